@@ -1,0 +1,13 @@
+version: "2"
+run:
+  build-tags: [e2e]
+linters:
+  default: standard
+  enable: [errorlint, misspell, revive, unconvert]
+  settings:
+    misspell:
+      mode: restricted
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,141 @@
+package meanwhile
+
+import "time"
+
+// Snapshot is the agents at one moment, in the order in which they started.
+// It holds start times and never text that ticks.
+type Snapshot struct {
+	Version int `json:"version"`
+	// Revision rises only when something that a viewer draws has changed.
+	Revision int64   `json:"revision"`
+	Agents   []Agent `json:"agents"`
+}
+
+// Agent is a main agent or a subagent.
+type Agent struct {
+	ID         string    `json:"id"`
+	Parent     string    `json:"parent,omitempty"`
+	Name       string    `json:"name"`
+	Label      string    `json:"label,omitempty"`
+	Harness    string    `json:"harness,omitempty"`
+	Host       string    `json:"host,omitempty"`
+	Project    string    `json:"project,omitempty"`
+	Model      string    `json:"model,omitempty"`
+	Background bool      `json:"background,omitempty"`
+	State      State     `json:"state"`
+	StartedAt  time.Time `json:"startedAt,omitzero"`
+	EndedAt    time.Time `json:"endedAt,omitzero"`
+	// Activity is set only in StateRunning, and Input only in StateNeedsInput.
+	Activity *Activity `json:"activity,omitempty"`
+	Input    *Input    `json:"input,omitempty"`
+	Checkin  Checkin   `json:"checkin"`
+	Signals  []Signal  `json:"signals,omitempty"`
+
+	InputTokens  int64 `json:"inputTokens,omitempty"`
+	OutputTokens int64 `json:"outputTokens,omitempty"`
+}
+
+// State is where an agent is in its life.
+type State string
+
+// The states.
+const (
+	StateRunning    State = "running"
+	StateNeedsInput State = "needs-input"
+	StateIdle       State = "idle"
+	StateDone       State = "done"
+	StateFailed     State = "failed"
+	StateCancelled  State = "cancelled"
+	StateLost       State = "lost" // its process went away without an end event
+)
+
+// Ended reports whether s is a state that only a new start leaves.
+func (s State) Ended() bool {
+	return s == StateDone || s == StateFailed || s == StateCancelled || s == StateLost
+}
+
+// Input is a wait for the user.
+type Input struct {
+	Reason string    `json:"reason,omitempty"`
+	Since  time.Time `json:"since"`
+}
+
+// Checkin is where an agent stands in the check-in cycle.
+type Checkin struct {
+	State CheckinState `json:"state"`
+	// Reason says why a reminder was withheld.
+	Reason string `json:"reason,omitempty"`
+	// AskedAt is when the latest reminder left.
+	AskedAt       time.Time `json:"askedAt,omitzero"`
+	AskedCount    int       `json:"askedCount"`
+	AnsweredCount int       `json:"answeredCount"`
+	// Report is the latest useful one, asked for or volunteered.
+	Report *Report `json:"report,omitempty"`
+}
+
+// CheckinState is a stage of the check-in cycle.
+type CheckinState string
+
+// The check-in states.
+const (
+	CheckinOff        CheckinState = "off"
+	CheckinNotDue     CheckinState = "not-due"
+	CheckinDue        CheckinState = "due"
+	CheckinWithheld   CheckinState = "withheld"
+	CheckinAsked      CheckinState = "asked"
+	CheckinAnswered   CheckinState = "answered"
+	CheckinUnanswered CheckinState = "unanswered"
+	CheckinSuspended  CheckinState = "suspended"
+)
+
+// Report is a check-in in the agent's own words, scrubbed and cut to length.
+type Report struct {
+	Current string    `json:"current"`
+	Why     string    `json:"why,omitempty"`
+	Found   string    `json:"found,omitempty"`
+	Next    string    `json:"next,omitempty"`
+	At      time.Time `json:"at,omitzero"`
+}
+
+// Signal is a fact that the host observed and that may deserve a look. It is
+// never a verdict, and lasts as long as its cause.
+type Signal struct {
+	Code SignalCode `json:"code"`
+	// Since is when the signal was raised, except for SignalRepeating, where
+	// it is when the repetition began.
+	Since time.Time `json:"since"`
+
+	// For SignalLongTool. Programs holds names, never arguments.
+	Tool          string       `json:"tool,omitempty"`
+	Process       ProcessState `json:"process,omitempty"`
+	InactiveSince time.Time    `json:"inactiveSince,omitzero"`
+	Programs      []string     `json:"programs,omitempty"`
+
+	// Count is rounds for SignalRepeating, calls for SignalFailing and
+	// reminders for SignalUnanswered. Calls is the length of one round.
+	Count int `json:"count,omitempty"`
+	Calls int `json:"calls,omitempty"`
+}
+
+// SignalCode names a [Signal].
+type SignalCode string
+
+// The signal codes.
+const (
+	SignalLongTool          SignalCode = "long-tool"
+	SignalLongModelWait     SignalCode = "long-model-wait"
+	SignalRepeating         SignalCode = "repeating"
+	SignalFailing           SignalCode = "failing"
+	SignalUnanswered        SignalCode = "unanswered"
+	SignalEndedAfterCheckin SignalCode = "ended-after-checkin"
+)
+
+// ProcessState is what the local processes of a long tool call are doing.
+type ProcessState string
+
+// The process states.
+const (
+	ProcessBusy     ProcessState = "busy"
+	ProcessInactive ProcessState = "inactive"
+	ProcessUnknown  ProcessState = "unknown"
+)
