@@ -1,0 +1,84 @@
+package checkin
+
+import (
+	"slices"
+	"strings"
+	"sync"
+)
+
+const (
+	// runLength is how many words in a row count as copied.
+	runLength = 4
+	// quotation is how many words make a copy of part of a prompt an echo. A
+	// shorter phrase is just the task's vocabulary.
+	quotation = 12
+	// leadIn is the room for "My task is to" before an echo.
+	leadIn = 5
+)
+
+// source is a text that an agent might copy.
+type source struct {
+	words []string
+	runs  map[[runLength]string]bool
+}
+
+func newSource(text string) source {
+	s := source{words: words(text), runs: map[[runLength]string]bool{}}
+	for i := 0; i+runLength <= len(s.words); i++ {
+		s.runs[[runLength]string(s.words[i:])] = true
+	}
+	return s
+}
+
+// supplies reports whether at least percent of list was copied from s.
+func (s source) supplies(list []string, percent int) bool {
+	covered, end := 0, 0
+	for i := 0; i+runLength <= len(list); i++ {
+		if s.runs[[runLength]string(list[i:])] {
+			covered += i + runLength - max(i, end)
+			end = i + runLength
+		}
+	}
+	return covered > 0 && covered*100 >= len(list)*percent
+}
+
+// recitedIn reports whether list repeats s from its first word. An answer often
+// reuses the rest of a question, but not the words that ask it.
+func (s source) recitedIn(list []string) bool {
+	head := s.words[:min(len(s.words), quotation)]
+	for i := 0; len(head) >= 3 && i <= leadIn && i+len(head) <= len(list); i++ {
+		if slices.Equal(list[i:i+len(head)], head) {
+			return slices.Equal(list[i:], s.words) || s.supplies(list[i:], 95)
+		}
+	}
+	return false
+}
+
+var ourWords = sync.OnceValue(func() source {
+	return newSource(strings.Join([]string{Reminder(""), opening + byTool + form, opening + byText, opening + closing, ResumeText}, "\n"))
+})
+
+// echoesUs reports whether text is mostly the reminder or the guard's text.
+func echoesUs(text string) bool {
+	if len(text) > 8*len(Reminder("")) {
+		return false
+	}
+	list := words(text)
+	return len(list) > runLength && ourWords().supplies(list, 80)
+}
+
+func (r Reader) echoes(text string) bool {
+	return echoesUs(text) || r.Task != "" && newSource(r.Task).recitedIn(words(text))
+}
+
+// copied reports whether a value for f is the reminder's description of it, or
+// taken from the task prompt. Why may restate a short task: it is the reason.
+func copied(value string, f field, task source) bool {
+	list := words(value)
+	for line := range strings.Lines(strings.TrimSpace(form)) {
+		if hint := words(line)[1:]; slices.Equal(list, hint) {
+			return true
+		}
+	}
+	return echoesUs(value) || f == current && task.recitedIn(list) || len(list) >= quotation && task.supplies(list, 90)
+}

@@ -1,0 +1,94 @@
+package checkin
+
+import (
+	"iter"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// dense reports whether r is of a script in which spaces do not mark off each
+// word, so that meaning has to be counted by the character.
+func dense(r rune) bool {
+	return r >= 0xe00 && (r == 'ー' ||
+		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
+}
+
+// words returns the words of text in lower case, without punctuation or
+// apostrophes. Each dense character is a word.
+func words(text string) []string {
+	text = strings.Map(func(r rune) rune {
+		if r == '\'' || r == '’' {
+			return -1
+		}
+		return fold(r)
+	}, text)
+	var list []string
+	start := -1
+	for i, r := range text {
+		part := unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) && start >= 0
+		if start >= 0 && (!part || dense(r)) {
+			list, start = append(list, text[start:i]), -1
+		}
+		if dense(r) {
+			list = append(list, text[i:i+utf8.RuneLen(r)])
+		} else if part && start < 0 {
+			start = i
+		}
+	}
+	if start >= 0 {
+		list = append(list, text[start:])
+	}
+	return list
+}
+
+// wordList is words as [words] returns them, with a space on both sides of
+// each. Unlike a map, it is a constant and costs nothing at start-up.
+type wordList string
+
+func (l wordList) has(word string) bool {
+	return strings.Contains(string(l), " "+word+" ")
+}
+
+// sentences yields the sentences of text, each with the space that follows it.
+// A semicolon ends one too.
+func sentences(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		start, ended := 0, false
+		for i, r := range text {
+			if ended && !unicode.IsSpace(r) {
+				if !yield(text[start:i]) {
+					return
+				}
+				start, ended = i, false
+			}
+			switch r {
+			case '\n', '。', '！', '？', '；':
+				ended = true
+			case '.', '!', '?', ';':
+				ended = strings.HasPrefix(text[i+1:], " ") && !abbreviation(text[start:i])
+			}
+		}
+		if start < len(text) {
+			yield(text[start:])
+		}
+	}
+}
+
+func abbreviation(before string) bool {
+	const abbreviations wordList = " approx ca e.g est i.e vs "
+	return abbreviations.has(strings.ToLower(before[strings.LastIndexAny(before, " (")+1:]))
+}
+
+// withoutMarks drops what the scrubber left in place of code, secrets and paths.
+func withoutMarks(text string) string {
+	for _, mark := range [...]string{"[redacted]", "[code]", "[path]"} {
+		text = strings.ReplaceAll(text, mark, " ")
+	}
+	return text
+}
+
+// lower prepares text for the patterns, which have one case and one apostrophe.
+func lower(text string) string {
+	return strings.ReplaceAll(strings.Map(fold, text), "’", "'")
+}
