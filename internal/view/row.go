@@ -1,0 +1,217 @@
+package view
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/meanwhile/meanwhile"
+)
+
+// row is a line before it is fitted to a width.
+type row struct {
+	forms []string // what is going on, from the fullest wording to the barest; never empty
+	style style
+	facts []fact // the most telling first
+	timer string
+}
+
+// needsUser reports whether r says "needs you", which nothing may crowd out.
+// No other row is bold.
+func (r row) needsUser() bool { return r.style == bold }
+
+// Activity is the row for a: what the agent is waiting for, and for how long.
+// It has no timer if a does not say when the phase began.
+func (v View) Activity(a meanwhile.Activity) string {
+	return v.fit(v.activityRow(a), v.room())
+}
+
+// Row is the row for a's activity with the facts of its signals, or "" if it
+// has no activity.
+func (v View) Row(a meanwhile.Agent) string {
+	if a.Activity == nil {
+		return ""
+	}
+	r := v.activityRow(*a.Activity)
+	r.facts = v.facts(a.Signals)
+	return v.fit(r, v.room())
+}
+
+// fit gives up detail until r fits room: first wording, then the facts from
+// the last, then the barest wording letter by letter, and the timer last of all.
+func (v View) fit(r row, room int) string {
+	timer := v.paint(dim, r.timer)
+	for n := len(r.facts); n >= 0; n-- {
+		full, brief := v.joinFacts(r.facts[:n])
+		forms := r.forms
+		if n == 1 && r.facts[0].notable && !r.needsUser() {
+			forms = append(slices.Clip(forms), "") // the fact alone says more than the verb alone
+		}
+		for _, form := range forms {
+			for _, facts := range []string{full, brief} {
+				if line := join(v.paint(r.style, form), facts, timer); cells(line) <= room {
+					return line
+				}
+			}
+		}
+	}
+	barest := r.forms[len(r.forms)-1]
+	if r.timer == "" {
+		return v.paint(r.style, cut(barest, room))
+	}
+	return join(v.paint(r.style, cut(barest, room-sepCells-cells(r.timer))), v.paint(dim, cut(r.timer, room)))
+}
+
+func (v View) activityRow(a meanwhile.Activity) row {
+	r := row{timer: v.timer(a.Since)}
+	switch a.Phase {
+	case meanwhile.PhaseStarting:
+		r.forms = []string{v.say("starting")}
+	case meanwhile.PhaseWaitingModel:
+		r.forms = []string{v.say("waiting-model"), v.say("verb.waiting")}
+	case meanwhile.PhaseThinking:
+		r.forms = []string{v.say("thinking")}
+	case meanwhile.PhaseTool:
+		r.forms = v.toolForms(a.Tool)
+	case meanwhile.PhasePreparing:
+		r.forms = []string{v.say("preparing"), v.say("preparing.brief")}
+	case meanwhile.PhaseRetrying:
+		r.forms = v.retryForms(a)
+	case meanwhile.PhaseCompacting:
+		r.forms = v.compactForms(a.Reason)
+	case meanwhile.PhaseRecovering:
+		r.forms = []string{v.say("recovering"), v.say("recovering.brief")}
+	case meanwhile.PhaseWaitingSubagents:
+		r.forms, r.style = v.subagentForms(a)
+	default:
+		r.forms = []string{v.fallback(a.Mode)}
+	}
+	return r
+}
+
+func (v View) fallback(mode string) string {
+	switch mode {
+	case "plan":
+		return v.say("planning")
+	case "goal":
+		return v.say("goal")
+	default:
+		return v.say("working")
+	}
+}
+
+func (v View) compactForms(reason string) []string {
+	long, brief := v.say("compacting"), v.say("compacting.brief")
+	switch reason = cleanName(reason); reason {
+	case "":
+		return []string{long, brief}
+	case "manual":
+		reason = v.say("reason.manual")
+	case "threshold":
+		reason = v.say("reason.threshold")
+	case "overflow":
+		reason = v.say("reason.overflow")
+	case "auto":
+		reason = v.say("reason.auto")
+	}
+	return []string{
+		v.say("aside", "text", long, "aside", reason),
+		v.say("aside", "text", brief, "aside", reason),
+		long,
+		brief,
+	}
+}
+
+func (v View) retryForms(a meanwhile.Activity) []string {
+	head := v.say("retrying")
+	if left := v.untilRetry(a); left > 0 {
+		head = v.say("retrying.in", "time", v.Duration(left))
+	}
+	var attempt string
+	if a.Attempt > 0 {
+		attempt = v.say("attempt", "n", strconv.Itoa(a.Attempt))
+	}
+	var forms []string
+	for _, cause := range v.causeForms(a.Error) {
+		forms = append(forms, join(head, attempt, cause))
+	}
+	return append(forms, join(head, attempt), head, v.say("retrying"))
+}
+
+// untilRetry is rounded up, so that the countdown never reads 0s.
+func (v View) untilRetry(a meanwhile.Activity) time.Duration {
+	const longest = math.MaxInt64 / 2 // leaves room to round
+	left := time.Duration(min(max(a.RetryDelayMs, 0), longest/int64(time.Millisecond))) * time.Millisecond
+	switch {
+	case !a.RetryAt.IsZero():
+		left = min(a.RetryAt.Sub(v.Now), longest)
+	case !a.Since.IsZero():
+		left -= max(v.Now.Sub(a.Since), 0)
+	}
+	return (left + time.Second - 1).Truncate(time.Second)
+}
+
+func (v View) causeForms(e *meanwhile.RetryError) []string {
+	if e == nil {
+		return nil
+	}
+	var forms []string
+	var status string
+	if e.ProviderStatus > 0 {
+		status = strconv.Itoa(e.ProviderStatus)
+	}
+	switch code, message := cleanName(e.Code), clean(e.Message); {
+	case code != "" && status != "" && code != status:
+		forms = []string{v.say("aside", "text", code, "aside", status), code}
+	case code != "":
+		forms = shorter(code)
+	case message != "":
+		forms = shorter(message)
+	}
+	if status != "" {
+		forms = append(forms, status)
+	}
+	return forms
+}
+
+// stateRow is the row for any agent: its activity, or else its state. It has
+// no facts.
+func (v View) stateRow(a meanwhile.Agent) row {
+	if a.Activity != nil && a.State != meanwhile.StateNeedsInput && !a.State.Ended() {
+		return v.activityRow(*a.Activity)
+	}
+	word := func(text string, st style) row { return row{forms: []string{text}, style: st} }
+	switch a.State {
+	case meanwhile.StateRunning:
+		return word(v.say("working"), plain)
+	case meanwhile.StateNeedsInput:
+		r := word(v.say("needs-you"), bold)
+		if a.Input != nil {
+			r.timer = v.timer(a.Input.Since)
+			if reason := cleanName(a.Input.Reason); reason != "" {
+				r.forms = []string{v.say("aside", "text", r.forms[0], "aside", reason), r.forms[0]}
+			}
+		}
+		return r
+	case meanwhile.StateIdle:
+		return word(v.say("state.idle"), dim)
+	case meanwhile.StateDone:
+		return word(v.say("state.done"), dim)
+	case meanwhile.StateCancelled:
+		return word(v.say("state.cancelled"), dim)
+	case meanwhile.StateFailed:
+		return word(v.say("state.failed"), red)
+	case meanwhile.StateLost:
+		return word(v.say("state.lost"), red)
+	default:
+		return word(cleanName(string(a.State)), plain)
+	}
+}
+
+// agentRow is stateRow with the facts of a's signals.
+func (v View) agentRow(a meanwhile.Agent) row {
+	r := v.stateRow(a)
+	r.facts = v.facts(a.Signals)
+	return r
+}

@@ -1,0 +1,134 @@
+package view
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/meanwhile/meanwhile"
+)
+
+// Summary is one row, never coloured, for all agents that are running or wait
+// for the user, or "" if there are none. For a single tree it is the root's
+// row, with the notable facts of its descendants added. Otherwise, and
+// whenever that row would hide that the user is needed, it lists the agents:
+// those that need the user, then those with signals, then the rest.
+func (v View) Summary(agents []meanwhile.Agent) string {
+	v.Color = false
+	live := liveAgents(agents)
+	if len(live) == 0 {
+		return ""
+	}
+	var line string
+	if speaksForAll(live) {
+		line = v.fit(v.treeRow(live[0], live[1:]), v.room())
+	} else {
+		line = v.roll(urgentFirst(live))
+	}
+	// tmux reads these in a command's output as styles and formats. Its own
+	// escape, a doubled #, would show in any other program.
+	return strings.NewReplacer("#[", "♯[", "#{", "♯{", "#(", "♯(").Replace(line)
+}
+
+// speaksForAll reports whether the first of live is the root of all the others
+// and its row shows each that needs the user.
+func speaksForAll(live []meanwhile.Agent) bool {
+	if slices.ContainsFunc(forest(live)[1:], func(n node) bool { return n.depth == 0 }) {
+		return false
+	}
+	hidden := 0
+	for _, a := range live {
+		if needsUser(a) {
+			hidden++
+		}
+	}
+	if a := live[0].Activity; a != nil && a.Phase == meanwhile.PhaseWaitingSubagents {
+		for _, c := range a.Agents {
+			if c.NeedsInput {
+				hidden--
+			}
+		}
+	}
+	return hidden <= 0
+}
+
+func (v View) treeRow(root meanwhile.Agent, descendants []meanwhile.Agent) row {
+	r := v.agentRow(root)
+	// A row that waits for an only child has named it already.
+	named := len(descendants) == 1 && root.Activity != nil && root.Activity.Phase == meanwhile.PhaseWaitingSubagents
+	for _, a := range urgentFirst(descendants)[:min(len(descendants), maxListed)] {
+		if facts := v.facts(a.Signals); len(facts) > 0 && facts[0].notable {
+			f, name := facts[0], v.name(a.Name)
+			if !named {
+				f.full = v.say("labelled", "label", name, "text", f.full)
+				f.brief = v.say("labelled", "label", cut(name, 12), "text", f.brief)
+			}
+			r.facts = append(r.facts, f)
+		}
+	}
+	slices.SortStableFunc(r.facts, func(x, y fact) int { return trueFirst(x.notable, y.notable) })
+	return r
+}
+
+// roll lists agents with their whole rows if all of those fit, and else with a
+// word or two each.
+func (v View) roll(agents []meanwhile.Agent) string {
+	var rows []string
+	for _, a := range agents[:min(len(agents), maxListed)] {
+		rows = append(rows, v.say("labelled", "label", v.title(a), "text", v.full(v.agentRow(a))))
+	}
+	forms := append(lists(rows, " | ", len(agents))[:1], lists(v.entries(agents), v.comma(), len(agents))...)
+	if line := firstFit(v.room(), forms...); slices.Contains(forms, line) {
+		return line
+	}
+
+	// Not even one entry fits: its name gives way, then its word, then the count.
+	var more string
+	if len(agents) > 1 {
+		more = " +" + strconv.Itoa(len(agents)-1)
+	}
+	word, room := v.word(agents[0]), v.room()-len(more)
+	if spare := room - cells(v.entry("", word)); spare >= 4 {
+		return v.entry(cut(v.title(agents[0]), spare), word) + more
+	}
+	if room < 2 {
+		return cut(word, v.room())
+	}
+	return cut(word, room) + more
+}
+
+// entries is the first few of agents, each like "explore Searching".
+func (v View) entries(agents []meanwhile.Agent) []string {
+	var items []string
+	for _, a := range agents[:min(len(agents), maxListed)] {
+		items = append(items, v.entry(cut(v.title(a), 32), v.word(a)))
+	}
+	return items
+}
+
+// word is the most telling thing about a, as briefly as it can be said.
+func (v View) word(a meanwhile.Agent) string {
+	r := v.agentRow(a)
+	if len(r.facts) > 0 && !needsUser(a) {
+		return r.facts[0].brief
+	}
+	return r.forms[len(r.forms)-1]
+}
+
+// title names a among agents of other trees. Main agents tend to share a name,
+// so they go by their project.
+func (v View) title(a meanwhile.Agent) string {
+	if a.Parent == "" && a.Project != "" {
+		if base := cleanName(path.Base(strings.ReplaceAll(a.Project, `\`, "/"))); len(base) > 1 {
+			return base
+		}
+	}
+	return v.name(a.Name)
+}
+
+// full is r with nothing given up.
+func (v View) full(r row) string {
+	facts, _ := v.joinFacts(r.facts)
+	return join(v.paint(r.style, r.forms[0]), facts, v.paint(dim, r.timer))
+}
