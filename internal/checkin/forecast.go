@@ -35,7 +35,7 @@ var forecastPattern = sync.OnceValue(func() *regexp.Regexp {
 		duration + ` (?:more|longer|left|remaining|to go)` + clauseEnd,
 		clauseStart + roughly + amount + ` more ` + unit, `\b(?:in|needs?|for|takes?) ` + roughly + amount + ` more ` + unit,
 		clauseStart + `(?:in )?(?:about |maybe )?another ` + duration,
-		`(?:\b(?:should|will|might|may|ought to|going to|likely to)|'ll)(?: \w+ly| only)? (?:take|need) (?:me )?` + duration,
+		`(?:\b(?:should|will|might|may|ought to|going to|likely to|expected to)|'ll)(?: \w+ly| only)? (?:take|need) (?:me )?` + duration,
 		`\b(?:give me|i need|i expect|i estimate) ` + duration,
 		`(?:\b(?:should|will|expect(?:ing|ed)? to|hope to|going to)|'ll)(?: \w+ly)? (?:be ` + finished + `|finish|complete|wrap (?:\w+ )?up|have [^.,;]{1,40}?) (?:(?:in|within) ` + duration + `|soon|shortly|momentarily|by (?:\d|noon|tonight|tomorrow|the end|eod))`,
 		clauseStart + `(?:done|ready|finishing(?: up)?|wrapping up) (?:(?:in|within) ` + duration + `|soon|shortly)`,
@@ -64,7 +64,7 @@ var forecastPattern = sync.OnceValue(func() *regexp.Regexp {
 var completionPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(strings.Join([]string{
 		`^\W*(?:(?:i'm|i am|we're|we are|i have|i've|it's|it is) )?(?:all |now )?(?:done|finished|completed?|all set)\W*$`,
-		`^\W*(?:the |my |this |all )?(?:task|work|job|implementation|everything)s? (?:is |are |has been )?(?:now |fully |all )?(?:done|finished|completed?)\b`,
+		`^\W*(?:the |my |this |all )?(?:task|work|job|implementation|everything)s? (?:is |are |has been )?(?:now |fully |all )?(?:done|finished|completed?)(?:` + clauseEnd + `| and | successfully)`,
 		`\b(?:i'm|i am|we're|we are) (?:all |now )?(?:done|finished)` + clauseEnd, `\b(?:finished|completed) (?:the|my) (?:task|work|job)` + clauseEnd,
 		`^\W*(?:terminado|tarea completada|fertig|erledigt|aufgabe erledigt|terminé|concluído|tamamlandi|bitti)\W*$`,
 		`^(?:任务|全部)?已?完成了?[。！]?$`, `^(?:タスク|作業)?[がは]?完了(?:しました|です)?。?$`, `^(?:작업 )?완료(?:했습니다)?\W*$`,

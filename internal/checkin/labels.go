@@ -77,16 +77,14 @@ func labelAt(line string, i int, leading bool) (label, bool) {
 		}
 		if !closed && l.start < i {
 			// The emphasis closes after the colon. It may not close at all.
-			if opened := line[l.start:i]; strings.HasPrefix(rest, opened) {
-				rest = rest[len(opened):]
-			}
+			rest = strings.TrimPrefix(rest, line[l.start:i])
 		}
 	case !leading:
 		return label{}, false
 	case spaced == "":
 	case strings.ContainsRune("-–—|", r) && strings.HasPrefix(spaced[size:], " "):
 		rest = spaced[size:]
-	case closed && l.start < i && (spaced != rest || r >= utf8.RuneSelf), strings.HasPrefix(rest, "  "):
+	case closed && l.start < i && (spaced != rest || r >= utf8.RuneSelf), strings.HasPrefix(after, "】"), strings.HasPrefix(rest, "  "):
 	default:
 		return label{}, false
 	}

@@ -11,7 +11,7 @@ import (
 const (
 	// ongoingWords say that work goes on, or acknowledge the reminder.
 	ongoingWords wordList = " acknowledged busy carry carrying checking continue continuing digging going got hang hold investigating " +
-		"looking moment noted ongoing proceed proceeding processing progress progressing resuming still thinking track " +
+		"looking moment noted ongoing proceed proceeding processing progress progressing resuming thinking track " +
 		"understood underway wait wip working " +
 		"continuando continúo entendido progreso sigo trabajando " + // Spanish
 		"arbeit arbeite dabei dran verstanden weiter " + // German
@@ -19,11 +19,11 @@ const (
 		"andamento continuo trabalhando " + // Portuguese
 		"anlaşildi devam çalişiyorum " // Turkish
 
-	fillerWords wordList = " a about ahead all along alright am an and are as assigned at away back be been before bit but by check " +
+	fillerWords wordList = " a about ahead all along alright am an and are as assigned at away back be been before bit blockers but by check " +
 		"code current currently do doing everything few fine for forward get getting good hard here i ill im in into is issue it its " +
 		"ive job just keep let lets little make making me more moving my new next no not nothing now of ok okay on one " +
 		"original planned please problem quick remaining report request requested right running same several shortly should so " +
-		"some soon sorry status steadily steady step steps stuff sure task tasks thank thanks that the there things this through " +
+		"some soon sorry status steadily steady step steps still stuff sure task tasks thank thanks that the there things this through " +
 		"tight to up update updates usual various way we well were will with work yes yet you your " +
 		"aún con el ello en eso esto estoy la tarea todavía trabajo " +
 		"an aufgabe bin daran der die ich immer mache noch " +
@@ -50,7 +50,7 @@ const (
 
 	// announcements begin a sentence about work that is yet to be done.
 	announcements = "still working on |still looking |still investigating |still checking |im still |i am still |" +
-		"im working on |i am working on |im currently |i am currently |working on |ill continue |i will continue |" +
+		"im working on |i am working on |im currently |i am currently |working on the |ill continue |i will continue |" +
 		"let me continue |continuing with |continuing to |continuing the "
 )
 
@@ -119,7 +119,10 @@ func heartbeat(text string) bool {
 		return forecast && vague(stripped)
 	}
 	list := words(text)
-	if len(list) > 0 && resultSubjects.has(list[0]) && slices.Contains(list, "working") {
+	switch joined := strings.Join(list, " "); {
+	case strings.HasSuffix(joined, "on it"), strings.HasSuffix(joined, "at it"):
+		return true
+	case joined == "working now", slices.Contains(list, "working") && resultSubjects.has(list[0]):
 		return slices.Contains(list, "on")
 	}
 	return ongoing

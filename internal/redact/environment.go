@@ -15,7 +15,7 @@ const (
 	// everydayNames are words in the names of variables that describe the
 	// machine or the job. Agents have good reason to repeat their values.
 	everydayNames wordList = " action actor agent arch branch browser cflags color colors colorterm desktop editor encoding " +
-		"entrypoint event flags frontend goflags goproxy gosumdb gotoolchain image job lang language lc lifecycle locale model " +
+		"entrypoint event feature flags frontend goflags goproxy gosumdb gotoolchain image job lang language lc lifecycle locale model " +
 		"npm options opts os ostype pager platform ref repo repository shell slug stage tag target term terminal " +
 		"timezone toolchain tz version visual workflow xdg "
 	everydayPrefixes = "claude- gpt- gemini- refs/ feature/ feat/ fix/ release/ http://localhost http://127.0.0.1"
@@ -90,7 +90,8 @@ func judgeVariable(name, value string) (private, secret bool) {
 		return false, false
 	}
 	if opaque(value) {
-		return true, !slices.Contains(words, "model")
+		// Models and sessions have opaque names, and are known by them.
+		return true, !slices.ContainsFunc(words, wordList(" id model ").has)
 	}
 	for prefix := range strings.SplitSeq(everydayPrefixes, " ") {
 		if strings.HasPrefix(value, prefix) {

@@ -3,6 +3,7 @@ package redact
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // secrecy is how strongly a name says that its value is a secret.
@@ -120,20 +121,27 @@ func credentialLike(value string) bool {
 	if strings.ContainsAny(value, "/:") || hasExtension(value) {
 		return false
 	}
+	if count(value, isLetter) > 0 && strings.ContainsAny(value[1:len(value)-1], "!@#$%^&") {
+		return true
+	}
+	return count(value, isLetter) > 0 && count(value, isDigit) > 0 && !technical(value) ||
+		len(value) >= 20 && all(value, isLower)
+}
+
+// technical reports whether the digits in value belong to terms such as
+// "sha256", "base64-encoded" and "32-byte".
+func technical(value string) (found bool) {
 	for run := range runs(value, isAlnum) {
-		letters := strings.Map(func(r rune) rune {
-			if isDigit(byte(r)) {
-				return -1
-			}
-			return r
-		}, value[run.Start:run.End])
-		if jargon.has(strings.ToLower(letters)) {
+		part := strings.ToLower(value[run.Start:run.End])
+		letters := strings.Join(strings.FieldsFunc(part, unicode.IsDigit), "")
+		switch digits := len(part) - len(letters); {
+		case digits <= 5 && jargon.has(letters):
+			found = true
+		case digits > 4, digits > 0 && letters != "":
 			return false
 		}
 	}
-	return count(value, isLetter) > 0 && (count(value, isDigit) > 0 ||
-		strings.ContainsAny(value[1:len(value)-1], "!@#$%^&") ||
-		len(value) >= 20 && all(value, isLower))
+	return found
 }
 
 // hasExtension reports whether name ends as a file's name does.

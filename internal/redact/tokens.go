@@ -125,8 +125,12 @@ func random(word string) bool {
 			syllables += n
 		}
 	}
-	return strings.ContainsAny(word, "0123456789+") && syllables*4 < lower*3 &&
-		min(lower, count(word, isUpper), switches(word)) >= len(word)/6
+	changes := switches(word)
+	if min(lower, count(word, isUpper), changes) < len(word)/7 {
+		return false
+	}
+	return syllables*2 < lower ||
+		strings.ContainsAny(word, "0123456789+") && (syllables*4 < lower*3 || changes >= len(word)/3)
 }
 
 // opaque reports whether value holds something that no person made up as a

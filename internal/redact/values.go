@@ -77,7 +77,7 @@ func (v value) whole(line string) Span {
 	end += markLength(line[end:])
 	rest := line[end:]
 	if n := strings.IndexFunc(rest, func(r rune) bool {
-		return r == ' ' || r >= utf8.RuneSelf && unicode.IsPunct(r) || strings.ContainsRune(v.stop, r)
+		return r == ' ' || r >= utf8.RuneSelf && unicode.IsPunct(r) || v.stop != "" && strings.ContainsRune(v.stop, r)
 	}); n >= 0 {
 		rest = rest[:n]
 	}
@@ -211,6 +211,12 @@ func translatedValues(line string) []Span {
 			ascii := skip(v.text, 0, func(c byte) bool { return c < utf8.RuneSelf })
 			if credentialLike(v.text[:ascii]) {
 				span := v.whole(line)
+				if v.quote == "" && ascii < len(v.text) {
+					// No space ends the value in these scripts.
+					if r, _ := utf8.DecodeRuneInString(v.text[ascii:]); !unicode.Is(unicode.Latin, r) {
+						span.End = v.start + ascii
+					}
+				}
 				spans, done = append(spans, span), span.End
 			}
 		}

@@ -1,0 +1,41 @@
+package checkin
+
+import "testing"
+
+func TestForecastsAreCut(t *testing.T) {
+	for _, forecast := range []string{
+		"80% done", "I'm about 80 percent complete", "Progress: 60%", "I'm at 90%", "75%", "Roughly 50% of the way", "20% remaining",
+		"About 5 more minutes", "5 minutes left", "~10 min remaining", "A few more minutes", "Another 2 minutes", "Two minutes to go", "5m more",
+		"Almost finished", "Nearly there", "I’m almost done with the parser", "Halfway through", "The refactor is mostly complete", "In the home stretch",
+		"ETA: 5m", "ETA 10 minutes", "ETA is noon", "Estimated time is short", "This should take approx. 3 minutes", "It will probably take 2-3 hours", "Shouldn't take long",
+		"Should be done in 5 minutes", "I'll be finished soon", "I expect to finish within an hour", "Give me a minute", "Will have results shortly", "Done in 2 minutes",
+		"Finishing in about 5 minutes", "Expected to take 10 minutes",
+		"Done", "All done", "The task is complete", "I have finished the task", "Everything is done",
+		"Casi terminado", "Faltan 5 minutos", "Quase pronto", "Fast fertig", "Noch etwa 5 Minuten", "Presque terminé", "Encore 5 minutes",
+		"Neredeyse bitti", "5 dakika kaldı", "快完成了", "已完成80%", "还需要5分钟", "ほぼ完了です", "あと5分", "거의 완료", "5분 남았습니다",
+	} {
+		if got := cutForecasts("Reading x.go. " + forecast + ". It has a race."); got != "Reading x.go. It has a race." {
+			t.Errorf("%q left %q", forecast, got)
+		}
+	}
+	for text, want := range map[string]string{"Reading x.go; almost done": "Reading x.go", "运行测试。快完成了。": "运行测试。"} {
+		if got := cutForecasts(text); got != want {
+			t.Errorf("cutForecasts(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestMeasurementsStay(t *testing.T) {
+	for _, text := range []string{
+		"Coverage fell to 71%", "3 of 12 tests fail", "The suite took 4 minutes", "The build finished in 40s", "The build takes 5 minutes", "The token expires in 5 minutes",
+		"CPU is at 100%", "The disk has 5% left on the volume", "Finished reading the parser", "The migration is complete, but the index is missing",
+		"The request fails halfway through the upload", "The timeout should be 30 seconds", "It is 2 seconds longer than before", "Almost all tests pass",
+		"Reading beta: the eta parameter is unused", "Two more files to read", "The done channel is never closed", "Run 3 more suites", "The job is done twice on retry",
+		"The work is done by a worker pool", "Completed in 4.2s", "Checking the fast path", "The second run took 3 more seconds",
+		"覆盖率降到71%", "测试耗时4分钟", "Die Suite dauerte 4 Minuten", "La cobertura bajó al 71%", "テストは4分かかった",
+	} {
+		if got := cutForecasts(text); got != text {
+			t.Errorf("cutForecasts(%q) = %q", text, got)
+		}
+	}
+}
