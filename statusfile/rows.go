@@ -1,0 +1,255 @@
+package statusfile
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/meanwhile/meanwhile/internal/steps/markdown"
+)
+
+// A row is a line of any table, with the values that need parsing.
+type row struct {
+	*markdown.Row
+	table        *table
+	status       Status
+	began, ended time.Time
+}
+
+type step struct {
+	*row
+	number    int
+	id, title string
+
+	subs       []*row
+	subTable   *table
+	subHeading *markdown.Block
+	log        []transition
+}
+
+// A transition is a line such as "- 14:30:08 Platforms: in progress" under a
+// table of sub-steps. The table itself has no room for times.
+type transition struct {
+	line   int
+	at     time.Time
+	name   string
+	status Status
+}
+
+func (r *row) text(c column) string {
+	i := r.table.index[c]
+	if i < 0 || markdown.Empty(r.Cells[i]) {
+		return ""
+	}
+	return unmask(r.Cells[i])
+}
+
+func (r *row) name(c column) string { return markdown.Unwrap(r.text(c)) }
+
+// placeholder reports whether the row only says that the table is empty.
+func (r *row) placeholder() bool {
+	for _, cell := range r.Cells {
+		switch key := markdown.Key(cell); {
+		case markdown.Empty(strings.Trim(cell, ":.…*_")):
+		case key == "none", key == "none yet", key == "n a", key == "no errors":
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+func (v *view) readTables(blocks []placed) {
+	// Sub-steps refer to steps, so they are read last wherever they stand.
+	var later []placed
+	subTables := map[int]*table{}
+	for _, b := range blocks {
+		if b.Kind == markdown.Text {
+			later = append(later, b)
+		}
+		if b.Kind != markdown.Grid {
+			continue
+		}
+		switch t := v.classify(b); {
+		case t == nil:
+		case t.part == partSubs:
+			subTables[b.Line] = t
+			later = append(later, b)
+		case t.part == partSteps:
+			v.readSteps(t)
+		case t.part == partOutputs:
+			v.outputs = append(v.outputs, v.readRows(t)...)
+		case t.part == partErrors:
+			v.failures = append(v.failures, v.readRows(t)...)
+		default:
+			v.decisions = append(v.decisions, v.readRows(t)...)
+		}
+	}
+	var parent *step
+	for _, b := range later {
+		switch {
+		case b.Kind == markdown.Grid:
+			parent = v.readSubs(subTables[b.Line], b.above)
+		case parent != nil && b.above == parent.subHeading && v.readTransition(parent, b):
+		default:
+			v.checkStray(b, parent)
+		}
+	}
+}
+
+// classify gives a table's columns their roles, or returns nil if it is not ours.
+func (v *view) classify(b placed) *table {
+	keys := headerKeys(b.Table)
+	p := b.part
+	switch guess := partByColumns(keys); {
+	case p == partHistory:
+		return nil
+	case guess != partOther && (p != partOther || !v.sections[guess].found):
+		p = guess
+	case p == partOther:
+		return nil
+	case p == partSummary:
+		if v.sections[partSteps].found || !slices.Contains(keys, "status") {
+			return nil
+		}
+		p = partSteps
+	}
+	if b.repeated {
+		v.warn(b.Line, codeUnreadable, "a second %s section is not read; merge it into the first", b.part.title())
+		return nil
+	}
+	t := newTable(b.Table, p, keys)
+	if t.index[colName] < 0 && (p != partSteps || t.index[colID] < 0 && t.index[colNumber] < 0) {
+		v.warn(b.Line, codeUnreadable, "cannot read this table; its first row should be %s", p.header()[0])
+		return nil
+	}
+	v.tables[p] = t
+	return t
+}
+
+func (v *view) readRows(t *table) []*row {
+	hasStatus := t.part.titles()[colStatus] != ""
+	if hasStatus && t.index[colStatus] < 0 {
+		v.warn(t.Line, codeUnreadable, "this table has no Status column")
+	}
+	rows := make([]*row, 0, len(t.Rows))
+	for _, line := range t.Rows {
+		r := &row{Row: line, table: t}
+		if r.placeholder() {
+			continue
+		}
+		if r.Overflow && t.index[colNotes] != len(t.Header)-1 {
+			v.warn(r.Line, codeUnreadable, `more cells than columns; write a pipe in text as \|`)
+		}
+		r.began = v.readTime(r.text(colStarted), r.Line)
+		r.ended = v.readTime(r.text(colCompleted), r.Line)
+		if hasStatus {
+			read, choices := stepStatus, stepStatuses
+			if t.part == partOutputs {
+				read, choices = outputStatus, "NOT_STARTED, PARTIAL or COMPLETE"
+			}
+			if r.status = read(r.text(colStatus)); r.status == Unknown && t.index[colStatus] >= 0 {
+				v.warn(r.Line, codeUnreadable, "cannot read the status %q; write %s", r.text(colStatus), choices)
+			}
+		}
+		rows = append(rows, r)
+	}
+	return rows
+}
+
+func (v *view) readSteps(t *table) {
+	seen := map[string]int{}
+	for _, r := range v.readRows(t) {
+		s := &step{row: r, number: len(v.steps) + 1}
+		if n, ok := markdown.Number(r.text(colNumber)); ok {
+			s.number = n
+		} else if r.text(colNumber) != "" {
+			v.warn(r.Line, codeUnreadable, "the step number %q is not a whole number", r.text(colNumber))
+		}
+		if s.id = r.name(colID); s.id == "" {
+			s.id = cmp.Or(markdown.Slug(r.name(colName)), strconv.Itoa(s.number))
+		} else if line, ok := seen[s.id]; ok {
+			v.warn(r.Line, codeUnreadable, "the step id %q is also on line %d", s.id, line+1)
+		}
+		seen[s.id] = r.Line
+		s.title = cmp.Or(r.name(colName), s.id)
+		v.steps = append(v.steps, s)
+	}
+}
+
+func (v *view) readSubs(t *table, heading *markdown.Block) *step {
+	rows := v.readRows(t)
+	var parent *step
+	if heading != nil {
+		parent = v.stepUnder(heading)
+	}
+	if parent == nil {
+		if len(rows) > 0 {
+			v.warn(t.Line, codeUnreadable, `these sub-steps belong to no step; put a heading such as "### Step 1 — id" above them`)
+		}
+		return nil
+	}
+	parent.subs = append(parent.subs, rows...)
+	parent.subTable, parent.subHeading = t, heading
+	return parent
+}
+
+// stepUnder finds the step that a heading such as "Step 3 — write-prd" names.
+func (v *view) stepUnder(heading *markdown.Block) *step {
+	text := markdown.Unwrap(unmask(heading.Text))
+	words := markdown.Key(text)
+	first, rest, _ := strings.Cut(strings.TrimPrefix(words, "step "), " ")
+	number, numbered := markdown.Number(first)
+	var byID, byNumber *step
+	for _, s := range v.steps {
+		id := markdown.Key(s.id)
+		named := id == words || numbered && id == rest || "step "+id == words || markdown.Key(s.title) == words
+		if numbered && s.number == number {
+			if byNumber = s; named || rest == "" {
+				return s
+			}
+		}
+		if named && id != "" && byID == nil {
+			byID = s
+		}
+	}
+	if byID != nil && byNumber != nil {
+		v.warn(heading.Line, codeUnreadable, "this heading names step %d, but %q is step %d", number, byID.id, byID.number)
+	}
+	return cmp.Or(byID, byNumber)
+}
+
+func (v *view) readTransition(parent *step, b placed) bool {
+	text, bullet := markdown.CutBullet(b.Text)
+	when, rest, _ := strings.Cut(text, " ")
+	colon := strings.LastIndex(rest, ": ")
+	if !bullet || colon < 0 || strings.Count(when, ":") < 2 {
+		return false
+	}
+	status := stepStatus(rest[colon+2:])
+	if status == Unknown {
+		return false
+	}
+	parent.log = append(parent.log, transition{b.Line, v.readTime(when, b.Line), unmask(rest[:colon]), status})
+	return true
+}
+
+// checkStray warns of rows and list items that stand where a table should.
+func (v *view) checkStray(b placed, parent *step) {
+	if b.part == partSummary || b.part >= partHistory || b.repeated || b.Text[0] == '>' {
+		return
+	}
+	text, bullet := markdown.CutBullet(b.Text)
+	key := markdown.Key(text)
+	tabled := [partHistory]bool{
+		partSteps: len(v.steps) > 0, partSubs: parent != nil && parent.subHeading == b.above,
+		partOutputs: len(v.outputs) > 0, partErrors: len(v.failures) > 0, partDecisions: len(v.decisions) > 0,
+	}[b.part]
+	none := key == "" || key == "n a" || strings.HasPrefix(key, "none") || strings.HasPrefix(key, "no ")
+	rowLike := strings.Count(text, "|") > 1 || strings.Count(text, "\t") > 1
+	if !bullet && rowLike || bullet && !tabled && !none {
+		v.warn(b.Line, codeUnreadable, "not read: %s takes a table that begins %s", b.part.title(), b.part.header()[0])
+	}
+}
