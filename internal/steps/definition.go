@@ -1,0 +1,178 @@
+package steps
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/meanwhile/meanwhile/internal/steps/markdown"
+	"github.com/meanwhile/meanwhile/statusfile"
+)
+
+// ErrNoStepTable means that a definition has no Progress Steps section.
+var ErrNoStepTable error = noStepTable{}
+
+type noStepTable struct{}
+
+func (noStepTable) Error() string { return `no "## Progress Steps" section` }
+
+// MaxDefinition is the size of the largest agent definition that is read.
+const MaxDefinition = 4 << 20
+
+// A Definition is the Progress Steps section of an agent's definition.
+type Definition struct {
+	// Modes has at least one entry. A table whose numbering restarts is another
+	// mode; one whose numbering continues is a later pass of the same mode.
+	Modes []Mode
+	// SubSteps is the free text of a "Sub-steps:" line.
+	SubSteps string
+	// Warnings name the lines whose steps get another number than they show.
+	Warnings []string
+}
+
+// A Mode is one way that an agent can run.
+type Mode struct {
+	Label string // the bold label or heading above its first table, if any
+	Steps []statusfile.Step
+}
+
+// ParseDefinition reads the step tables of an agent definition.
+func ParseDefinition(data []byte) (*Definition, error) {
+	if len(data) > MaxDefinition {
+		return nil, errors.New("over the limit of 4 MiB for an agent definition")
+	}
+	doc, err := markdown.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	blocks := doc.Blocks()
+	start := slices.IndexFunc(blocks, func(b markdown.Block) bool {
+		title, _, _ := strings.Cut(b.Text, "(")
+		return b.Kind == markdown.Heading && strings.TrimLeft(markdown.Key(title), "0123456789 ") == "progress steps"
+	})
+	if start < 0 {
+		return nil, ErrNoStepTable
+	}
+	d, label := &Definition{}, ""
+	// A subheading ends the section too, unless the first table stood under one.
+	subheaded := false
+	for _, b := range blocks[start+1:] {
+		if b.Kind == markdown.Heading && b.Level > blocks[start].Level && (subheaded || len(d.Modes) == 0) {
+			label, subheaded = b.Text, true
+			continue
+		}
+		if b.Kind == markdown.Heading || b.Kind == markdown.Rule {
+			break
+		}
+		if b.Kind == markdown.Grid {
+			if err := d.addTable(b.Table, label); err != nil {
+				return nil, err
+			}
+			label = ""
+		} else if name, text, ok := strings.Cut(b.Text, ":"); ok && slices.Contains([]string{"sub steps", "substeps"}, markdown.Key(name)) {
+			d.SubSteps = strings.TrimLeft(text, "* ")
+		} else if bold, _, ok := markdown.Label(b.Text); ok {
+			label = bold
+		} else if _, bullet := markdown.CutBullet(b.Text); !bullet && strings.Count(b.Text, "|") > 1 {
+			return nil, fmt.Errorf("line %d: this row is outside the step table", b.Line+1)
+		}
+	}
+	if len(d.Modes) == 0 {
+		return nil, fmt.Errorf("line %d: Progress Steps has no table with the columns #, Step ID and Name", blocks[start].Line+1)
+	}
+	return d, nil
+}
+
+func (d *Definition) addTable(t *markdown.Table, label string) error {
+	column := func(titles ...string) int {
+		for _, title := range titles {
+			if i := slices.IndexFunc(t.Header, func(h string) bool { return markdown.Key(h) == title || strings.Trim(h, "*` ") == title }); i >= 0 {
+				return i
+			}
+		}
+		return -1
+	}
+	number, id, name := column("#", "no", "number"), column("step id", "stepid", "id"), column("name", "step name", "description")
+	if id < 0 && name < 0 {
+		if len(t.Header) > 0 && !strings.ContainsAny(t.Header[0], "0123456789") {
+			return nil // some other table
+		}
+		return fmt.Errorf("line %d: these rows have no header; put | # | Step ID | Name | above them", t.Line+1)
+	}
+	first := true
+	for _, row := range t.Rows {
+		cell := func(i int) string {
+			if i < 0 {
+				return ""
+			}
+			return markdown.Unwrap(markdown.OneLine(row.Cells[i]))
+		}
+		step := statusfile.Step{ID: cell(id), Name: cell(name)}
+		if step.ID == "" && step.Name == "" {
+			continue
+		}
+		shown, numbered := markdown.Number(cell(number))
+		if len(d.Modes) == 0 || first && numbered && shown <= 1 && shown <= d.lastNumber() {
+			d.Modes = append(d.Modes, Mode{Label: label})
+		}
+		first = false
+		mode := &d.Modes[len(d.Modes)-1]
+		if step.Number = d.lastNumber() + 1; len(mode.Steps) == 0 && numbered && shown == 0 {
+			step.Number = 0
+		}
+		if cell(number) != "" && (!numbered || shown != step.Number) {
+			d.Warnings = append(d.Warnings, fmt.Sprintf("line %d: step %q becomes step %d", row.Line+1, cell(number), step.Number))
+		}
+		// Passes often share a step, such as "commit".
+		if step.ID != "" && slices.ContainsFunc(mode.Steps, func(s statusfile.Step) bool { return s.ID == step.ID }) {
+			step.ID = fmt.Sprintf("%s-%d", step.ID, step.Number)
+			d.Warnings = append(d.Warnings, fmt.Sprintf("line %d: a repeated id becomes %q", row.Line+1, step.ID))
+		}
+		mode.Steps = append(mode.Steps, step)
+	}
+	return nil
+}
+
+func (d *Definition) lastNumber() int {
+	steps := d.Modes[len(d.Modes)-1].Steps
+	if len(steps) == 0 {
+		return 0
+	}
+	return steps[len(steps)-1].Number
+}
+
+// Mode returns the mode with a number, counted from 1, or the only one whose
+// label holds the given words.
+func (d *Definition) Mode(choice string) (Mode, error) {
+	if n, ok := markdown.Number(choice); ok && n >= 1 && n <= len(d.Modes) {
+		return d.Modes[n-1], nil
+	}
+	matches := slices.DeleteFunc(slices.Clone(d.Modes), func(m Mode) bool {
+		return !strings.Contains(markdown.Key(m.Label), markdown.Key(choice))
+	})
+	if len(matches) != 1 {
+		return Mode{}, fmt.Errorf("%q does not pick one mode; there are %s", choice, d.ModeList())
+	}
+	return matches[0], nil
+}
+
+// ModeList names the modes for a message.
+func (d *Definition) ModeList() string {
+	names := make([]string, len(d.Modes))
+	for i, m := range d.Modes {
+		names[i] = fmt.Sprintf("%d %q", i+1, m.Label)
+	}
+	return strings.Join(names, ", ")
+}
+
+// ModeWith returns the first mode that has a step with the given id. It tells
+// which mode an agent is in once the agent names a step.
+func (d *Definition) ModeWith(id string) (Mode, bool) {
+	for _, m := range d.Modes {
+		if slices.ContainsFunc(m.Steps, func(s statusfile.Step) bool { return strings.EqualFold(s.ID, id) }) {
+			return m, true
+		}
+	}
+	return Mode{}, false
+}
