@@ -1,0 +1,51 @@
+// Package client talks to the user's meanwhile daemon, and starts it on demand.
+package client
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/home"
+	"github.com/meanwhile/meanwhile/internal/hook"
+	"github.com/meanwhile/meanwhile/internal/wire"
+)
+
+// Client is safe for concurrent use, and needs no closing.
+type Client struct {
+	daemon  wire.Client
+	emitter *hook.Emitter
+}
+
+// New returns a Client for the instance that this process's environment names.
+// It can start the daemon only if the meanwhile program is on PATH.
+func New() (*Client, error) {
+	h, err := home.Find(os.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	daemon := wire.Client{Home: h}
+	if path, err := exec.LookPath("meanwhile"); err == nil {
+		daemon.Executable, _ = filepath.Abs(path)
+	}
+	return &Client{daemon, hook.NewEmitter(daemon, os.Environ(), nil)}, nil
+}
+
+// Send does for one event what `meanwhile emit` does for one line. The
+// directives are to be applied even along with an error, and the agent should
+// go on regardless: an event that the daemon was not there to take is spooled.
+func (c *Client) Send(ctx context.Context, e meanwhile.Event) ([]meanwhile.Directive, error) {
+	reply := c.emitter.Emit(ctx, e)
+	if reply.Error != "" {
+		return reply.Directives, errors.New(reply.Error)
+	}
+	return reply.Directives, nil
+}
+
+// Snapshot returns the live agents and the latest ended ones.
+func (c *Client) Snapshot(ctx context.Context) (meanwhile.Snapshot, error) {
+	return c.daemon.Snapshot(ctx, wire.Query{All: true})
+}

@@ -1,0 +1,110 @@
+// Package config resolves settings from flags, the environment, the project's
+// file, the user's file and the defaults, in that order.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/meanwhile/meanwhile"
+)
+
+// The keys of the settings.
+const (
+	CheckinsEnabled = "checkins.enabled"
+	CheckinsAfter   = "checkins.after"
+	CheckinsScope   = "checkins.scope"
+	SignalsLongTool = "signals.long_tool"
+	Language        = "language"
+)
+
+// Off is the canonical value of a switch that is off.
+const Off = "off"
+
+// Definition describes one setting.
+type Definition struct {
+	Key, Env, Flag, Default, Usage string
+	// parse checks a value and returns its canonical spelling.
+	parse func(string) (string, error)
+}
+
+// Definitions lists every setting.
+func Definitions() []Definition {
+	return []Definition{
+		{CheckinsEnabled, "MEANWHILE_CHECKINS", "checkins", "on", "ask quiet agents for check-ins: `on|off`", oneOf("on", Off)},
+		{CheckinsAfter, "MEANWHILE_CHECKIN_AFTER", "checkin-after", "3m", "how long an agent may be quiet, as a `duration` such as 90s", duration},
+		{CheckinsScope, "MEANWHILE_SCOPE", "scope", "subagents", "who is asked: `subagents|all`", oneOf("subagents", "all")},
+		{SignalsLongTool, "MEANWHILE_LONG_TOOL", "", "3m", "", duration},
+		{Language, "MEANWHILE_LANG", "", "en", "", locale},
+	}
+}
+
+// Setting is a resolved value and where it came from.
+type Setting struct {
+	Key    string `json:"key"`
+	Value  string `json:"value"`
+	Source string `json:"source"`
+}
+
+// Settings holds one valid Setting for each Definition, in the same order.
+type Settings []Setting
+
+// Get returns the value of a key.
+func (s Settings) Get(key string) string { return s.find(key).Value }
+
+func (s Settings) find(key string) *Setting {
+	return &s[slices.IndexFunc(s, func(s Setting) bool { return s.Key == key })]
+}
+
+// Policy returns the settings that travel with an agent's events.
+func (s Settings) Policy() *meanwhile.Policy {
+	millis := func(key string) int64 {
+		d, _ := time.ParseDuration(s.Get(key))
+		return d.Milliseconds()
+	}
+	return &meanwhile.Policy{
+		CheckinsOff:    s.Get(CheckinsEnabled) == Off,
+		CheckinAfterMs: millis(CheckinsAfter),
+		Scope:          meanwhile.Scope(s.Get(CheckinsScope)),
+		LongToolMs:     millis(SignalsLongTool),
+	}
+}
+
+// oneOf also takes the usual other spellings of on and off.
+func oneOf(allowed ...string) func(string) (string, error) {
+	return func(value string) (string, error) {
+		word := strings.ToLower(value)
+		switch word {
+		case "true", "yes", "1":
+			word = "on"
+		case "false", "no", "0":
+			word = Off
+		}
+		if !slices.Contains(allowed, word) {
+			return "", fmt.Errorf("%q is not one of %s", value, strings.Join(allowed, ", "))
+		}
+		return word, nil
+	}
+}
+
+func duration(value string) (string, error) {
+	compact := strings.ToLower(strings.ReplaceAll(value, " ", ""))
+	d, err := time.ParseDuration(compact)
+	switch {
+	case err != nil:
+		return "", fmt.Errorf(`%q is not a duration such as "90s" or "3m"`, value)
+	case d < time.Second:
+		return "", fmt.Errorf("%q is less than the minimum of 1s", value)
+	}
+	return compact, nil
+}
+
+func locale(value string) (string, error) {
+	if strings.ContainsFunc(value, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return "", errors.New(`expected a language tag such as "de" or "pt-BR"`)
+	}
+	return value, nil
+}

@@ -1,0 +1,89 @@
+package core
+
+import (
+	"time"
+
+	"github.com/meanwhile/meanwhile"
+)
+
+// Agent is all that is known of one agent. The journal stores it as JSON, so
+// fields may be added but not renamed. Durations named for a moment (Since,
+// and so on) are awake times.
+type Agent struct {
+	ID        string            `json:"id"`
+	Order     int64             `json:"order"`
+	Parent    string            `json:"parent,omitempty"`
+	Name      string            `json:"name,omitempty"`
+	Label     string            `json:"label,omitempty"`
+	Harness   string            `json:"harness,omitempty"`
+	Project   string            `json:"project,omitempty"`
+	Model     string            `json:"model,omitempty"`
+	Mode      string            `json:"mode,omitempty"`
+	PID       int               `json:"pid,omitempty"`
+	PIDStart  int64             `json:"pidStart,omitempty"`
+	Policy    *meanwhile.Policy `json:"policy,omitempty"`
+	TurnLimit int               `json:"turnLimit,omitempty"`
+	NoResume  bool              `json:"noResume,omitempty"`
+
+	Background bool `json:"background,omitempty"`
+	// Announced is set once a start has been seen; other events may come first.
+	Announced bool `json:"announced,omitempty"`
+
+	StartedAt time.Time `json:"startedAt"`
+	// DirectAt is the At of the latest event that was not inferred.
+	DirectAt time.Time       `json:"directAt,omitzero"`
+	EndedAt  time.Time       `json:"endedAt,omitzero"`
+	Outcome  meanwhile.State `json:"outcome,omitempty"`
+	// Presumed marks an Outcome that no end event gave, so one may correct it.
+	Presumed bool `json:"presumed,omitempty"`
+
+	Turn    turn     `json:"turn"`
+	Shown   shown    `json:"shown"`
+	Checkin cycle    `json:"checkin"`
+	Signals []signal `json:"signals,omitempty"`
+
+	InputTokens  int64 `json:"inputTokens,omitempty"`
+	OutputTokens int64 `json:"outputTokens,omitempty"`
+
+	view       meanwhile.Agent
+	wake       time.Duration
+	dirty      bool
+	callingPID int // its key in Machine.calling, or zero
+}
+
+// View is the agent as viewers see it. Its pointers and slices are shared and
+// never written again.
+func (a *Agent) View() meanwhile.Agent {
+	v := a.view
+	v.InputTokens, v.OutputTokens = a.InputTokens, a.OutputTokens
+	return v
+}
+
+func (a *Agent) live() bool { return a.Outcome == "" }
+
+// active reports whether a parent has to wait for a.
+func (a *Agent) active() bool {
+	return a.Shown.State == meanwhile.StateRunning || a.Shown.State == meanwhile.StateNeedsInput
+}
+
+func (a *Agent) policy() meanwhile.Policy {
+	if a.Policy == nil {
+		return meanwhile.Policy{}
+	}
+	return *a.Policy
+}
+
+const defaultThreshold = 3 * time.Minute
+
+func threshold(ms int64) time.Duration {
+	if ms <= 0 {
+		return defaultThreshold
+	}
+	return max(time.Second, millis(ms))
+}
+
+// millis converts ms, capped at a year so that sums and back-off cannot overflow.
+func millis(ms int64) time.Duration {
+	const year = 365 * 24 * time.Hour
+	return time.Duration(min(ms, year.Milliseconds())) * time.Millisecond
+}

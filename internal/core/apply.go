@@ -1,0 +1,133 @@
+package core
+
+import (
+	"time"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
+)
+
+// Apply takes one prepared event and returns the directives that it draws.
+// An error means that the event broke a limit and changed nothing.
+func (m *Machine) Apply(now Stamp, e event.Event) ([]meanwhile.Directive, error) {
+	m.Tick(now)
+	a := m.agents[e.Agent]
+	if !e.Known() || a == nil && e.Inferred {
+		return nil, nil
+	}
+	if err := m.admit(a, &e); err != nil {
+		return nil, err
+	}
+	if a == nil {
+		a = m.create(&e)
+	}
+	defer m.touch(a)
+	m.describe(a, &e)
+
+	switch e.Kind {
+	case event.KindDescribe:
+		return nil, nil
+	case meanwhile.KindUsage:
+		a.InputTokens += e.InputTokens
+		a.OutputTokens += e.OutputTokens
+		return nil, nil
+	}
+	if e.Reading != nil && (a.live() || e.Inferred) {
+		m.hear(a, &e)
+	}
+	if e.Inferred && e.At.Before(a.DirectAt) {
+		return nil, nil
+	}
+	if !e.Inferred && !e.At.IsZero() {
+		a.DirectAt = e.At
+	}
+
+	switch {
+	case e.Kind == meanwhile.KindStart:
+		m.start(a, &e)
+	case e.Kind == meanwhile.KindEnd:
+		m.endEvent(a, &e)
+	case a.live():
+		return m.work(a, &e), nil
+	case revives(a, &e):
+		m.reopen(a)
+		return m.work(a, &e), nil
+	}
+	return nil, nil
+}
+
+// work applies an event to an agent that has not ended.
+func (m *Machine) work(a *Agent, e *event.Event) []meanwhile.Directive {
+	t := &a.Turn
+	switch e.Kind {
+	case meanwhile.KindThinking:
+		t.enter(phase{Phase: meanwhile.PhaseThinking, Inferred: e.Inferred})
+	case meanwhile.KindText:
+		t.enter(phase{Phase: meanwhile.PhaseWorking, Inferred: e.Inferred})
+	case meanwhile.KindModelRequest:
+		m.request(a, e, phase{Phase: meanwhile.PhaseWaitingModel})
+	case meanwhile.KindRecover:
+		m.request(a, e, phase{Phase: meanwhile.PhaseRecovering})
+	case meanwhile.KindRetry:
+		m.request(a, e, phase{
+			Phase: meanwhile.PhaseRetrying, Attempt: e.Attempt, Error: e.Error,
+			RetryDelayMs: e.RetryDelayMs, RetryAt: m.now() + millis(e.RetryDelayMs),
+		})
+	case meanwhile.KindCompactStart:
+		m.closeCalls(a)
+		t.enter(phase{Phase: meanwhile.PhaseCompacting, Reason: compactReason(e.Reason), Inferred: e.Inferred})
+	case meanwhile.KindCompactEnd:
+		m.prepare(a, e)
+	case meanwhile.KindToolStart:
+		m.toolStart(a, e)
+	case meanwhile.KindToolEnd:
+		m.toolEnd(a, e)
+	case meanwhile.KindInputNeeded:
+		m.needInput(a, e)
+	case meanwhile.KindInputGiven:
+		m.giveInput(a)
+	case meanwhile.KindBoundary:
+		m.closeCalls(a)
+		m.prepare(a, e)
+		t.Requests++
+		return m.boundary(a, e)
+	case meanwhile.KindFinishing:
+		return m.finishing(a, e)
+	case meanwhile.KindIdle:
+		m.idle(a)
+	}
+	return nil
+}
+
+func (m *Machine) finishing(a *Agent, e *event.Event) []meanwhile.Directive {
+	m.closeCalls(a)
+	a.Turn.Requests++
+	directives := m.guard(a, e)
+	switch {
+	case len(directives) > 0 || e.Guarded:
+		m.prepare(a, e)
+	case e.Then == meanwhile.KindIdle:
+		m.idle(a)
+	case e.Then == meanwhile.KindEnd:
+		m.end(a, ending{outcome: meanwhile.StateDone, at: m.timeOf(e)})
+	default:
+		a.Turn.enter(phase{Phase: meanwhile.PhaseWorking})
+	}
+	return directives
+}
+
+// timeOf is when e happened, for history. No sender can date it in the future.
+func (m *Machine) timeOf(e *event.Event) time.Time {
+	if e.At.IsZero() || e.At.After(m.wall) {
+		return m.wall
+	}
+	return e.At.UTC().Truncate(time.Millisecond)
+}
+
+func compactReason(reason string) string {
+	switch reason {
+	case "manual", "threshold", "overflow":
+		return reason
+	}
+	return "auto"
+}

@@ -1,0 +1,231 @@
+package core
+
+import (
+	"time"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/checkin"
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/history"
+)
+
+const (
+	maxMisses = 3
+	// answerWindow is the boundary, counted from a reminder, at which it is unanswered.
+	answerWindow = 2
+	// turnReserve is how many model calls must be left after the next one for
+	// an agent to afford spending that one on a check-in.
+	turnReserve = 3
+)
+
+// cycle is an agent's place in the check-in cycle.
+type cycle struct {
+	// Stage is the state, leaving aside whether check-ins are off.
+	Stage  meanwhile.CheckinState `json:"stage"`
+	Reason string                 `json:"reason,omitempty"`
+
+	// The quiet clock read Quiet at the awake time ReadAt, and runs on from
+	// there if Running. The current interval began at the reading From.
+	Quiet   time.Duration `json:"quiet,omitempty"`
+	ReadAt  time.Duration `json:"readAt,omitempty"`
+	Running bool          `json:"running,omitempty"`
+	From    time.Duration `json:"from,omitempty"`
+
+	Misses   int       `json:"misses,omitempty"` // in a row
+	MissedAt time.Time `json:"missedAt,omitzero"`
+
+	AskedAt       time.Time `json:"askedAt,omitzero"`
+	AskedBy       string    `json:"askedBy,omitempty"` // the id of the boundary that carried it
+	Boundaries    int       `json:"boundaries,omitempty"`
+	AskedCount    int       `json:"askedCount,omitempty"`
+	AnsweredCount int       `json:"answeredCount,omitempty"`
+
+	// Armed is set from a reminder until the first reply to it.
+	Armed bool `json:"armed,omitempty"`
+	// Bare is set while the agent's last word is a bare reply to a reminder.
+	Bare   bool              `json:"bare,omitempty"`
+	Report *meanwhile.Report `json:"report,omitempty"`
+}
+
+func (c *cycle) quiet(now time.Duration) time.Duration {
+	if c.Running {
+		return c.Quiet + now - c.ReadAt
+	}
+	return c.Quiet
+}
+
+func (c *cycle) pending() bool {
+	return c.Stage == meanwhile.CheckinDue || c.Stage == meanwhile.CheckinWithheld
+}
+
+func (a *Agent) inScope() bool { return a.Parent != "" || a.policy().Scope == meanwhile.ScopeAll }
+
+// asks reports whether check-ins are on for a.
+func (m *Machine) asks(a *Agent) bool {
+	return a.inScope() && m.override != OverrideOff && (m.override == OverrideOn || !a.policy().CheckinsOff)
+}
+
+func (m *Machine) settleCheckin(a *Agent) {
+	c := &a.Checkin
+	c.Quiet, c.ReadAt = c.quiet(m.now()), m.now()
+	c.Running = a.Shown.State == meanwhile.StateRunning && !a.Turn.Over && a.Shown.Phase != meanwhile.PhaseWaitingSubagents
+	if !m.asks(a) {
+		m.drop(a, "off")
+		return
+	}
+	if !c.Running || c.pending() || c.Stage == meanwhile.CheckinAsked || c.Stage == meanwhile.CheckinSuspended {
+		return
+	}
+	interval := threshold(a.policy().CheckinAfterMs) << c.Misses
+	if m.reached(a, m.now()+interval-(c.Quiet-c.From)) {
+		c.Stage = meanwhile.CheckinDue
+	}
+}
+
+// boundary is the only place where a reminder leaves.
+func (m *Machine) boundary(a *Agent, e *event.Event) []meanwhile.Directive {
+	c := &a.Checkin
+	c.Armed = false
+	if c.Stage == meanwhile.CheckinAsked {
+		if c.Boundaries++; c.Boundaries >= answerWindow {
+			m.miss(a)
+		}
+		return nil
+	}
+	if !c.pending() || e.Late {
+		return nil
+	}
+	if reason := a.withhold(e); reason != "" {
+		if reason != c.Reason {
+			m.record(a, history.Entry{Kind: history.Withheld, Reason: reason})
+		}
+		c.Stage, c.Reason = meanwhile.CheckinWithheld, reason
+		return nil
+	}
+
+	reason := "quiet"
+	if c.Misses > 0 {
+		reason = "still-quiet"
+	}
+	m.record(a, history.Entry{Kind: history.Remind, Reason: reason})
+	c.Stage, c.Reason, c.From = meanwhile.CheckinAsked, "", c.quiet(m.now())
+	c.AskedAt, c.AskedBy, c.Boundaries, c.Armed = m.wall, e.EventID, 0, true
+	c.AskedCount++
+	return []meanwhile.Directive{{Kind: meanwhile.DirectiveRemind, Text: checkin.Reminder(e.Channel)}}
+}
+
+func (a *Agent) withhold(e *event.Event) string {
+	switch {
+	case e.Withhold != "":
+		return e.Withhold
+	case a.NoResume:
+		return "no-resume"
+	case a.TurnLimit > 0 && a.TurnLimit-a.Turn.Requests <= turnReserve:
+		return "turn-limit"
+	}
+	return ""
+}
+
+// Undelivered takes back the reminder drawn by the given event, whose sender
+// turns out to have stopped waiting before the reply came.
+func (m *Machine) Undelivered(now Stamp, agent, eventID string) {
+	m.Tick(now)
+	a := m.agents[agent]
+	if a == nil || a.Checkin.Stage != meanwhile.CheckinAsked || a.Checkin.AskedBy != eventID {
+		return
+	}
+	c := &a.Checkin
+	c.Stage, c.AskedAt, c.AskedBy, c.Armed = meanwhile.CheckinDue, time.Time{}, "", false
+	c.AskedCount--
+	m.record(a, history.Entry{Kind: history.Undelivered, Reason: "timeout"})
+	m.touch(a)
+}
+
+func (m *Machine) miss(a *Agent) {
+	c := &a.Checkin
+	c.Stage, c.MissedAt = meanwhile.CheckinUnanswered, m.wall
+	if c.Misses = min(c.Misses+1, maxMisses); c.Misses == maxMisses {
+		c.Stage = meanwhile.CheckinSuspended
+	}
+	m.record(a, history.Entry{Kind: history.Unanswered})
+}
+
+// hear takes in what the agent said.
+func (m *Machine) hear(a *Agent, e *event.Event) {
+	c := &a.Checkin
+	if e.Kind != meanwhile.KindReport && !a.inScope() {
+		return
+	}
+	at, verdict := m.timeOf(e), string(e.Reading.Verdict)
+	// A follower that starts afresh reads old lines again.
+	if e.Inferred && (at.Before(a.StartedAt) || c.Report != nil && at.Before(c.Report.At)) {
+		return
+	}
+	switch r := e.Reading.Report; {
+	case r != nil && c.Report != nil && checkin.Repeats(*r, *c.Report):
+		verdict = "repeat"
+	case r != nil:
+		report := *r
+		report.At = at
+		c.Report = &report
+		m.record(a, history.Entry{Kind: history.Report, At: at, Report: &report})
+		m.useful(a, e)
+		return
+	case e.Reading.Verdict == checkin.Prose:
+		if a.Parent == "" {
+			m.useful(a, e)
+		}
+		return
+	}
+	if c.Stage == meanwhile.CheckinAsked {
+		m.record(a, history.Entry{Kind: history.Ignored, Reason: verdict})
+	}
+}
+
+// useful starts a new quiet interval after a useful update.
+func (m *Machine) useful(a *Agent, e *event.Event) {
+	c := &a.Checkin
+	// A harness may write an answer to disk after its window has closed.
+	inTime := e.Inferred && c.Misses > 0 && e.At.After(c.AskedAt) && e.At.Before(c.MissedAt)
+	switch {
+	case c.Stage == meanwhile.CheckinAsked || inTime:
+		c.Stage = meanwhile.CheckinAnswered
+		c.AnsweredCount++
+	case c.Stage != meanwhile.CheckinAnswered:
+		c.Stage = meanwhile.CheckinNotDue
+	}
+	c.Reason, c.Misses, c.From = "", 0, c.quiet(m.now())
+}
+
+// guard keeps an agent from ending on its reply to a reminder, which its
+// parent would take for the result. It holds even if check-ins are off by now.
+func (m *Machine) guard(a *Agent, e *event.Event) []meanwhile.Directive {
+	c := &a.Checkin
+	bare := e.Reading != nil && e.Reading.Bare
+	first := c.Armed || e.Guarded
+	c.Armed, c.Bare = false, bare && (first || c.Bare)
+	if !first || !bare || e.Late && !e.Guarded {
+		return nil
+	}
+	m.record(a, history.Entry{Kind: history.Resume})
+	if e.Late {
+		return nil
+	}
+	return []meanwhile.Directive{{Kind: meanwhile.DirectiveResume, Text: checkin.ResumeText}}
+}
+
+// closeCycle settles the check-in of a turn that is over.
+func (m *Machine) closeCycle(a *Agent, reason string) {
+	a.Checkin.Armed = false
+	if a.Checkin.Stage == meanwhile.CheckinAsked {
+		m.miss(a)
+	}
+	m.drop(a, reason)
+}
+
+func (m *Machine) drop(a *Agent, reason string) {
+	if c := &a.Checkin; c.pending() {
+		c.Stage, c.Reason = meanwhile.CheckinNotDue, ""
+		m.record(a, history.Entry{Kind: history.Dropped, Reason: reason})
+	}
+}

@@ -1,0 +1,160 @@
+package core
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/history"
+)
+
+// Process identifies a process beyond the reuse of its number.
+type Process struct {
+	PID   int
+	Start int64
+}
+
+// Processes lists the processes that live agents run in.
+func (m *Machine) Processes() []Process {
+	var processes []Process
+	seen := map[Process]bool{}
+	for _, a := range m.agents {
+		if p := (Process{a.PID, a.PIDStart}); a.live() && a.PID != 0 && !seen[p] {
+			seen[p] = true
+			processes = append(processes, p)
+		}
+	}
+	return processes
+}
+
+// Lose ends the agents of a process that has gone.
+func (m *Machine) Lose(now Stamp, p Process) {
+	m.Tick(now)
+	for _, a := range m.sorted(func(a *Agent) bool { return a.PID == p.PID && a.PIDStart == p.Start }) {
+		if a.live() {
+			m.end(a, ending{outcome: meanwhile.StateLost, presumed: true, at: m.wall})
+		}
+	}
+}
+
+// begin gives a new or ended agent a fresh run.
+func (m *Machine) begin(a *Agent, e *event.Event) {
+	m.header.Started++
+	a.Order, a.StartedAt = m.header.Started, m.timeOf(e)
+	a.Turn = turn{phase: phase{Phase: meanwhile.PhaseWorking}}
+	a.Checkin = cycle{Stage: meanwhile.CheckinNotDue, AskedCount: a.Checkin.AskedCount, AnsweredCount: a.Checkin.AnsweredCount}
+	m.record(a, history.Entry{Kind: history.Start, At: a.StartedAt})
+}
+
+func (m *Machine) start(a *Agent, e *event.Event) {
+	announced := a.Announced
+	a.Announced = true
+	switch {
+	case !a.live():
+		m.begin(a, e)
+		m.reopen(a)
+	case a.Turn.Over, announced && a.Parent == "":
+		m.closeCycle(a, "new-turn")
+		m.giveInput(a)
+		a.Turn = turn{tools: tools{Ended: a.Turn.Ended}}
+		a.Checkin.From = a.Checkin.quiet(m.now())
+	case announced || a.Turn.Begun:
+		// A repeat, or a start that its own first events overtook.
+		return
+	}
+	a.Turn.enter(phase{Phase: meanwhile.PhaseStarting})
+	m.expectRequest(a, e)
+}
+
+// revives reports whether e proves that an ended agent is in fact at work.
+// Interrupts and failures stand: a hook may still be in flight when they come.
+func revives(a *Agent, e *event.Event) bool {
+	return e.Revive && a.Outcome == meanwhile.StateDone
+}
+
+func (m *Machine) reopen(a *Agent) {
+	a.Outcome, a.Presumed, a.EndedAt = "", false, time.Time{}
+	m.ended = slices.DeleteFunc(m.ended, func(other *Agent) bool { return other == a })
+	m.link(a)
+}
+
+func (m *Machine) idle(a *Agent) {
+	m.closeCalls(a)
+	m.closeCycle(a, "idle")
+	a.Turn.enter(phase{Phase: meanwhile.PhaseWorking})
+	a.Turn.Over = true
+}
+
+type ending struct {
+	outcome  meanwhile.State
+	presumed bool
+	exit     bool // background children end too
+	at       time.Time
+}
+
+func (m *Machine) endEvent(a *Agent, e *event.Event) {
+	outcome := e.Outcome
+	if e.Exit && !a.Turn.Over {
+		outcome = cmp.Or(outcome, meanwhile.StateCancelled)
+	}
+	how := ending{outcome: cmp.Or(outcome, meanwhile.StateDone), presumed: e.Inferred, exit: e.Exit, at: m.timeOf(e)}
+	switch {
+	case a.live():
+		m.end(a, how)
+	case a.Presumed && !how.presumed:
+		a.Outcome, a.Presumed = how.outcome, false
+		fallthrough
+	default:
+		m.endChildren(a, how)
+	}
+}
+
+func (m *Machine) end(a *Agent, how ending) {
+	m.closeCalls(a)
+	m.closeCycle(a, string(how.outcome))
+	a.Outcome, a.Presumed, a.EndedAt = how.outcome, how.presumed, how.at
+	m.unlink(a)
+	m.touch(a)
+	m.endChildren(a, how)
+
+	m.ended = append(m.ended, a)
+	if len(m.ended) > MaxEnded {
+		delete(m.agents, m.ended[0].ID)
+		m.ended = m.ended[1:]
+	}
+}
+
+// endChildren ends the children that cannot outlive a: harnesses send no
+// event for a child that goes down with its parent.
+func (m *Machine) endChildren(a *Agent, how ending) {
+	how.presumed = true
+	if how.outcome != meanwhile.StateLost {
+		how.outcome = meanwhile.StateCancelled
+	}
+	if how.exit {
+		// Not by the children index, which a parent that has ended is not in.
+		for _, d := range m.sorted(func(d *Agent) bool { return d.live() && m.descends(d, a.ID) }) {
+			if d.live() {
+				m.end(d, ending{outcome: how.outcome, presumed: true, at: how.at})
+			}
+		}
+		return
+	}
+	for _, child := range slices.Clone(m.children[a.ID]) {
+		if !child.Background && (child.PID == a.PID || child.PID == 0) {
+			m.end(child, how)
+		}
+	}
+}
+
+// descends reports whether a is root or one of its descendants.
+func (m *Machine) descends(a *Agent, root string) bool {
+	for id := a.ID; id != ""; id = m.parentOf(id) {
+		if id == root {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,150 @@
+package core
+
+import (
+	"cmp"
+	"reflect"
+
+	"github.com/meanwhile/meanwhile"
+)
+
+const (
+	snapshotVersion = 1
+	listedChildren  = 8
+)
+
+// Filter selects the agents of a snapshot. The zero Filter is all live ones.
+type Filter struct {
+	// All adds the ended agents that are still in memory.
+	All bool
+	// Tree keeps only the agent with this id and its descendants.
+	Tree string
+	// Agent keeps only the agent with this id.
+	Agent string
+}
+
+// Snapshot returns the agents as of the latest input.
+func (m *Machine) Snapshot(f Filter) meanwhile.Snapshot {
+	agents := m.sorted(func(a *Agent) bool {
+		return (f.All || a.live()) && (f.Agent == "" || a.ID == f.Agent) && (f.Tree == "" || m.descends(a, f.Tree))
+	})
+	s := meanwhile.Snapshot{Version: snapshotVersion, Revision: m.header.Revision, Agents: make([]meanwhile.Agent, len(agents))}
+	for i, a := range agents {
+		s.Agents[i] = a.View()
+	}
+	return s
+}
+
+// Project returns an agent's project folder, or else its parent's.
+func (m *Machine) Project(agent, parent string) string {
+	if a := cmp.Or(m.agents[agent], m.agents[parent]); a != nil {
+		return a.Project
+	}
+	return ""
+}
+
+// redraw refreshes a's view and reports whether it changed.
+func (m *Machine) redraw(a *Agent) bool {
+	view := m.draw(a)
+	if reflect.DeepEqual(&view, &a.view) {
+		return false
+	}
+	a.view = view
+	m.header.Revision++
+	return true
+}
+
+func (m *Machine) draw(a *Agent) meanwhile.Agent {
+	c := &a.Checkin
+	v := meanwhile.Agent{
+		ID: a.ID, Parent: a.Parent, Name: a.displayName(), Label: a.Label, Harness: a.Harness, Host: m.host,
+		Project: a.Project, Model: a.Model, Background: a.Background,
+		State: a.Shown.State, StartedAt: a.StartedAt, EndedAt: a.EndedAt,
+		Checkin: meanwhile.Checkin{
+			State: c.Stage, Reason: c.Reason, AskedAt: c.AskedAt,
+			AskedCount: c.AskedCount, AnsweredCount: c.AnsweredCount, Report: c.Report,
+		},
+	}
+	if !m.asks(a) {
+		v.Checkin.State = meanwhile.CheckinOff
+	}
+	switch v.State {
+	case meanwhile.StateRunning:
+		v.Activity = m.drawActivity(a)
+	case meanwhile.StateNeedsInput:
+		v.Input = &meanwhile.Input{Reason: a.Turn.Input.Reason, Since: m.wallOf(a.Turn.Input.Since)}
+	}
+	for _, s := range a.Signals {
+		drawn := m.drawSignal(s)
+		if !a.live() {
+			drawn.Since = a.EndedAt
+		}
+		v.Signals = append(v.Signals, drawn)
+	}
+	return v
+}
+
+func (a *Agent) displayName() string {
+	if a.Name == "" && a.Parent == "" {
+		return "main"
+	}
+	return cmp.Or(a.Name, "subagent")
+}
+
+func (m *Machine) drawActivity(a *Agent) *meanwhile.Activity {
+	t := &a.Turn
+	v := &meanwhile.Activity{Phase: a.Shown.Phase, Since: m.wallOf(a.Shown.Since)}
+	switch v.Phase {
+	case meanwhile.PhaseTool:
+		v.Tool = t.oldest().Tool
+		return v
+	case meanwhile.PhaseWaitingSubagents:
+		for _, child := range m.children[a.ID] {
+			if !child.active() {
+				continue
+			}
+			if v.SubagentCount++; v.SubagentCount <= listedChildren {
+				v.Agents = append(v.Agents, child.drawSubagent())
+			}
+		}
+		return v
+	case meanwhile.PhaseWorking:
+		if a.Mode == "plan" || a.Mode == "goal" {
+			v.Mode = a.Mode
+		}
+	case meanwhile.PhaseRetrying:
+		v.Attempt, v.RetryDelayMs, v.Error = t.Attempt, t.RetryDelayMs, t.Error
+		if t.RetryDelayMs > 0 {
+			v.RetryAt = m.wallOf(t.RetryAt)
+		}
+	}
+	v.Reason, v.Inferred = t.Reason, t.Inferred
+	return v
+}
+
+func (a *Agent) drawSubagent() meanwhile.Subagent {
+	v := meanwhile.Subagent{
+		ID: a.ID, Name: a.displayName(), LastPhase: meanwhile.PhaseWaitingModel, LastToolName: a.Turn.LastTool,
+		NeedsInput: a.Shown.State == meanwhile.StateNeedsInput,
+	}
+	switch c := a.Turn.oldest(); {
+	case c != nil:
+		v.LastPhase = meanwhile.PhaseTool
+		if a.Turn.first(func(c *call) bool { return c.open() && c.Tool == v.LastToolName }) == nil {
+			v.LastToolName = c.Tool
+		}
+	case a.Shown.Phase == meanwhile.PhaseThinking:
+		v.LastPhase = meanwhile.PhaseThinking
+	}
+	return v
+}
+
+func (m *Machine) drawSignal(s signal) meanwhile.Signal {
+	v := meanwhile.Signal{
+		Code: s.Code, Since: m.wallOf(s.Since), Count: s.Count, Calls: s.Calls,
+		Tool: s.Tool, Process: s.Process, Programs: s.Programs,
+	}
+	if s.Process == meanwhile.ProcessInactive {
+		v.InactiveSince = m.wallOf(s.InactiveSince)
+	}
+	return v
+}

@@ -1,0 +1,192 @@
+package core
+
+import (
+	"slices"
+	"time"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
+)
+
+const (
+	maxCalls      = 256 // in one batch; later ones are not tracked
+	maxTombstones = 32
+)
+
+// tools tracks a turn's calls. Hook processes race, so a call's end may come
+// before its start, and either may come twice.
+type tools struct {
+	// Calls is the current batch in start order. It is emptied into Streak
+	// and Ended once every call in it is complete.
+	Calls []*call `json:"calls,omitempty"`
+	// Ended holds the ids of the latest calls that have left Calls.
+	Ended    []string `json:"ended,omitempty"`
+	LastTool string   `json:"lastTool,omitempty"`
+	Streak   streak   `json:"streak,omitzero"`
+}
+
+type call struct {
+	ID      string `json:"id,omitempty"`
+	Tool    string `json:"tool,omitempty"`
+	Input   string `json:"input,omitempty"`
+	Result  string `json:"result,omitempty"`
+	Started bool   `json:"started,omitempty"`
+	Ended   bool   `json:"ended,omitempty"`
+	Failed  bool   `json:"failed,omitempty"`
+
+	Since time.Duration `json:"since,omitempty"`
+	// StartedAt and SharedAt are wall times, to be compared with the birth of
+	// processes. From SharedAt on, another call was open under the same pid.
+	StartedAt time.Time `json:"startedAt,omitzero"`
+	SharedAt  time.Time `json:"sharedAt,omitzero"`
+
+	Spawn   *event.Spawn `json:"spawn,omitempty"`
+	Claimed bool         `json:"claimed,omitempty"` // a child has been matched with Spawn
+}
+
+func (c *call) open() bool { return c.Started && !c.Ended }
+
+// working reports whether c is open and may have processes of its own.
+func (c *call) working() bool { return c.open() && c.Spawn == nil }
+
+func (t *tools) oldest() *call { return t.first((*call).open) }
+
+func (t *tools) first(match func(*call) bool) *call {
+	if i := slices.IndexFunc(t.Calls, match); i >= 0 {
+		return t.Calls[i]
+	}
+	return nil
+}
+
+// track returns the call that e is about, adding it if it is new, or nil if
+// it is long over. Calls without an id are paired up by tool name.
+func (t *tools) track(e *event.Event) *call {
+	c := t.first(func(c *call) bool {
+		if e.Call != "" {
+			return c.ID == e.Call
+		}
+		return e.Kind == meanwhile.KindToolEnd && c.ID == "" && c.open() && (e.Tool == "" || e.Tool == c.Tool)
+	})
+	if c != nil || slices.Contains(t.Ended, e.Call) || len(t.Calls) >= maxCalls {
+		return c
+	}
+	c = &call{ID: e.Call, Tool: e.Tool}
+	t.Calls = append(t.Calls, c)
+	return c
+}
+
+func (m *Machine) toolStart(a *Agent, e *event.Event) {
+	t := &a.Turn
+	c := t.track(e)
+	if c == nil || c.Started {
+		return
+	}
+	a.Checkin.Armed, a.Checkin.Bare = false, false
+	c.Input, c.Spawn, c.Since, c.StartedAt = e.Digest, e.Spawn, m.now(), m.wall
+	if e.Late {
+		c.StartedAt = m.timeOf(e)
+	}
+	if e.Tool != "" {
+		c.Tool = e.Tool
+	}
+	if c.Ended {
+		c.Started = true
+		t.foldIfComplete()
+		return
+	}
+	if t.Input != nil && t.Input.Call == "" {
+		m.giveInput(a)
+	}
+	if c.Spawn == nil {
+		m.share(a, c)
+	}
+	c.Started, t.LastTool, t.Over = true, c.Tool, false
+	t.enter(phase{Phase: meanwhile.PhaseWorking})
+}
+
+func (m *Machine) toolEnd(a *Agent, e *event.Event) {
+	t := &a.Turn
+	c := t.track(e)
+	if c == nil || c.Ended {
+		return
+	}
+	a.Checkin.Armed = a.Checkin.Armed && !c.Started
+	c.Ended, c.Result, c.Failed = true, e.Digest, e.Failed
+	if !c.Started {
+		c.Since, t.LastTool = m.now(), c.Tool
+	}
+	last := t.oldest() == nil
+	if t.Input != nil && (last || c.ID != "" && c.ID == t.Input.Call) {
+		m.giveInput(a)
+	}
+	if last {
+		t.enter(phase{Phase: meanwhile.PhasePreparing})
+	}
+	t.foldIfComplete()
+}
+
+// closeCalls ends the batch, because the agent has moved on: a call that was
+// denied or interrupted gets no end event.
+func (m *Machine) closeCalls(a *Agent) {
+	m.giveInput(a)
+	a.Turn.fold()
+}
+
+func (t *tools) foldIfComplete() {
+	if t.first(func(c *call) bool { return !c.Started || !c.Ended }) == nil {
+		t.fold()
+	}
+}
+
+func (t *tools) fold() {
+	for _, c := range t.Calls {
+		t.Streak.add(c)
+		if c.ID != "" {
+			t.Ended = append(t.Ended, c.ID)
+		}
+	}
+	if extra := len(t.Ended) - max(maxTombstones, len(t.Calls)); extra > 0 {
+		t.Ended = t.Ended[extra:]
+	}
+	t.Calls = nil
+}
+
+// share notes that c, about to open, overlaps the other open calls under its pid.
+func (m *Machine) share(a *Agent, c *call) {
+	others := m.calling[a.PID]
+	if len(others) == 0 {
+		return
+	}
+	c.SharedAt = c.StartedAt
+	if len(others) > 1 {
+		return // they overlap one another, and are marked already
+	}
+	for _, other := range others {
+		for _, oc := range other.Turn.Calls {
+			if oc.working() && oc.SharedAt.IsZero() {
+				oc.SharedAt = c.StartedAt
+				m.markDirty(other)
+			}
+		}
+	}
+}
+
+func (m *Machine) indexCalls(a *Agent) {
+	pid := 0
+	if a.Turn.first((*call).working) != nil {
+		pid = a.PID
+	}
+	if pid == a.callingPID {
+		return
+	}
+	if delete(m.calling[a.callingPID], a.ID); len(m.calling[a.callingPID]) == 0 {
+		delete(m.calling, a.callingPID)
+	}
+	if a.callingPID = pid; pid == 0 {
+		return
+	}
+	if m.calling[pid] == nil {
+		m.calling[pid] = map[string]*Agent{}
+	}
+	m.calling[pid][a.ID] = a
+}

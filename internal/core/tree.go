@@ -1,0 +1,167 @@
+package core
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
+)
+
+// admit refuses an event that would break a limit. a is nil for a new agent.
+func (m *Machine) admit(a *Agent, e *event.Event) error {
+	opens := a == nil || !a.live() && (e.Kind == meanwhile.KindStart || revives(a, e))
+	if opens && m.Live() >= MaxLive {
+		return fmt.Errorf("the limit of %d live agents is reached", MaxLive)
+	}
+	if a != nil && a.Parent == e.Parent {
+		return nil
+	}
+	depth := 0
+	for id := e.Parent; id != ""; id = m.parentOf(id) {
+		if id == e.Agent {
+			return errors.New("an agent cannot be its own ancestor")
+		}
+		if depth++; depth > MaxDepth {
+			return fmt.Errorf("agents are nested beyond the limit of %d deep", MaxDepth)
+		}
+	}
+	return nil
+}
+
+func (m *Machine) parentOf(id string) string {
+	if a := m.agents[id]; a != nil {
+		return a.Parent
+	}
+	return ""
+}
+
+func (m *Machine) create(e *event.Event) *Agent {
+	a := &Agent{ID: e.Agent, Parent: e.Parent}
+	m.agents[a.ID] = a
+	m.begin(a, e)
+	if e.Guess {
+		m.claimSpawn(a, e)
+	}
+	m.link(a)
+	return a
+}
+
+// describe takes in what e says about who the agent is. Any event may carry
+// that, since any may be the first.
+func (m *Machine) describe(a *Agent, e *event.Event) {
+	starting := e.Kind == meanwhile.KindStart
+	if e.Parent != "" && (!e.Guess || a.Parent == "") {
+		m.reparent(a, e.Parent)
+		if !e.Guess && (starting || e.Kind == event.KindDescribe) {
+			a.Background = e.Background
+		}
+	}
+	a.Background = a.Background || e.Background
+	a.Name = cmp.Or(e.Name, a.Name)
+	a.Label = cmp.Or(e.Label, a.Label)
+	a.Harness = cmp.Or(e.Harness, a.Harness)
+	a.Model = cmp.Or(e.Model, a.Model)
+	a.TurnLimit = cmp.Or(e.TurnLimit, a.TurnLimit)
+	if e.CanResume != nil {
+		a.NoResume = !*e.CanResume
+	}
+	if starting || e.Mode != "" {
+		a.Mode = e.Mode
+	}
+	if starting || a.Project == "" {
+		a.Project = cmp.Or(e.Project, a.Project)
+	}
+	if e.Policy != nil && (starting || a.Policy == nil) {
+		a.Policy = e.Policy
+	}
+	if e.PID != 0 && (starting || a.PID == 0) {
+		a.PID, a.PIDStart = e.PID, e.PIDStart
+	}
+
+	if p := m.agents[a.Parent]; p != nil {
+		a.Harness = cmp.Or(a.Harness, p.Harness)
+		a.Project = cmp.Or(a.Project, p.Project)
+		a.Policy = cmp.Or(a.Policy, p.Policy)
+		if a.PID == 0 {
+			a.PID, a.PIDStart = p.PID, p.PIDStart
+		}
+	}
+}
+
+func (m *Machine) reparent(a *Agent, parent string) {
+	old := a.Parent
+	if old == parent {
+		return
+	}
+	m.unlink(a)
+	a.Parent = parent
+	if a.live() {
+		m.link(a)
+	}
+	m.settleID(old)
+}
+
+func (m *Machine) link(a *Agent) {
+	if a.Parent == "" {
+		return
+	}
+	siblings := m.children[a.Parent]
+	i, _ := slices.BinarySearchFunc(siblings, a, byStart)
+	m.children[a.Parent] = slices.Insert(siblings, i, a)
+}
+
+func (m *Machine) unlink(a *Agent) {
+	siblings := m.children[a.Parent]
+	i, found := slices.BinarySearchFunc(siblings, a, byStart)
+	switch {
+	case !found:
+	case len(siblings) == 1:
+		delete(m.children, a.Parent)
+	default:
+		m.children[a.Parent] = slices.Delete(siblings, i, i+1)
+	}
+}
+
+// claimSpawn matches a child whose harness did not say who launched it with
+// the open calls in its tree that launch an agent of its name. It takes only
+// what all of those calls agree on.
+func (m *Machine) claimSpawn(a *Agent, e *event.Event) {
+	var first *call
+	var parent string
+	var agreed event.Spawn
+	var visit func(p *Agent)
+	visit = func(p *Agent) {
+		for _, c := range p.Turn.Calls {
+			switch {
+			case c.Spawn == nil || c.Claimed || c.Ended || c.Spawn.Name != e.Name:
+			case first == nil:
+				first, parent, agreed = c, p.ID, *c.Spawn
+			default:
+				parent = ifEqual(parent, p.ID)
+				agreed.Label = ifEqual(agreed.Label, c.Spawn.Label)
+				// Whichever call is left over stays just as doubtful.
+				*c.Spawn = event.Spawn{Name: e.Name, Label: ifEqual(first.Spawn.Label, c.Spawn.Label)}
+			}
+		}
+		for _, child := range m.children[p.ID] {
+			visit(child)
+		}
+	}
+	if root := m.agents[e.Parent]; root != nil {
+		visit(root)
+	}
+	if first != nil {
+		first.Claimed = true
+		a.Parent, a.Label = cmp.Or(parent, a.Parent), agreed.Label
+	}
+}
+
+func ifEqual(a, b string) string {
+	if a == b {
+		return a
+	}
+	return ""
+}

@@ -1,0 +1,119 @@
+package daemon
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"strconv"
+
+	"github.com/meanwhile/meanwhile/internal/buildinfo"
+	"github.com/meanwhile/meanwhile/internal/config"
+	"github.com/meanwhile/meanwhile/internal/core"
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/proc"
+	"github.com/meanwhile/meanwhile/internal/spool"
+	"github.com/meanwhile/meanwhile/internal/wire"
+)
+
+const maxRequestSize = 8 * event.MaxSize
+
+func (d *daemon) routes() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST "+wire.Events, d.postEvents)
+	mux.HandleFunc("GET "+wire.Snapshot, d.getSnapshot)
+	mux.HandleFunc("GET "+wire.Thread, d.getThread)
+	mux.HandleFunc("POST "+wire.Checkins, d.postCheckins)
+	mux.HandleFunc("GET "+wire.Daemon, d.getStatus)
+	mux.HandleFunc("DELETE "+wire.Daemon, func(http.ResponseWriter, *http.Request) { d.stop() })
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		d.requests.Add(1)
+		d.serving.Add(1)
+		defer d.serving.Add(-1)
+		// What was spooled came before this request.
+		d.drainSpool()
+		mux.ServeHTTP(w, r)
+	})
+}
+
+func (d *daemon) drainSpool() {
+	d.spoolMu.Lock()
+	defer d.spoolMu.Unlock()
+	err := spool.Drain(d.Home.Spool(), func(events []event.Event) error {
+		_, err := d.engine.Handle(events)
+		return err
+	})
+	if err != nil {
+		d.Home.Logf("daemon: %v", err)
+	}
+}
+
+func (d *daemon) postEvents(w http.ResponseWriter, r *http.Request) {
+	var events []event.Event
+	var refusals []error
+	for dec := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestSize)); ; {
+		var raw json.RawMessage
+		if err := dec.Decode(&raw); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			http.Error(w, "the body must be JSON events of at most 1 MiB each and 8 MiB in all", http.StatusBadRequest)
+			return
+		}
+		var e event.Event
+		err := event.Decode(raw, &e)
+		if err != nil {
+			e = event.Event{} // which the engine refuses as well
+		}
+		if e.PID > 0 && e.PIDStart == 0 {
+			e.PIDStart, _ = proc.Start(e.PID)
+		}
+		events, refusals = append(events, e), append(refusals, err)
+	}
+	replies, err := d.engine.Handle(events)
+	if err != nil {
+		d.Home.Logf("daemon: %v", err)
+		http.Error(w, err.Error(), http.StatusServiceUnavailable)
+		return
+	}
+	for i, reply := range replies {
+		if refusals[i] != nil {
+			reply.Error = refusals[i].Error()
+		}
+		writeJSON(w, reply)
+	}
+}
+
+func (d *daemon) getSnapshot(w http.ResponseWriter, r *http.Request) {
+	q := r.URL.Query()
+	if q.Has("after") {
+		after, err := strconv.ParseInt(q.Get("after"), 10, 64)
+		if err != nil {
+			http.Error(w, "after must be a revision number", http.StatusBadRequest)
+			return
+		}
+		d.engine.Wait(r.Context(), after)
+	}
+	writeJSON(w, d.engine.Snapshot(core.Filter{All: q.Get("all") == "1", Tree: q.Get("tree"), Agent: q.Get("agent")}))
+}
+
+func (d *daemon) postCheckins(w http.ResponseWriter, _ *http.Request) {
+	err := d.engine.Do(func(m *core.Machine, now core.Stamp) {
+		m.SetOverride(now, core.Override(config.Override(d.Home)))
+	})
+	if err != nil {
+		http.Error(w, fmt.Sprintf("the switch applies, but: %v", err), http.StatusServiceUnavailable)
+	}
+}
+
+func (d *daemon) getStatus(w http.ResponseWriter, _ *http.Request) {
+	status := wire.Status{PID: os.Getpid(), Version: buildinfo.Version(), StartedAt: d.startedAt}
+	_ = d.engine.Do(func(m *core.Machine, _ core.Stamp) { status.Agents = m.Live() })
+	writeJSON(w, status)
+}
+
+func writeJSON(w http.ResponseWriter, v any) {
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(v) // fails only when the client has gone
+}

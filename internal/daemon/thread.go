@@ -1,0 +1,56 @@
+package daemon
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/core"
+	"github.com/meanwhile/meanwhile/internal/history"
+)
+
+// maxCandidates is how many agents an error about an ambiguous name lists.
+const maxCandidates = 5
+
+func (d *daemon) getThread(w http.ResponseWriter, r *http.Request) {
+	agent, err := d.find(r.URL.Query().Get("agent"))
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusNotFound)
+		return
+	}
+	entries, err := d.store.History(agent.ID)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	writeJSON(w, history.Thread{Agent: agent, History: entries})
+}
+
+// find returns the agent with the id ref, else the only live agent whose id
+// begins with ref or whose name is ref, else the only such ended one.
+func (d *daemon) find(ref string) (meanwhile.Agent, error) {
+	live := slices.DeleteFunc(d.engine.Snapshot(core.Filter{}).Agents, func(a meanwhile.Agent) bool {
+		return !strings.HasPrefix(a.ID, ref) && a.Name != ref
+	})
+	ended, err := d.store.Ended(ref, maxCandidates)
+	if err != nil {
+		return meanwhile.Agent{}, err
+	}
+	all := slices.Concat(live, ended)
+	if i := slices.IndexFunc(all, func(a meanwhile.Agent) bool { return a.ID == ref }); i >= 0 {
+		return all[i], nil
+	}
+	switch {
+	case ref == "" || len(all) == 0:
+		return meanwhile.Agent{}, fmt.Errorf("no agent matches %q; `meanwhile status --all` lists them", ref)
+	case len(live) == 1 || len(all) == 1:
+		return all[0], nil
+	}
+	var ids []string
+	for _, a := range all[:min(len(all), maxCandidates)] {
+		ids = append(ids, fmt.Sprintf("%s (%s)", a.ID, a.State))
+	}
+	return meanwhile.Agent{}, fmt.Errorf("%q matches several agents, such as %s", ref, strings.Join(ids, ", "))
+}

@@ -1,0 +1,133 @@
+package daemon
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/meanwhile/meanwhile/internal/core"
+	"github.com/meanwhile/meanwhile/internal/probe"
+	"github.com/meanwhile/meanwhile/internal/proc"
+	"github.com/meanwhile/meanwhile/internal/redact"
+)
+
+const (
+	roundInterval = time.Second
+	// restInterval applies with no live agent; any change ends it early.
+	restInterval = 5 * time.Second
+	sweepRounds  = 30
+	// markerLife outlasts any wait for the reply to a reminder.
+	markerLife = 7 * 24 * time.Hour
+)
+
+// watcher does what no event prompts.
+type watcher struct {
+	*daemon
+	calls  map[callKey]*probe.Call
+	rounds int
+}
+
+type callKey struct {
+	agent, call string
+	startedAt   int64
+}
+
+func newWatcher(d *daemon) *watcher { return &watcher{daemon: d} }
+
+// run returns when ctx is done or the daemon should exit.
+func (w *watcher) run(ctx context.Context, socket string) {
+	busyAt, requests := time.Now(), w.requests.Load()
+	for live, revision := 1, int64(0); ; live, revision = w.round() {
+		if n := w.requests.Load(); live > 0 || n != requests || w.serving.Load() > 0 {
+			busyAt, requests = time.Now(), n
+		}
+		if time.Since(busyAt) >= w.IdleExit {
+			return
+		}
+		// Nobody can reach a daemon without its socket, and its lock would
+		// keep the next one from starting.
+		if _, err := os.Lstat(socket); err != nil {
+			return
+		}
+		if live == 0 {
+			rest, cancel := context.WithTimeout(ctx, restInterval)
+			w.engine.Wait(rest, revision)
+			cancel()
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(roundInterval):
+		}
+	}
+}
+
+func (w *watcher) round() (live int, revision int64) {
+	var processes []core.Process
+	var calls []core.LongCall
+	w.drainSpool()
+	w.do(func(m *core.Machine, _ core.Stamp) {
+		live, revision, processes, calls = m.Live(), m.Revision(), m.Processes(), m.LongCalls()
+	})
+	lost := false
+	for _, p := range processes {
+		if !proc.Alive(p.PID, p.Start) {
+			lost = true
+			w.drainSpool() // it may have spooled its ending just now
+			w.do(func(m *core.Machine, now core.Stamp) { m.Lose(now, p) })
+		}
+	}
+	w.sample(calls)
+	if lost || w.rounds%sweepRounds == 0 {
+		w.sweep()
+	}
+	w.rounds++
+	return live, revision
+}
+
+func (w *watcher) do(f func(*core.Machine, core.Stamp)) {
+	if err := w.engine.Do(f); err != nil {
+		w.Home.Logf("daemon: %v", err)
+	}
+}
+
+func (w *watcher) sample(calls []core.LongCall) {
+	previous := w.calls
+	w.calls = make(map[callKey]*probe.Call, len(calls))
+	trees := map[int][]proc.Info{}
+	var scrubber redact.Scrubber
+	for _, c := range calls {
+		key := callKey{c.Agent, c.Call, c.StartedAt.UnixNano()}
+		call := previous[key]
+		if call == nil {
+			call = &probe.Call{StartedAt: c.StartedAt, Ours: w.Ours}
+		}
+		call.SharedAt, w.calls[key] = c.SharedAt, call
+		if _, ok := trees[c.PID]; !ok {
+			trees[c.PID] = proc.Descendants(c.PID)
+		}
+		state, programs := call.Sample(time.Now(), trees[c.PID])
+		for i, name := range programs {
+			programs[i] = scrubber.Name(name)
+		}
+		w.do(func(m *core.Machine, now core.Stamp) { m.Observe(now, c, state, programs) })
+	}
+}
+
+// sweep removes the files that harness processes left behind.
+func (w *watcher) sweep() {
+	sessions, _ := os.ReadDir(w.Home.Sessions())
+	for _, e := range sessions {
+		if pid, err := strconv.Atoi(e.Name()); err == nil && !proc.Alive(pid, 0) {
+			os.RemoveAll(filepath.Join(w.Home.Sessions(), e.Name()))
+		}
+	}
+	markers, _ := os.ReadDir(w.Home.Markers())
+	for _, e := range markers {
+		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > markerLife {
+			os.Remove(filepath.Join(w.Home.Markers(), e.Name()))
+		}
+	}
+}

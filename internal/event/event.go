@@ -1,0 +1,80 @@
+// Package event holds the event as it travels between meanwhile's own
+// processes, and the step that makes one safe to send and to store.
+package event
+
+import (
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/checkin"
+)
+
+// KindDescribe adds facts about an agent and changes nothing else. Harnesses
+// that reveal a child's parent or label after its start need it.
+const KindDescribe meanwhile.Kind = "describe"
+
+// MaxSize is the limit on one encoded event.
+const MaxSize = 1 << 20
+
+// Event is a public event plus what adapters and the hook know about it.
+// Spool files hold it as JSON, so fields may be added but not renamed.
+type Event struct {
+	meanwhile.Event
+
+	// Reading is what Prepare found in the text or the report fields.
+	Reading *checkin.Reading `json:"reading,omitempty"`
+	// PIDStart tells the process behind PID from a later one with its number.
+	PIDStart int64 `json:"pidStart,omitempty"`
+
+	// Late marks an event whose sender no longer waits: it draws no directive.
+	Late bool `json:"late,omitempty"`
+	// Inferred marks an event deduced from a harness's files or side effects.
+	// It creates no agent, and yields to any direct event with a later At.
+	Inferred bool `json:"inferred,omitempty"`
+
+	// Guess marks Parent and Background as a default that a better source
+	// corrects.
+	Guess bool `json:"guess,omitempty"`
+	// TurnLimit is how many model calls the agent may make; zero is no limit.
+	TurnLimit int `json:"turnLimit,omitempty"`
+
+	// Spawn, on tool-start, says that the call launches a subagent.
+	Spawn *Spawn `json:"spawn,omitempty"`
+	// Revive, on tool-start, is proof of life: it undoes an ending that the
+	// harness did not carry out, as when another hook refuses a stop.
+	Revive bool `json:"revive,omitempty"`
+	// RequestFollows says that a model request comes next whether or not an
+	// event announces it.
+	RequestFollows bool `json:"requestFollows,omitempty"`
+
+	// Guarded, on finishing, says that the sender's marker shows this to be a
+	// bare first reply to a reminder. If the event is Late as well, the sender
+	// has resumed the agent by itself.
+	Guarded bool `json:"guarded,omitempty"`
+	// Then, on finishing, is idle or end: what follows unless the agent is resumed.
+	Then meanwhile.Kind `json:"then,omitempty"`
+	// Exit, on end, says that the whole session closed, background children included.
+	Exit bool `json:"exit,omitempty"`
+}
+
+// Spawn describes the subagent that a tool call is about to start.
+type Spawn struct {
+	Name  string `json:"name"`
+	Label string `json:"label,omitempty"`
+}
+
+// New returns an event with only the required fields.
+func New(agent string, kind meanwhile.Kind) Event {
+	return Event{Event: meanwhile.Event{Agent: agent, Kind: kind}}
+}
+
+// Known reports whether this release acts on the event's kind.
+func (e *Event) Known() bool {
+	switch e.Kind {
+	case meanwhile.KindStart, meanwhile.KindModelRequest, meanwhile.KindThinking, meanwhile.KindText,
+		meanwhile.KindToolStart, meanwhile.KindToolEnd, meanwhile.KindBoundary, meanwhile.KindReport,
+		meanwhile.KindRetry, meanwhile.KindCompactStart, meanwhile.KindCompactEnd, meanwhile.KindRecover,
+		meanwhile.KindInputNeeded, meanwhile.KindInputGiven, meanwhile.KindUsage, meanwhile.KindFinishing,
+		meanwhile.KindIdle, meanwhile.KindEnd, KindDescribe:
+		return true
+	}
+	return false
+}

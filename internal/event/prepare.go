@@ -1,0 +1,125 @@
+package event
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/checkin"
+	"github.com/meanwhile/meanwhile/internal/redact"
+)
+
+const (
+	maxID      = 256
+	maxProject = 4096
+	labelLimit = 120
+	// tokenLen is the length of a hashed call id, event id or digest.
+	tokenLen = 16
+)
+
+// Prepare validates e and returns it with its text replaced by a Reading and
+// every other string scrubbed or hashed. It runs first where the harness's
+// environment is known, and again in the daemon, which trusts no sender; the
+// second run changes nothing.
+func Prepare(e Event, r checkin.Reader) (Event, error) {
+	if err := e.validate(); err != nil {
+		return Event{}, err
+	}
+	s := r.Scrubber
+	e.read(r)
+
+	for _, name := range []*string{&e.Name, &e.Harness, &e.Mode, &e.Model, &e.Tool, &e.Withhold} {
+		*name = s.Name(*name)
+	}
+	e.Label = s.Line(e.Label, labelLimit)
+	e.Reason = s.Line(e.Reason, labelLimit)
+	e.Project = redact.Plain(e.Project)
+	// These are only ever compared, so a hash serves and cannot leak.
+	e.EventID, e.Call, e.Digest = token(e.EventID), token(e.Call), token(e.Digest)
+	if e.Channel != meanwhile.ChannelTool && e.Channel != meanwhile.ChannelText {
+		e.Channel = ""
+	}
+	if e.Error != nil {
+		e.Error = &meanwhile.RetryError{
+			Code:           s.Name(e.Error.Code),
+			Message:        s.Line(e.Error.Message, redact.FieldLimit),
+			ProviderStatus: e.Error.ProviderStatus,
+		}
+	}
+	if e.Spawn != nil {
+		spawn := *e.Spawn
+		spawn.Name, spawn.Label = s.Name(spawn.Name), s.Line(spawn.Label, labelLimit)
+		e.Spawn = &spawn
+	}
+	return e, nil
+}
+
+func (e *Event) read(r checkin.Reader) {
+	var reading checkin.Reading
+	switch {
+	case e.Reading != nil && e.Reading.Report != nil:
+		reading = r.Fields(*e.Reading.Report)
+		reading.Bare = e.Reading.Bare
+	case e.Reading != nil:
+		reading = *e.Reading
+	case e.Kind == meanwhile.KindReport:
+		reading = r.Fields(meanwhile.Report{Current: e.Current, Why: e.Why, Found: e.Found, Next: e.Next})
+	case e.Kind == meanwhile.KindText, e.Kind == meanwhile.KindFinishing:
+		reading = r.Text(e.Text)
+	}
+	e.Text, e.Current, e.Why, e.Found, e.Next, e.Reading = "", "", "", "", "", nil
+	if reading != (checkin.Reading{}) {
+		e.Reading = &reading
+	}
+}
+
+func (e *Event) validate() error {
+	switch {
+	case e.Agent == "":
+		return errors.New(`the event has no "agent"`)
+	case e.Kind == "":
+		return errors.New(`the event has no "kind"`)
+	case !plainID(e.Agent):
+		return fmt.Errorf(`"agent" must be one line of plain text, %d bytes at most`, maxID)
+	case !plainID(e.Parent):
+		return fmt.Errorf(`"parent" must be one line of plain text, %d bytes at most`, maxID)
+	case e.Parent == e.Agent:
+		return errors.New("an agent cannot be its own parent")
+	case len(e.Project) > maxProject:
+		return fmt.Errorf(`"project" is longer than %d bytes`, maxProject)
+	case len(e.Text) > MaxSize:
+		return ErrTooLarge
+	case e.PID < 0 || e.PID > math.MaxInt32:
+		return errors.New(`"pid" is not a process id`)
+	case e.Attempt < 0 || e.RetryDelayMs < 0 || e.InputTokens < 0 || e.OutputTokens < 0:
+		return errors.New("attempts, delays and token counts cannot be negative")
+	}
+	switch e.Outcome {
+	case "", meanwhile.StateDone, meanwhile.StateFailed, meanwhile.StateCancelled:
+	default:
+		if e.Kind == meanwhile.KindEnd {
+			return errors.New(`"outcome" must be done, failed or cancelled`)
+		}
+	}
+	if p := e.Policy; p != nil && p.Scope != "" && p.Scope != meanwhile.ScopeSubagents && p.Scope != meanwhile.ScopeAll {
+		return errors.New(`the policy's "scope" must be subagents or all`)
+	}
+	return nil
+}
+
+func plainID(id string) bool {
+	return len(id) <= maxID && !strings.ContainsAny(id, "\n\t") && redact.Plain(id) == id
+}
+
+// token hashes s, unless it is empty or already such a hash.
+func token(s string) string {
+	if s == "" || len(s) == tokenLen+1 && s[0] == '#' && strings.Trim(s[1:], "0123456789abcdef") == "" {
+		return s
+	}
+	sum := sha256.Sum256([]byte(s))
+	return "#" + hex.EncodeToString(sum[:tokenLen/2])
+}

@@ -1,0 +1,95 @@
+// Package harness is what adapters have in common. An adapter turns a
+// harness's native payloads into events and directives into native replies.
+// It holds no policy.
+package harness
+
+import (
+	"time"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/home"
+	"github.com/meanwhile/meanwhile/internal/redact"
+)
+
+// Adapter is one harness.
+type Adapter struct {
+	Name string
+	// Phases says which phases the adapter can show, and how it knows.
+	Phases map[meanwhile.Phase]Sight
+
+	// Decode reads one hook payload. Its errors must not quote the payload.
+	Decode func(env Env, payload []byte) (Call, error)
+	// Launch returns the arguments that attach meanwhile for one run, given the user's.
+	Launch func(env Env, args []string) ([]string, error)
+	// Follow, for a harness whose files say more than its hooks, returns a reader of them.
+	Follow func(env Env, s Session) Follower
+}
+
+// Sight is how an adapter knows of a phase.
+type Sight string
+
+// The sights. A phase that is absent from Adapter.Phases is never shown.
+const (
+	Seen     Sight = "seen"
+	Inferred Sight = "inferred"
+)
+
+// Env is the process that an adapter runs in: a child of the harness.
+type Env struct {
+	Home    home.Home
+	Environ []string
+	// Executable is the meanwhile program.
+	Executable string
+	// Dir is the working folder.
+	Dir string
+	Now time.Time
+	// Digest returns a keyed hash of a tool's input or result.
+	Digest func(data string) string
+}
+
+// Getenv returns the value of a variable in Environ.
+func (e Env) Getenv(name string) string { return Getenv(e.Environ)(name) }
+
+// Scrubber returns the scrubber for agents that work in project.
+func (e Env) Scrubber(project string) *redact.Scrubber { return redact.New(e.Environ, project) }
+
+// Getenv returns a function that looks variables up in environ.
+func Getenv(environ []string) func(string) string {
+	return func(name string) (value string) {
+		for _, kv := range environ {
+			if len(kv) > len(name) && kv[len(name)] == '=' && kv[:len(name)] == name {
+				value = kv[len(name)+1:]
+			}
+		}
+		return value
+	}
+}
+
+// Session is one conversation in one harness process.
+type Session struct {
+	// Root is the id of the main agent.
+	Root    string `json:"root"`
+	PID     int    `json:"pid"`
+	Project string `json:"project"`
+	// Transcript is the main agent's transcript, if the harness keeps one.
+	Transcript string `json:"transcript"`
+}
+
+// Call is one decoded hook call.
+type Call struct {
+	Session Session
+	Events  []event.Event
+	// Closing says that the session is over, and needs no follower.
+	Closing bool
+	// Reply encodes the directives that the events drew, which may be none.
+	// It returns nil for no output.
+	Reply func([]meanwhile.Directive) []byte
+}
+
+// Follower reads a session's files incrementally.
+type Follower interface {
+	// Poll returns the events that have appeared since it was last called,
+	// given the session's live agents.
+	Poll(now time.Time, agents []meanwhile.Agent) []event.Event
+}

@@ -1,0 +1,138 @@
+// Package store is the daemon's journal in SQLite: each agent's state, its
+// history, and the ids of the events that made them.
+package store
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// migrations[i] takes a database from schema version i to i+1. A released
+// migration is never edited.
+var migrations = [...]string{`
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE agents (
+	key      INTEGER PRIMARY KEY,
+	id       TEXT NOT NULL UNIQUE,
+	name     TEXT NOT NULL,
+	ended_at INTEGER,       -- Unix milliseconds; NULL while live
+	view     TEXT,          -- meanwhile.Agent, once ended
+	state    TEXT NOT NULL  -- core.Agent
+);
+CREATE INDEX agents_by_end ON agents (ended_at);
+CREATE TABLE history (
+	seq   INTEGER PRIMARY KEY,
+	agent TEXT NOT NULL,
+	entry TEXT NOT NULL     -- history.Entry
+);
+CREATE INDEX history_by_agent ON history (agent);
+CREATE TABLE seen (agent TEXT NOT NULL, event TEXT NOT NULL, PRIMARY KEY (agent, event)) WITHOUT ROWID;
+`}
+
+// Store is safe for concurrent use by one process.
+type Store struct {
+	db *sql.DB
+
+	isSeen, putSeen, putAgent, putEntry, putMeta *sql.Stmt
+}
+
+// Open opens or creates the database. One from a newer release is refused
+// and left as it is.
+func Open(path string) (*Store, error) {
+	// SQLite gives its side files the mode of this one.
+	f, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	f.Close()
+	// NORMAL survives the death of the process; a power cut may lose the
+	// last commits, along with the agents that made them.
+	dsn := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: "_pragma=synchronous(NORMAL)&_pragma=busy_timeout(2000)"}
+	db, err := sql.Open("sqlite", dsn.String())
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(2) // the writer, and one reader of history
+	s := &Store{db: db}
+	if err = s.migrate(); err == nil {
+		err = s.prepare()
+	}
+	if err != nil {
+		db.Close()
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return s, nil
+}
+
+// Close closes the database.
+func (s *Store) Close() error { return s.db.Close() }
+
+// Corrupt reports whether err says that the database file is damaged.
+func Corrupt(err error) bool {
+	var e *sqlite.Error
+	if errors.As(err, &e) {
+		code := e.Code() & 0xff
+		return code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB
+	}
+	return errors.Is(err, errDamaged)
+}
+
+var errDamaged = errors.New("a stored record is damaged")
+
+func (s *Store) migrate() error {
+	var version int
+	if err := s.db.QueryRow(`PRAGMA user_version`).Scan(&version); err != nil {
+		return err
+	}
+	if version > len(migrations) {
+		return fmt.Errorf("written by a newer meanwhile (schema %d; this one knows %d): upgrade meanwhile", version, len(migrations))
+	}
+	if _, err := s.db.Exec(`PRAGMA journal_mode = WAL`); err != nil {
+		return err
+	}
+	for ; version < len(migrations); version++ {
+		err := s.transact(func(tx *sql.Tx) error {
+			_, err := tx.Exec(fmt.Sprintf("%s PRAGMA user_version = %d;", migrations[version], version+1))
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) prepare() (err error) {
+	for stmt, query := range map[**sql.Stmt]string{
+		&s.isSeen:   `SELECT EXISTS (SELECT 1 FROM seen WHERE agent = ? AND event = ?)`,
+		&s.putSeen:  `INSERT OR IGNORE INTO seen VALUES (?, ?)`,
+		&s.putEntry: `INSERT INTO history (agent, entry) VALUES (?, ?)`,
+		&s.putMeta:  `INSERT OR REPLACE INTO meta VALUES (?, ?)`,
+		&s.putAgent: `INSERT INTO agents (id, name, ended_at, view, state) VALUES (?, ?, ?, ?, ?)
+			ON CONFLICT (id) DO UPDATE SET name = excluded.name, ended_at = excluded.ended_at, view = excluded.view, state = excluded.state`,
+	} {
+		if *stmt, err = s.db.Prepare(query); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) transact(f func(*sql.Tx) error) error {
+	tx, err := s.db.Begin()
+	if err != nil {
+		return err
+	}
+	if err := f(tx); err != nil {
+		_ = tx.Rollback() // SQLite may have rolled back already
+		return err
+	}
+	return tx.Commit()
+}

@@ -1,0 +1,27 @@
+// Package wire is the daemon's HTTP protocol and the client that speaks it
+// over the unix socket.
+package wire
+
+import "time"
+
+// The routes. Under one version they may gain parameters and fields, never lose them.
+const (
+	// Events takes one or more JSON events and answers with a line for each.
+	Events = "/v1/events"
+	// Snapshot takes all=1, tree=ID, agent=ID, and after=REVISION to wait for a change.
+	Snapshot = "/v1/snapshot"
+	// Thread takes agent=REF: an id, a unique prefix of one, or a name.
+	Thread = "/v1/thread"
+	// Checkins makes the daemon read the user's override again.
+	Checkins = "/v1/checkins"
+	// Daemon answers GET with a Status, and stops the daemon on DELETE.
+	Daemon = "/v1/daemon"
+)
+
+// Status describes a running daemon.
+type Status struct {
+	PID       int       `json:"pid"`
+	Version   string    `json:"version"`
+	StartedAt time.Time `json:"startedAt"`
+	Agents    int       `json:"agents"` // live ones
+}

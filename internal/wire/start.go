@@ -1,0 +1,98 @@
+package wire
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/meanwhile/meanwhile/internal/proc"
+)
+
+const (
+	pollInterval = 4 * time.Millisecond
+	// StartError is the file, in the state folder, in which a daemon that
+	// could not start says why. It has no stderr to say it on.
+	StartError = "daemon.error"
+)
+
+func (c Client) connect(ctx context.Context) (net.Conn, error) {
+	socket, err := c.Home.Socket()
+	if err != nil {
+		return nil, err
+	}
+	var exited <-chan error
+	for {
+		conn, err := (&net.Dialer{}).DialContext(ctx, "unix", socket)
+		switch {
+		case err == nil:
+			return conn, nil
+		case c.Executable == "":
+			return nil, ErrNotRunning
+		case exited == nil && !c.locked():
+			if exited, err = proc.Detach(c.Executable, []string{"daemon", "run", "--on-demand"}, c.daemonEnviron()); err != nil {
+				return nil, fmt.Errorf("starting the daemon: %w", err)
+			}
+		}
+		select {
+		case err := <-exited:
+			if exited = nil; err != nil {
+				return nil, c.startError()
+			}
+		case <-ctx.Done():
+			return nil, fmt.Errorf("the daemon did not start in time: %w", ctx.Err())
+		case <-time.After(pollInterval):
+		}
+	}
+}
+
+// daemonEnviron leaves out everything of the process that happens to start
+// the daemon: its secrets, and its settings, which are not other agents'.
+func (c Client) daemonEnviron() []string {
+	environ := append([]string(nil), c.Home.Environ...)
+	for _, name := range []string{"TZ", "SYSTEMROOT"} {
+		if value, ok := os.LookupEnv(name); ok {
+			environ = append(environ, name+"="+value)
+		}
+	}
+	return environ
+}
+
+func (c Client) startError() error {
+	if why, err := os.ReadFile(c.Home.Path(StartError)); err == nil {
+		return fmt.Errorf("the daemon cannot start: %s", strings.TrimSpace(string(why)))
+	}
+	return fmt.Errorf("the daemon cannot start; is %s writable? `meanwhile daemon run` shows the cause", c.Home.State)
+}
+
+// locked reports whether a daemon is starting, running or stopping.
+func (c Client) locked() bool {
+	lock := flock.New(c.Home.DaemonLock(), flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return err == nil && !free
+}
+
+// Stop returns once the daemon has finished its work and let go of its files.
+func (c Client) Stop(ctx context.Context) error {
+	if err := c.do(ctx, http.MethodDelete, Daemon, nil); err != nil {
+		return err
+	}
+	// A hook may start the next daemon at once, which is as good as an exit.
+	for c.locked() {
+		if _, err := c.Status(ctx); err == nil {
+			break
+		}
+		select {
+		case <-ctx.Done():
+			return fmt.Errorf("the daemon did not stop in time: %w", ctx.Err())
+		case <-time.After(pollInterval):
+		}
+	}
+	return nil
+}
