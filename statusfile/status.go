@@ -68,6 +68,9 @@ func outputStatus(text string) Status {
 
 // readStatus reads the status that opens text, and returns any prose after it.
 func readStatus(text string) (Status, string) {
+	if s := Status(text); s == Pending || s.running() || s.halted() || s.finished() {
+		return s, ""
+	}
 	if before, rest, ok := strings.Cut(text, "~~"); ok {
 		_, after, _ := strings.Cut(rest, "~~")
 		text = before + after

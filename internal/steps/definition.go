@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/meanwhile/meanwhile/internal/redact"
 	"github.com/meanwhile/meanwhile/internal/steps/markdown"
 	"github.com/meanwhile/meanwhile/statusfile"
 )
@@ -27,7 +28,7 @@ type Definition struct {
 	Modes []Mode
 	// SubSteps is the free text of a "Sub-steps:" line.
 	SubSteps string
-	// Warnings name the lines whose steps get another number than they show.
+	// Warnings name the lines that are not taken quite as they are written.
 	Warnings []string
 }
 
@@ -45,6 +46,11 @@ func ParseDefinition(data []byte) (*Definition, error) {
 	doc, err := markdown.Decode(data)
 	if err != nil {
 		return nil, err
+	}
+	for i := range doc.Len() {
+		if line := doc.Line(i); strings.Contains(line, "\x1b") { // pasted from a terminal
+			doc.SetLine(i, redact.Plain(line))
+		}
 	}
 	blocks := doc.Blocks()
 	start := slices.IndexFunc(blocks, func(b markdown.Block) bool {
@@ -111,6 +117,9 @@ func (d *Definition) addTable(t *markdown.Table, label string) error {
 		step := statusfile.Step{ID: cell(id), Name: cell(name)}
 		if step.ID == "" && step.Name == "" {
 			continue
+		}
+		if row.Overflow {
+			d.Warnings = append(d.Warnings, fmt.Sprintf("line %d: more cells than columns; the extra ones join the last", row.Line+1))
 		}
 		shown, numbered := markdown.Number(cell(number))
 		if len(d.Modes) == 0 || first && numbered && shown <= 1 && shown <= d.lastNumber() {

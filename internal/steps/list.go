@@ -7,8 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/meanwhile/meanwhile/statusfile"
@@ -113,15 +115,19 @@ func statusFolders(root, feature string) (folders []string, skipped []error) {
 // List loads what [Files] finds. One bad file does not hide the others.
 func List(root, feature string) (entries []Entry, skipped []error) {
 	paths, skipped := Files(root, feature)
-	entries = make([]Entry, 0, len(paths))
-	for _, path := range paths {
-		if e, err := Load(path); err != nil {
-			skipped = append(skipped, err)
-		} else {
-			entries = append(entries, e)
-		}
+	entries, errs := make([]Entry, len(paths)), make([]error, len(paths))
+	workers := min(runtime.GOMAXPROCS(0), 8)
+	var wg sync.WaitGroup
+	for first := range workers {
+		wg.Go(func() {
+			for i := first; i < len(paths); i += workers {
+				entries[i], errs[i] = Load(paths[i])
+			}
+		})
 	}
-	return entries, skipped
+	wg.Wait()
+	entries = slices.DeleteFunc(entries, func(e Entry) bool { return e.Path == "" })
+	return entries, append(skipped, slices.DeleteFunc(errs, func(err error) bool { return err == nil })...)
 }
 
 // Unwritten returns the agent-status folders in which no agent has written a file.

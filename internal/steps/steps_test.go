@@ -88,8 +88,10 @@ func TestParseDefinition(t *testing.T) {
 		"**Pass 1**\n" + ab + "**Pass 2**\n" + header + "| 3 | c | C |\n| 4 | a |A": "[Pass 1 1a 2b 3c 4a-4] line 21",
 		"name | step id | #\n-|-|-\nA | a | 0\nB | b | 1":                           "[ 0a 1b]",
 		header + "| 1 | a | A |\n| 1.5 | b | B |":                                   "[ 1a 2b] line 14",
-		"1. Read\n2. Write":                            "error line 7",
-		header + "| 1 | a | A\nwrapped\n| 2 | b | B |": "error line 15",
+		header + "\x1b[1m| 1 | a | A |\x1b[0m":                                      "[ 1a]",
+		header + "| 1 | a | A | B |":                                                "[ 1a] line 13",
+		"1. Read\n2. Write":                                                         "error line 7",
+		header + "| 1 | a | A\nwrapped\n| 2 | b | B |":                              "error line 15",
 	} {
 		got := ""
 		if d, err := ParseDefinition([]byte(strings.ReplaceAll(top+body, "\n", "\r\n"))); err != nil {
