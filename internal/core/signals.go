@@ -45,8 +45,8 @@ func (m *Machine) LongCalls() []LongCall {
 	return calls
 }
 
-// Observe takes in what a long call's processes are doing.
-func (m *Machine) Observe(now Stamp, c LongCall, state meanwhile.ProcessState, programs []string) {
+// Observe takes in what a long call's processes have been doing for the last span.
+func (m *Machine) Observe(now Stamp, c LongCall, state meanwhile.ProcessState, span time.Duration, programs []string) {
 	m.Tick(now)
 	a := m.agents[c.Agent]
 	if a == nil {
@@ -57,7 +57,7 @@ func (m *Machine) Observe(now Stamp, c LongCall, state meanwhile.ProcessState, p
 		return
 	}
 	if s.Process != state {
-		s.InactiveSince = m.now()
+		s.InactiveSince = m.now() - span
 	}
 	s.Process, s.Programs = state, programs
 	m.touch(a)

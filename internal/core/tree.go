@@ -55,9 +55,9 @@ func (m *Machine) describe(a *Agent, e *event.Event) {
 	starting := e.Kind == meanwhile.KindStart
 	if e.Parent != "" && (!e.Guess || a.Parent == "") {
 		m.reparent(a, e.Parent)
-		if !e.Guess && (starting || e.Kind == event.KindDescribe) {
-			a.Background = e.Background
-		}
+	}
+	if starting && !e.Guess {
+		a.Background = false
 	}
 	a.Background = a.Background || e.Background
 	a.Name = cmp.Or(e.Name, a.Name)

@@ -108,11 +108,11 @@ func (w *watcher) sample(calls []core.LongCall) {
 		if _, ok := trees[c.PID]; !ok {
 			trees[c.PID] = proc.Descendants(c.PID)
 		}
-		state, programs := call.Sample(time.Now(), trees[c.PID])
-		for i, name := range programs {
-			programs[i] = scrubber.Name(name)
+		found := call.Sample(time.Now(), trees[c.PID])
+		for i, name := range found.Programs {
+			found.Programs[i] = scrubber.Name(name)
 		}
-		w.do(func(m *core.Machine, now core.Stamp) { m.Observe(now, c, state, programs) })
+		w.do(func(m *core.Machine, now core.Stamp) { m.Observe(now, c, found.State, found.Span, found.Programs) })
 	}
 }
 

@@ -24,6 +24,8 @@ type Adapter struct {
 	Launch func(env Env, args []string) ([]string, error)
 	// Follow, for a harness whose files say more than its hooks, returns a reader of them.
 	Follow func(env Env, s Session) Follower
+	// StatusLine reads the payload of a harness that runs a command to draw its status line.
+	StatusLine func(env Env, payload []byte) (StatusLineCall, error)
 }
 
 // Sight is how an adapter knows of a phase.
@@ -92,4 +94,20 @@ type Follower interface {
 	// Poll returns the events that have appeared since it was last called,
 	// given the session's live agents.
 	Poll(now time.Time, agents []meanwhile.Agent) []event.Event
+}
+
+// StatusLineCall is one decoded call of the status line.
+type StatusLineCall struct {
+	Session Session
+	// Margin is how many of the terminal's columns the line cannot use.
+	Margin int
+	// State changes whenever the harness would have run the user's own status line.
+	State string
+}
+
+// Chain is the user's own status line, which meanwhile's is drawn under.
+type Chain struct {
+	Command string `json:"command"`
+	// RefreshSeconds, if set, is how often it runs when State has not changed.
+	RefreshSeconds float64 `json:"refreshSeconds,omitempty"`
 }

@@ -50,9 +50,15 @@ type usage struct {
 	io  int64
 }
 
-// Sample takes the descendants of the agent's process, and returns the
-// call's state and the names of its programs.
-func (c *Call) Sample(now time.Time, descendants []proc.Info) (meanwhile.ProcessState, []string) {
+// Finding is what a call's processes have been doing for the last Span.
+type Finding struct {
+	State    meanwhile.ProcessState
+	Span     time.Duration
+	Programs []string
+}
+
+// Sample takes the descendants of the agent's process.
+func (c *Call) Sample(now time.Time, descendants []proc.Info) Finding {
 	roots := c.roots(descendants, true)
 	next := sample{at: now, roots: map[int]usage{}}
 	for _, root := range roots {
@@ -62,29 +68,32 @@ func (c *Call) Sample(now time.Time, descendants []proc.Info) (meanwhile.Process
 	}
 	c.samples = append(c.samples[max(0, len(c.samples)-maxSamples+1):], next)
 
-	var programs []string
-	var own, ownBusy, sharedBusy bool
+	own := Finding{State: meanwhile.ProcessUnknown}
+	sharedBusy := false
 	for _, root := range roots {
-		busy, known := c.busy(root.PID)
+		busy, span := c.busy(root.PID)
 		switch {
-		case !known: // such as a hook or a status line, gone by the next sample
+		case span == 0: // such as a hook or a status line, gone by the next sample
 		case !c.SharedAt.IsZero() && root.Born.After(c.SharedAt.Add(-birthSlack)):
 			sharedBusy = sharedBusy || busy
 		default:
-			own, ownBusy = true, ownBusy || busy
-			walk(root, func(p proc.Info) { programs = append(programs, p.Name) })
+			if busy {
+				own.State = meanwhile.ProcessBusy
+			}
+			own.Span = max(own.Span, span)
+			walk(root, func(p proc.Info) { own.Programs = append(own.Programs, p.Name) })
 		}
 	}
-	slices.Sort(programs)
-	programs = slices.Compact(programs)
-	programs = programs[:min(len(programs), maxPrograms)]
-	switch {
-	case ownBusy:
-		return meanwhile.ProcessBusy, programs
-	case own && !sharedBusy:
-		return meanwhile.ProcessInactive, programs
+	if own.State != meanwhile.ProcessBusy {
+		if own.Span == 0 || sharedBusy {
+			return Finding{State: meanwhile.ProcessUnknown}
+		}
+		own.State = meanwhile.ProcessInactive
 	}
-	return meanwhile.ProcessUnknown, nil
+	slices.Sort(own.Programs)
+	own.Programs = slices.Compact(own.Programs)
+	own.Programs = own.Programs[:min(len(own.Programs), maxPrograms)]
+	return own
 }
 
 // roots returns the topmost processes that are young enough to be the call's.
@@ -102,17 +111,18 @@ func (c *Call) roots(processes []proc.Info, direct bool) (roots []proc.Info) {
 	return roots
 }
 
-// busy compares a root's usage now with the oldest sample that has it.
-func (c *Call) busy(pid int) (busy, known bool) {
+// busy compares a root's usage now with the oldest sample that has it. The
+// span between them is zero if there are too few to tell.
+func (c *Call) busy(pid int) (busy bool, span time.Duration) {
 	i := slices.IndexFunc(c.samples, func(s sample) bool { _, ok := s.roots[pid]; return ok })
 	if len(c.samples)-i < minSamples {
-		return false, false
+		return false, 0
 	}
 	first, last := c.samples[i], c.samples[len(c.samples)-1]
-	seconds := last.at.Sub(first.at).Seconds()
+	span = last.at.Sub(first.at)
 	// Totals fall when a process leaves without being waited for: also activity.
 	cpu, io := (last.roots[pid].cpu - first.roots[pid].cpu).Abs(), last.roots[pid].io-first.roots[pid].io
-	return cpu.Seconds() >= busyCPUShare*seconds || float64(max(io, -io)) >= busyBytesPerSec*seconds, true
+	return cpu.Seconds() >= busyCPUShare*span.Seconds() || float64(max(io, -io)) >= busyBytesPerSec*span.Seconds(), span
 }
 
 func walk(p proc.Info, visit func(proc.Info)) {

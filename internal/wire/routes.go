@@ -21,7 +21,7 @@ const (
 // Status describes a running daemon.
 type Status struct {
 	PID       int       `json:"pid"`
-	Version   string    `json:"version"`
-	StartedAt time.Time `json:"startedAt"`
+	Version   string    `json:"version,omitempty"`
+	StartedAt time.Time `json:"startedAt,omitzero"`
 	Agents    int       `json:"agents"` // live ones
 }

@@ -1,0 +1,17 @@
+.PHONY: build test lint e2e
+
+build:
+	go build -o bin/meanwhile ./cmd/meanwhile
+
+test:
+	go test ./...
+
+lint:
+	"$$(scripts/tool golangci-lint)/golangci-lint" run ./...
+	GOOS=darwin go vet ./cmd/...
+	GOOS=windows go vet ./cmd/...
+
+# RUN=pattern selects tests. They mostly wait on a harness, so several run at once.
+e2e:
+	scripts/need tmux npm
+	go test -tags e2e -count=1 -parallel 3 -timeout 12m -run '$(RUN)' ./e2e

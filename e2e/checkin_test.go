@@ -1,0 +1,293 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/checkin"
+	"github.com/meanwhile/meanwhile/internal/history"
+	"github.com/meanwhile/meanwhile/internal/scripted"
+)
+
+func equal(t *testing.T, what string, got, want any) {
+	t.Helper()
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(meanwhile.Report{}, "At"), cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func TestReminderReachesOnlyTheQuietChild(t *testing.T) {
+	forEachHarness(t, func(t *testing.T, h *harness) {
+		siblingEnds := scripted.NewGate()
+		w := newWorld(t, h, scripted.Script{
+			"main": h.parentOf(false, "kid", "sibling"),
+			"kid": {Persona: scripted.ByTool, Steps: []scripted.Step{
+				scripted.Do(h.shell("sh wait.sh first"), h.shell("echo second"), h.shell("echo third"), h.shell("echo fourth")),
+				h.echo("fifth"),
+			}},
+			// It falls due as well, but reaches no boundary after that.
+			"sibling": {Steps: []scripted.Step{{Gate: siblingEnds, Text: scripted.Result("sibling")}}},
+		})
+		p := w.start()
+		w.waitBlocked("first")
+		w.waitCheckin("kid", meanwhile.CheckinDue)
+		w.release("first")
+		w.waitCheckin("kid", meanwhile.CheckinAnswered)
+		w.openWhenDue("sibling", siblingEnds)
+		p.finish()
+
+		equal(t, "reminders in the child's requests", w.reminders("kid"), []int{0, 1, 1})
+		equal(t, "reminders in the sibling's requests", w.reminders("sibling"), []int{0})
+		equal(t, "reminders in the parent's requests", w.reminders("main"), []int{0, 0})
+		for _, output := range []string{"released first", "second", "third", "fourth"} {
+			if w.model.Requests("kid")[1].Count(output) == 0 {
+				t.Errorf("the reminder came before the output %q", output)
+			}
+		}
+		for _, agent := range []string{"main", "kid"} {
+			requests := w.model.Requests(agent)
+			for i, r := range requests[1:] {
+				if !r.Extends(requests[i]) {
+					t.Errorf("request %d of %s is not a prefix of the next:\n%s", i, agent, cmp.Diff(requests[i], r))
+				}
+			}
+		}
+		w.wantRealResult("main", "kid")
+		w.wantRealResult("main", "sibling")
+		equal(t, "the sibling's due reminder", w.reasons("sibling", history.Dropped), []string{"done"})
+		if shown := w.meanwhile("show", w.agent("kid").ID); !strings.Contains(shown, scripted.Checkin().Found) {
+			t.Errorf("show lacks the card of the ended child:\n%s", shown)
+		}
+	})
+}
+
+func TestPersonas(t *testing.T) {
+	good := scripted.Checkin()
+	personas := []struct {
+		name    string
+		persona scripted.Persona
+		report  *meanwhile.Report
+		resumes int
+	}{
+		{"tool", scripted.ByTool, &good, 0},
+		{"prose", scripted.Prose, &good, 0},
+		{"textonly", scripted.TextOnly, &good, 1},
+		{"chatty", scripted.Chatty, &good, 1},
+		{"thinking", scripted.ThinkingOnly, &good, 0},
+		{"eta", scripted.InventsETA, &good, 0},
+		{"ignores", scripted.Ignores, nil, 0},
+		{"refuses", scripted.Refuses, nil, 1},
+		{"heartbeat", scripted.Heartbeat, nil, 1},
+		{"echoes", scripted.Echoes, nil, 1},
+	}
+	forEachHarness(t, func(t *testing.T, h *harness) {
+		for _, c := range personas {
+			t.Run(c.name, func(t *testing.T) {
+				t.Parallel()
+				quiet := scripted.NewGate()
+				w := newWorld(t, h, scripted.Script{
+					"main": h.parentOf(false, "kid"),
+					"kid":  {Persona: c.persona, Steps: []scripted.Step{h.echo("one").After(quiet), h.echo("two"), {Text: scripted.Result("kid")}}},
+				})
+				p := w.start()
+				w.openWhenDue("kid", quiet)
+				p.finish()
+
+				w.wantRealResult("main", "kid")
+				equal(t, "resumes", w.last("kid").Count(checkin.ResumeText), c.resumes)
+				equal(t, "requests", len(w.model.Requests("kid")), 3+c.resumes)
+				kid := w.agent("kid")
+				want := meanwhile.Checkin{State: meanwhile.CheckinUnanswered, AskedAt: kid.Checkin.AskedAt, AskedCount: 1}
+				if c.report != nil {
+					want.State, want.AnsweredCount, want.Report = meanwhile.CheckinAnswered, 1, c.report
+				}
+				equal(t, "check-in", kid.Checkin, want)
+				equal(t, "state", kid.State, meanwhile.StateDone)
+				equal(t, "signals", kid.Signals, []meanwhile.Signal{})
+			})
+		}
+	})
+}
+
+func TestCardIsOnScreenWhileTheChildWorks(t *testing.T) {
+	forEachHarness(t, func(t *testing.T, h *harness) {
+		for name, c := range map[string]struct {
+			background bool
+			persona    scripted.Persona
+		}{"blocking": {false, scripted.ByTool}, "background": {true, scripted.ByTool}, "prose": {false, scripted.Prose}} {
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				quiet, answer := scripted.NewGate(), scripted.NewGate()
+				w := newWorld(t, h, scripted.Script{
+					"main": h.parentOf(c.background, "kid"),
+					"kid":  {Persona: c.persona, Steps: []scripted.Step{h.echo("one").After(quiet), h.blocked("long").After(answer)}},
+				})
+				s := w.open().prompt()
+				w.openWhenDue("kid", quiet)
+				w.wait("the reminder", answer.Reached)
+				answer.Open()
+				r := scripted.Checkin()
+				q := regexp.QuoteMeta
+				took := s.waitFor(fmt.Sprintf(`Progress · .* reported \d+s ago.*\n\s*Current  %s\s+Why      %s\s+Found    %s\s+Next     %s`, q(r.Current), q(r.Why), q(r.Found), q(r.Next)))
+				t.Logf("the card was on screen %v after the answer", took)
+				s.waitFor(`Waiting for \S+ · Running`)
+				equal(t, "background", w.agent("kid").Background, c.background)
+				if n := len(w.model.Requests("main")); !c.background && n != 1 {
+					t.Errorf("the blocked parent has made %d requests", n)
+				}
+
+				w.release("long")
+				w.wait("the parent to be idle", func() bool {
+					return w.last("main").Count(scripted.Result("kid")) > 0 && w.agent("main").State == meanwhile.StateIdle
+				})
+				w.wantRealResult("main", "kid")
+				s.waitGone(`Waiting for|Progress ·`)
+			})
+		}
+	})
+}
+
+func TestGuardHoldsWithoutTheDaemon(t *testing.T) {
+	forEachHarness(t, func(t *testing.T, h *harness) {
+		for name, interfere := range map[string]func(*world){
+			"killed": func(w *world) { w.signalDaemon(syscall.SIGKILL) },
+			"killed and unable to start": func(w *world) {
+				w.signalDaemon(syscall.SIGKILL)
+				journal := w.daemon.Home.Path("journal.db")
+				must(w.t, os.Remove(journal))
+				must(w.t, os.Mkdir(journal, 0o700))
+			},
+			"hung": func(w *world) {
+				pid := w.signalDaemon(syscall.SIGSTOP)
+				w.t.Cleanup(func() { _ = syscall.Kill(pid, syscall.SIGCONT) })
+			},
+			"switched off": func(w *world) { w.meanwhile("checkins", "off") },
+		} {
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				quiet, answer := scripted.NewGate(), scripted.NewGate()
+				w := newWorld(t, h, scripted.Script{
+					"main": h.parentOf(false, "kid"),
+					"kid":  {Persona: scripted.TextOnly, Steps: []scripted.Step{h.echo("one").After(quiet), h.echo("two").After(answer)}},
+				})
+				p := w.start()
+				w.openWhenDue("kid", quiet)
+				w.wait("the reminder", answer.Reached)
+				interfere(w)
+				answer.Open()
+				p.finish()
+
+				w.wantRealResult("main", "kid")
+				equal(t, "resumes", w.last("kid").Count(checkin.ResumeText), 1)
+				equal(t, "stderr", p.stderr.String(), "")
+			})
+		}
+	})
+}
+
+func TestOffCostsNoRequest(t *testing.T) {
+	forEachHarness(t, func(t *testing.T, h *harness) {
+		script := func() scripted.Script {
+			return scripted.Script{
+				"main": h.parentOf(false, "kid"),
+				"kid":  {Persona: scripted.TextOnly, Steps: []scripted.Step{h.blocked("long"), h.echo("two")}},
+			}
+		}
+		bare := newWorld(t, h, script())
+		bare.release("long")
+		bare.startCommand(h.name, h.print(scripted.Tag("main")+" go")...).finish()
+
+		w := newWorld(t, h, script())
+		w.env = append(w.env, "MEANWHILE_LONG_TOOL="+threshold)
+		p := w.startCommand("meanwhile", slices.Concat([]string{"run", "--checkins", "off", h.name}, h.print(scripted.Tag("main")+" go"))...)
+		// The signal shows that the threshold has passed, and that the rest still works.
+		w.wait("a long-tool signal", func() bool { return len(w.agent("kid").Signals) > 0 })
+		w.release("long")
+		p.finish()
+
+		equal(t, "requests", len(w.model.Requests()), len(bare.model.Requests()))
+		equal(t, "reminders", w.reminders("kid"), []int{0, 0, 0})
+		equal(t, "tools", w.last("kid").Tools, bare.last("kid").Tools)
+		equal(t, "check-in", w.agent("kid").Checkin, meanwhile.Checkin{State: meanwhile.CheckinOff})
+	})
+}
+
+func TestSwitchingOnReachesARunningChild(t *testing.T) {
+	forEachHarness(t, func(t *testing.T, h *harness) {
+		quiet := scripted.NewGate()
+		w := newWorld(t, h, scripted.Script{
+			"main": h.parentOf(false, "kid"),
+			"kid":  {Persona: scripted.ByTool, Steps: []scripted.Step{h.echo("one").After(quiet), h.echo("two")}},
+		})
+		w.env = append(w.env, "MEANWHILE_CHECKINS=off")
+		p := w.start()
+		w.waitCheckin("kid", meanwhile.CheckinOff)
+		w.meanwhile("checkins", "on")
+		w.openWhenDue("kid", quiet)
+		p.finish()
+
+		// This run was given no tool, so the reminder must not name one.
+		equal(t, "reminders that ask for text", w.last("kid").Count(checkin.Reminder(meanwhile.ChannelText)), 1)
+		equal(t, "answers", w.agent("kid").Checkin.AnsweredCount, 1)
+	})
+}
+
+func TestSecretsReachNoOutputAndNoFile(t *testing.T) {
+	forEachHarness(t, func(t *testing.T, h *harness) {
+		secrets := map[string]string{
+			"prompt": "in-the-prompt-7731", "argument": "in-an-argument-7732", "result": "in-a-result-7733",
+			"environment": "plain words only 7734", "token": "ghp_" + strings.Repeat("Zq7x", 9),
+		}
+		quiet := scripted.NewGate()
+		w := newWorld(t, h, scripted.Script{
+			"main": h.parentOf(false, "kid"),
+			"kid": {
+				Persona: scripted.Leaks(secrets["environment"] + " and " + secrets["token"]),
+				Steps:   []scripted.Step{scripted.Do(h.shell("cat secret.txt"), h.shell("echo "+secrets["argument"])).After(quiet), h.blocked("long")},
+			},
+		})
+		w.write("secret.txt", secrets["result"])
+		w.env = append(w.env, "DEPLOY_PHRASE="+secrets["environment"], "MEANWHILE_STEPS=on")
+		p := w.startCommand("meanwhile", append([]string{"run", h.name}, h.print(scripted.Tag("main")+" use "+secrets["prompt"])...)...)
+		w.openWhenDue("kid", quiet)
+		w.waitBlocked("long")
+		w.wait("the report", func() bool { return w.agent("kid").Checkin.Report != nil })
+		kid := w.agent("kid").ID
+		places := w.ourFiles()
+		for _, args := range [][]string{{"status"}, {"status", "--json"}, {"line"}, {"show", kid}, {"show", kid, "--json"}} {
+			places[strings.Join(args, " ")] = w.meanwhile(args...)
+		}
+		// The rest goes through the spool.
+		pid := w.signalDaemon(syscall.SIGSTOP)
+		defer func() { _ = syscall.Kill(pid, syscall.SIGCONT) }()
+		w.release("long")
+		p.finish()
+		for path, content := range w.ourFiles() {
+			places[path+", at the end"] = content
+		}
+
+		equal(t, "what the model saw", w.last("kid").Count(secrets["result"])+w.last("main").Count(secrets["prompt"]), 2)
+		if !strings.Contains(places["status"], "signs in with [redacted] and [redacted]") {
+			t.Errorf("the scrubbed report is not shown:\n%s", places["status"])
+		}
+		secrets["key"] = dummyKey
+		for place, content := range places {
+			for kind, secret := range secrets {
+				if strings.Contains(content, secret) {
+					t.Errorf("the secret from the %s is in %s", kind, place)
+				}
+			}
+		}
+	})
+}

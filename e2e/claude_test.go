@@ -1,0 +1,244 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/checkin"
+	"github.com/meanwhile/meanwhile/internal/history"
+	"github.com/meanwhile/meanwhile/internal/scripted"
+)
+
+type object = map[string]any
+
+var claude = &harness{
+	name:  "claude",
+	ready: `❯`,
+	print: func(prompt string) []string { return []string{"-p", prompt} },
+	shell: func(command string) scripted.Call {
+		return scripted.Call{Name: "Bash", Input: object{"command": command, "description": "Run a command"}}
+	},
+	delegate: func(agent string, background bool) scripted.Call {
+		call := claudeAgent(agent, "general-purpose")
+		call.Input["run_in_background"] = background
+		return call
+	},
+	setUp: func(w *world) {
+		w.env = append(w.env,
+			"CLAUDE_CONFIG_DIR="+filepath.Join(w.home, ".claude"), "ANTHROPIC_BASE_URL="+w.model.URL, "ANTHROPIC_API_KEY="+dummyKey,
+			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1", "DISABLE_AUTOUPDATER=1", "CLAUDE_CODE_MAX_RETRIES=2",
+			// Without this the interactive program puts every child in the background.
+			"CLAUDE_CODE_FORK_SUBAGENT=0")
+		w.write(filepath.Join(w.home, ".claude", ".claude.json"), object{
+			"hasCompletedOnboarding": true,
+			"customApiKeyResponses":  object{"approved": []string{dummyKey[len(dummyKey)-20:]}, "rejected": []string{}},
+			"projects":               object{w.project: object{"hasTrustDialogAccepted": true}},
+		})
+		claudeSettings(w, nil)
+	},
+}
+
+func claudeAgent(agent, agentType string) scripted.Call {
+	return scripted.Call{Name: "Agent", Input: object{
+		"description": label(agent), "prompt": scripted.Tag(agent) + " do the task", "subagent_type": agentType, "run_in_background": false,
+	}}
+}
+
+// claudeSettings writes the user's settings. They do not allow meanwhile's tools.
+func claudeSettings(w *world, extra object) string {
+	settings := object{"permissions": object{"defaultMode": "default", "allow": []string{"Bash(sh *)", "Bash(echo *)", "Bash(sleep *)"}}}
+	for key, value := range extra {
+		settings[key] = value
+	}
+	path := filepath.Join(w.home, ".claude", "settings.json")
+	w.write(path, settings)
+	return path
+}
+
+func defineAgent(w *world, name, frontMatter, body string) {
+	w.write(".claude/agents/"+name+".md", fmt.Sprintf("---\nname: %s\ndescription: Use when: testing\n%s\n---\n%s\n", name, frontMatter, body))
+}
+
+func readFile(path string) scripted.Step {
+	return scripted.Do(scripted.Call{Name: "Read", Input: object{"file_path": path}})
+}
+
+func parentOfType(agentType string) scripted.Part {
+	return scripted.Part{Steps: []scripted.Step{scripted.Do(claudeAgent("kid", agentType))}}
+}
+
+func TestClaudeChildWithOnlyReadChecksInByText(t *testing.T) {
+	t.Parallel()
+	quiet := scripted.NewGate()
+	w := newWorld(t, claude, scripted.Script{
+		"main": parentOfType("reader"),
+		"kid":  {Persona: scripted.ByTool, Steps: []scripted.Step{readFile("wait.sh").After(quiet), readFile("wait.sh")}},
+	})
+	defineAgent(w, "reader", "tools: Read", "You read files.")
+	p := w.start()
+	w.openWhenDue("kid", quiet)
+	p.finish()
+
+	equal(t, "tools", w.last("kid").Tools, []string{"Read"})
+	equal(t, "reminders that ask for text", w.last("kid").Count(checkin.Reminder(meanwhile.ChannelText)), 1)
+	want := scripted.Checkin()
+	w.wait("the report", func() bool { return w.agent("kid").Checkin.Report != nil })
+	equal(t, "report", w.agent("kid").Checkin.Report, &want)
+	equal(t, "name", w.agent("kid").Name, "reader")
+	w.wantRealResult("main", "kid")
+}
+
+func TestClaudeChildNearItsTurnLimitIsNotAsked(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		agentType string
+		define    func(*world) []string
+		withheld  []string
+	}{
+		"file": {"short", func(w *world) []string {
+			defineAgent(w, "short", "maxTurns: 3", "Be quick.")
+			return nil
+		}, []string{"turn-limit"}},
+		"flag": {"short", func(*world) []string {
+			return []string{"--agents", `{"short":{"description":"d","prompt":"Be quick.","maxTurns":3}}`}
+		}, []string{"turn-limit"}},
+		"plugin": {"kit:short", func(w *world) []string {
+			w.write("kit/.claude-plugin/plugin.json", object{"name": "kit"})
+			w.write("kit/agents/other-name.md", "---\nname: short\ndescription: d\nmaxTurns: 3\n---\nBe quick.\n")
+			return []string{"--plugin-dir", "kit"}
+		}, []string{"turn-limit"}},
+		"far from it": {"short", func(w *world) []string {
+			defineAgent(w, "short", "maxTurns: 30", "Take your time.")
+			return nil
+		}, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			quiet := scripted.NewGate()
+			w := newWorld(t, claude, scripted.Script{
+				"main": parentOfType(c.agentType),
+				"kid":  {Persona: scripted.TextOnly, Steps: []scripted.Step{claude.echo("one").After(quiet), claude.echo("two")}},
+			})
+			p := w.start(c.define(w)...)
+			w.openWhenDue("kid", quiet)
+			p.finish()
+			equal(t, "withheld", w.reasons("kid", history.Withheld), c.withheld)
+			equal(t, "reminders", w.last("kid").Reminders(), 1-len(c.withheld))
+			w.wantRealResult("main", "kid")
+		})
+	}
+}
+
+func TestClaudeNestedChildIsAskedAndItsWaitingParentIsNot(t *testing.T) {
+	t.Parallel()
+	quiet := scripted.NewGate()
+	w := newWorld(t, claude, scripted.Script{
+		"main":  claude.parentOf(false, "kid"),
+		"kid":   claude.parentOf(false, "grand"),
+		"grand": {Persona: scripted.ByTool, Steps: []scripted.Step{claude.echo("one").After(quiet), claude.echo("two")}},
+	})
+	p := w.start()
+	w.waitCheckin("grand", meanwhile.CheckinDue)
+	kid := w.agent("kid")
+	equal(t, "the grandchild's parent", w.agent("grand").Parent, kid.ID)
+	equal(t, "the child's phase", kid.Activity.Phase, meanwhile.PhaseWaitingSubagents)
+	equal(t, "the main agent's children", w.agent("main").Activity.SubagentCount, 1)
+	quiet.Open()
+	p.finish()
+	equal(t, "the grandchild's reminders", w.reminders("grand"), []int{0, 1, 1})
+	equal(t, "the child's reminders", w.reminders("kid"), []int{0, 0})
+	w.wantRealResult("kid", "grand")
+}
+
+func TestClaudeMainAgentIsAskedUnderScopeAll(t *testing.T) {
+	t.Parallel()
+	quiet := scripted.NewGate()
+	w := newWorld(t, claude, scripted.Script{
+		"main": {Persona: scripted.TextOnly, Steps: []scripted.Step{claude.echo("one").After(quiet), claude.echo("two")}},
+	})
+	w.write(".meanwhile.toml", "[checkins]\nscope = \"all\"\n")
+	p := w.start()
+	w.openWhenDue("main", quiet)
+	p.finish()
+	equal(t, "reminders", w.reminders("main"), []int{0, 1, 1, 1})
+	equal(t, "answers", w.agent("main").Checkin.AnsweredCount, 1)
+}
+
+func TestClaudeRunKeepsTheUsersOwnSetUp(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, claude, scripted.Script{"main": {Steps: []scripted.Step{readFile("team/private/notes.txt"), claude.blocked("long")}}})
+	hook := func(file string) object {
+		return object{"PreToolUse": []object{{"hooks": []object{{"type": "command", "command": "touch " + file}}}}}
+	}
+	userFile := claudeSettings(w, object{
+		"hooks": hook("user-hook-ran"),
+		// Slower than meanwhile's refresh.
+		"statusLine": object{"type": "command", "command": `sleep 1.5; echo run >> status-runs; grep -o '"display_name":"[^"]*"' | sed 's/^/MINE /'`},
+	})
+	w.write("team/private/notes.txt", "for nobody's eyes")
+	w.write("team/settings.json", object{"hooks": hook("flag-hook-ran"), "permissions": object{"deny": []string{"Read(/private/**)"}}})
+	before, err := os.ReadFile(userFile)
+	must(t, err)
+
+	s := w.open("--settings", "team/settings.json").prompt()
+	s.waitFor(`MINE "display_name":"\w.*\n\s*Running \(Bash\) · [7-9]s`)
+	if !w.exists("user-hook-ran") || !w.exists("flag-hook-ran") {
+		t.Error("a hook of the user's did not run")
+	}
+	equal(t, "reads of the denied file", w.last("main").Count("for nobody's eyes"), 0)
+	if runs, _ := os.ReadFile(filepath.Join(w.project, "status-runs")); strings.Count(string(runs), "run") > 3 {
+		t.Errorf("the user's status line ran although the session had not changed:\n%s", runs)
+	}
+	after, err := os.ReadFile(userFile)
+	must(t, err)
+	equal(t, "the user's settings", string(after), string(before))
+}
+
+func TestClaudeKilledBackgroundChildIsCancelled(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, claude, scripted.Script{"main": claude.parentOf(true, "kid"), "kid": {Steps: []scripted.Step{claude.blocked("long")}}})
+	s := w.open().prompt()
+	w.waitBlocked("long")
+	s.waitFor(scripted.Result("main"))
+	w.wait("the child to be killed", func() bool {
+		s.press("C-x", "C-k")
+		return w.agent("kid").State.Ended()
+	})
+	equal(t, "state", w.agent("kid").State, meanwhile.StateCancelled)
+	w.wait("the parent to be idle", func() bool { return w.agent("main").State == meanwhile.StateIdle })
+}
+
+func TestClaudeAutoMode(t *testing.T) {
+	t.Parallel()
+	quiet, readerQuiet := scripted.NewGate(), scripted.NewGate()
+	handBack := func(agent string) scripted.Step {
+		return scripted.Do(scripted.Call{Name: "SubagentHandback", Input: object{"message": scripted.Result(agent)}})
+	}
+	w := newWorld(t, claude, scripted.Script{
+		"main":   {Steps: []scripted.Step{scripted.Do(claudeAgent("kid", "general-purpose"), claudeAgent("reader", "reader"))}},
+		"kid":    {Persona: scripted.ByTool, Steps: []scripted.Step{readFile("wait.sh").After(quiet), readFile("wait.sh"), handBack("kid")}},
+		"reader": {Persona: scripted.TextOnly, Steps: []scripted.Step{readFile("wait.sh").After(readerQuiet), handBack("reader")}},
+	})
+	defineAgent(w, "reader", "tools: Read", "You read files.")
+	w.env = slices.DeleteFunc(w.env, func(v string) bool { return strings.HasPrefix(v, "CLAUDE_CODE_FORK_SUBAGENT=") })
+	s := w.open("--permission-mode", "auto").prompt()
+	w.openWhenDue("kid", quiet)
+	w.openWhenDue("reader", readerQuiet)
+	w.wait("both results", func() bool {
+		r := w.last("main")
+		return r.Count(scripted.Result("kid")) > 0 && r.Count(scripted.Result("reader")) > 0
+	})
+	s.waitGone("Waiting for")
+
+	equal(t, "reminders that ask by tool only", w.last("kid").Count(checkin.Reminder(meanwhile.ChannelTool)), 1)
+	equal(t, "answers", w.agent("kid").Checkin.AnsweredCount, 1)
+	equal(t, "withheld from the child without the tool", w.reasons("reader", history.Withheld), []string{"no-resume"})
+	equal(t, "states", []meanwhile.State{w.agent("kid").State, w.agent("reader").State}, []meanwhile.State{meanwhile.StateDone, meanwhile.StateDone})
+}

@@ -1,0 +1,82 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"slices"
+	"syscall"
+	"testing"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/history"
+	"github.com/meanwhile/meanwhile/internal/scripted"
+)
+
+func TestSignalsLeaveNoGhost(t *testing.T) {
+	forEachHarness(t, func(t *testing.T, h *harness) {
+		for signal, want := range map[syscall.Signal]meanwhile.State{syscall.SIGTERM: meanwhile.StateCancelled, syscall.SIGKILL: meanwhile.StateLost} {
+			t.Run(signal.String(), func(t *testing.T) {
+				t.Parallel()
+				w := newWorld(t, h, scripted.Script{"main": h.parentOf(false, "kid"), "kid": {Steps: []scripted.Step{h.blocked("long")}}})
+				p := w.start()
+				w.waitBlocked("long")
+				must(t, p.cmd.Process.Signal(signal))
+				if p.wait() == 0 {
+					t.Error("`run` did not pass on the harness's exit status")
+				}
+				t.Logf("every agent had ended %v after the exit", w.waitAllEnded())
+				equal(t, "states", []meanwhile.State{w.agent("main").State, w.agent("kid").State}, []meanwhile.State{want, want})
+			})
+		}
+	})
+}
+
+func TestEscapeCancelsAndDropsTheReminder(t *testing.T) {
+	forEachHarness(t, func(t *testing.T, h *harness) {
+		w := newWorld(t, h, scripted.Script{"main": h.parentOf(false, "kid"), "kid": {Steps: []scripted.Step{h.blocked("long")}}})
+		s := w.open().prompt()
+		w.waitBlocked("long")
+		w.waitCheckin("kid", meanwhile.CheckinDue)
+		s.press("Escape")
+		w.waitAllEnded()
+		s.waitGone("Waiting for")
+		equal(t, "state", w.agent("kid").State, meanwhile.StateCancelled)
+		equal(t, "dropped", w.reasons("kid", history.Dropped), []string{"cancelled"})
+		equal(t, "reminders", w.reminders("kid"), []int{0})
+
+		s.enter("carry on")
+		w.wait("the next turn to end", func() bool { return w.agent("main").State == meanwhile.StateIdle })
+	})
+}
+
+func TestExhaustedRetriesFailTheChild(t *testing.T) {
+	forEachHarness(t, func(t *testing.T, h *harness) {
+		parentGoesOn := scripted.NewGate()
+		w := newWorld(t, h, scripted.Script{
+			"main": {Steps: []scripted.Step{scripted.Do(h.delegate("kid", false)), {Gate: parentGoesOn, Text: scripted.Result("main")}}},
+			"kid":  {Steps: slices.Repeat([]scripted.Step{{Status: 529}}, 20)},
+		})
+		p := w.start()
+		w.wait("the parent's next request", parentGoesOn.Reached)
+		equal(t, "the child's state", w.agent("kid").State, meanwhile.StateFailed)
+		equal(t, "the parent's state", w.agent("main").State, meanwhile.StateRunning)
+		parentGoesOn.Open()
+		p.finish()
+		w.waitAllEnded()
+		equal(t, "the parent's state at the end", w.agent("main").State, meanwhile.StateDone)
+	})
+}
+
+func TestStoppedDaemonLosesNothing(t *testing.T) {
+	forEachHarness(t, func(t *testing.T, h *harness) {
+		w := newWorld(t, h, scripted.Script{"main": h.parentOf(false, "kid"), "kid": {Steps: []scripted.Step{h.blocked("long"), h.echo("two")}}})
+		p := w.start()
+		w.waitBlocked("long")
+		w.meanwhile("daemon", "stop")
+		w.release("long")
+		p.finish()
+		w.meanwhile("status")
+		equal(t, "states", []meanwhile.State{w.agent("main").State, w.agent("kid").State}, []meanwhile.State{meanwhile.StateDone, meanwhile.StateDone})
+		equal(t, "stderr", p.stderr.String(), "")
+	})
+}

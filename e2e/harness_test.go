@@ -1,0 +1,58 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"testing"
+
+	"github.com/meanwhile/meanwhile/internal/scripted"
+)
+
+// harness is what the shared scenarios need to know of one program.
+type harness struct {
+	name string
+	dir  string // where it is installed
+
+	// setUp writes its settings into the world and adds its variables.
+	setUp func(w *world)
+	// print returns the arguments for one prompt without a screen.
+	print func(prompt string) []string
+	// ready is on its screen once it takes a prompt.
+	ready string
+
+	shell    func(command string) scripted.Call
+	delegate func(agent string, background bool) scripted.Call
+}
+
+var harnesses = []*harness{claude}
+
+// forEachHarness runs a scenario on every harness.
+func forEachHarness(t *testing.T, scenario func(t *testing.T, h *harness)) {
+	t.Parallel()
+	for _, h := range harnesses {
+		t.Run(h.name, func(t *testing.T) {
+			t.Parallel()
+			scenario(t, h)
+		})
+	}
+}
+
+// echo returns a step that runs a trivial command.
+func (h *harness) echo(word string) scripted.Step { return scripted.Do(h.shell("echo " + word)) }
+
+// blocked returns a step whose command runs until the world's release(name).
+func (h *harness) blocked(name string) scripted.Step {
+	return scripted.Do(h.shell("sh wait.sh " + name))
+}
+
+// parentOf returns the part of a main agent that starts the children at once.
+func (h *harness) parentOf(background bool, children ...string) scripted.Part {
+	var calls []scripted.Call
+	for _, child := range children {
+		calls = append(calls, h.delegate(child, background))
+	}
+	return scripted.Part{Steps: []scripted.Step{scripted.Do(calls...)}}
+}
+
+// label is the label that delegate gives a child.
+func label(agent string) string { return "Task of " + agent }

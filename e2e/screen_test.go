@@ -1,0 +1,89 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/meanwhile/meanwhile/internal/proc"
+	"github.com/meanwhile/meanwhile/internal/scripted"
+)
+
+// screen is a harness in a tmux server of its own.
+type screen struct{ w *world }
+
+// open starts the harness under `meanwhile run` in a terminal.
+func (w *world) open(extra ...string) *screen {
+	return w.openCommand(slices.Concat([]string{"meanwhile", "run", w.h.name}, extra)...)
+}
+
+func (w *world) openCommand(command ...string) *screen {
+	w.t.Helper()
+	s := &screen{w}
+	s.tmux(slices.Concat([]string{"-f", "/dev/null", "new-session", "-d", "-x", "120", "-y", "40", "env"}, command)...)
+	pid, err := strconv.Atoi(strings.TrimSpace(s.tmux("display-message", "-p", "#{pane_pid}")))
+	must(w.t, err)
+	w.t.Cleanup(func() {
+		if w.t.Failed() || testing.Verbose() {
+			w.t.Logf("screen:\n%s", s.text())
+		}
+		_ = s.command("kill-server").Run()
+		w.wait("the harness to exit", func() bool { return !proc.Alive(pid, 0) })
+	})
+	s.waitFor(w.h.ready)
+	return s
+}
+
+func (s *screen) command(args ...string) *exec.Cmd {
+	return s.w.command("tmux", append([]string{"-u", "-S", filepath.Join(s.w.home, "tmux.sock")}, args...)...)
+}
+
+func (s *screen) tmux(args ...string) string {
+	s.w.t.Helper()
+	out, err := s.command(args...).CombinedOutput()
+	if err != nil {
+		s.w.t.Fatalf("tmux %q: %v\n%s", args, err, out)
+	}
+	return string(out)
+}
+
+func (s *screen) text() string {
+	out, _ := s.command("capture-pane", "-p").Output()
+	return strings.TrimSpace(string(out))
+}
+
+func (s *screen) press(keys ...string) { s.tmux(append([]string{"send-keys"}, keys...)...) }
+
+func (s *screen) enter(text string) {
+	s.w.t.Helper()
+	s.press("-l", text)
+	s.waitFor(regexp.QuoteMeta(text))
+	s.press("Enter")
+}
+
+// prompt starts the main agent's part.
+func (s *screen) prompt() *screen {
+	s.w.t.Helper()
+	s.enter(scripted.Tag("main") + " go")
+	return s
+}
+
+// waitFor returns how long it took for the pattern to be on screen.
+func (s *screen) waitFor(pattern string) time.Duration {
+	s.w.t.Helper()
+	re := regexp.MustCompile(pattern)
+	return s.w.wait("the screen to show "+pattern, func() bool { return re.MatchString(s.text()) })
+}
+
+func (s *screen) waitGone(pattern string) {
+	s.w.t.Helper()
+	re := regexp.MustCompile(pattern)
+	s.w.wait("the screen to lose "+pattern, func() bool { return !re.MatchString(s.text()) })
+}

@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/meanwhile/meanwhile/internal/config"
+	"github.com/meanwhile/meanwhile/internal/demo"
+	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/hook"
+	"github.com/meanwhile/meanwhile/internal/mcp"
+	"github.com/meanwhile/meanwhile/internal/statusline"
+)
+
+// helperCommands are the processes that meanwhile starts or has a harness
+// start. They are hidden, and no part of its promised interface.
+func helperCommands() []*cobra.Command {
+	helper := func(use string, args int, act action) *cobra.Command {
+		logged := func(in *invocation, args []string) error {
+			err := act(in, args)
+			if err != nil {
+				in.env.Home.Logf("%s: %v", in.cmd.Name(), err)
+			}
+			return err
+		}
+		return &cobra.Command{
+			Use: use, Hidden: true, Args: cobra.ExactArgs(args),
+			RunE: invoke(logged, func(*cobra.Command, error) error { return nil }),
+		}
+	}
+	return []*cobra.Command{
+		helper("mcp", 0, serveMCP),
+		helper("follow HARNESS SESSION", 2, followSession),
+		helper("chain FILE", 1, func(in *invocation, args []string) error {
+			return statusline.RunChain(in.cmd.Context(), args[0])
+		}),
+		helper(demo.WorkerCommand+" KIND", 1, func(in *invocation, args []string) error {
+			return demo.Work(args[0], in.cmd.InOrStdin())
+		}),
+	}
+}
+
+func serveMCP(in *invocation, _ []string) error {
+	var tools []string
+	if in.settings.Overridden(in.env.Home).Get(config.CheckinsEnabled) != config.Off {
+		tools = append(tools, harness.ReportTool)
+	}
+	if err := harness.Offer(in.env.Home, os.Getppid(), tools); err != nil {
+		in.env.Home.Logf("mcp: %v", err)
+	}
+	return mcp.Serve(in.cmd.Context(), mcp.Stdio(), tools)
+}
+
+func followSession(in *invocation, args []string) error {
+	var session harness.Session
+	adapter, err := adapterFor(args)
+	if err := errors.Join(err, json.Unmarshal([]byte(args[1]), &session)); err != nil {
+		return err
+	}
+	return hook.Follow(in.cmd.Context(), adapter, in.env, session)
+}
+
+// runStatusLine takes a harness, and optionally the file of the user's own status line.
+func runStatusLine(args []string) {
+	env, envErr := hook.NewEnv()
+	adapter, err := adapterFor(args)
+	if err = errors.Join(err, envErr); err == nil && adapter.StatusLine != nil {
+		err = statusline.Draw(adapter, env, append(args, "")[1], os.Stdin, os.Stdout)
+	}
+	if err != nil {
+		env.Home.Logf("status-line: %v", err)
+	}
+}

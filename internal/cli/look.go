@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/hook"
+	"github.com/meanwhile/meanwhile/internal/wire"
+)
+
+func newStatus() *cobra.Command {
+	var all, asJSON bool
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Show every agent now",
+		Example: `  meanwhile status
+  meanwhile status --all --json`,
+		Args: cobra.NoArgs,
+		RunE: strict(func(in *invocation, _ []string) error {
+			ctx, cancel := in.context()
+			defer cancel()
+			snapshot, err := in.daemon.Snapshot(ctx, wire.Query{All: all})
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return in.printJSON(snapshot)
+			case len(snapshot.Agents) == 0:
+				in.print("No agents. Start one with `meanwhile run claude`, or try `meanwhile demo`.")
+			}
+			in.print(in.view().Tree(snapshot.Agents)...)
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "add the latest ended agents")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the snapshot as JSON")
+	return cmd
+}
+
+func newLine() *cobra.Command {
+	var agent, activityFile string
+	var width int
+	cmd := &cobra.Command{
+		Use:   "line",
+		Short: "Print one row, for tmux or a prompt",
+		Long: `Print one row that sums up every agent, or the row of one. It prints nothing
+when there is nothing to say, and never starts the daemon.`,
+		Example: `  tmux set -g status-right '#(meanwhile line --width 60)' \; set -g status-interval 1
+  meanwhile line --agent a5c24abab0b429485
+  echo '{"phase":"compacting","reason":"threshold"}' | meanwhile line --activity -`,
+		Args: cobra.NoArgs,
+		RunE: lenient(func(in *invocation, _ []string) error {
+			if width < 0 {
+				return errors.New("--width cannot be negative")
+			}
+			v := in.view()
+			if v.Color = false; width > 0 {
+				v.Width = width
+			}
+			var row string
+			if activityFile != "" {
+				activity, err := readActivity(activityFile, in.cmd.InOrStdin())
+				if err != nil {
+					return err
+				}
+				row = v.Activity(activity)
+			} else if agents, err := liveAgents(in, agent); err != nil {
+				return err
+			} else if agent == "" {
+				row = v.Summary(agents)
+			} else if len(agents) > 0 {
+				row = v.Row(agents[0])
+			}
+			if row != "" {
+				in.print(row)
+			}
+			return nil
+		}),
+	}
+	cmd.Flags().StringVar(&agent, "agent", "", "print the row of the agent with this `ID`")
+	cmd.Flags().StringVar(&activityFile, "activity", "", "print the row for an activity given as JSON in `FILE`, or - for stdin")
+	cmd.Flags().IntVar(&width, "width", 0, "fit the row into `N` columns")
+	cmd.MarkFlagsMutuallyExclusive("agent", "activity")
+	return cmd
+}
+
+func liveAgents(in *invocation, agent string) ([]meanwhile.Agent, error) {
+	ctx, cancel := context.WithTimeout(in.cmd.Context(), 4*hook.Deadline)
+	defer cancel()
+	snapshot, err := in.running().Snapshot(ctx, wire.Query{Agent: agent})
+	if errors.Is(err, wire.ErrNotRunning) {
+		return nil, nil
+	}
+	return snapshot.Agents, err
+}
+
+func readActivity(path string, r io.Reader) (activity meanwhile.Activity, err error) {
+	source := "stdin"
+	if path != "-" {
+		f, err := os.Open(path)
+		if err != nil {
+			return activity, err
+		}
+		defer f.Close()
+		source, r = path, f
+	}
+	data, err := io.ReadAll(transform.NewReader(io.LimitReader(r, event.MaxSize+1), unicode.BOMOverride(transform.Nop)))
+	if err == nil && len(data) > event.MaxSize {
+		err = errors.New("it is over the limit of 1 MiB")
+	}
+	if err == nil {
+		err = json.Unmarshal(data, &activity)
+	}
+	if err != nil {
+		return activity, fmt.Errorf("%s does not hold an activity as JSON: %w", source, err)
+	}
+	return activity, nil
+}

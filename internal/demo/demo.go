@@ -1,0 +1,71 @@
+// Package demo plays scripted agents through a real, temporary daemon.
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+
+	"github.com/meanwhile/meanwhile/internal/daemon"
+	"github.com/meanwhile/meanwhile/internal/home"
+	"github.com/meanwhile/meanwhile/internal/hook"
+	"github.com/meanwhile/meanwhile/internal/view"
+	"github.com/meanwhile/meanwhile/internal/wire"
+)
+
+const (
+	opening = `A demo with scripted agents: no model is called. The reminders, rows and signals
+come from a real daemon, with thresholds of seconds in place of minutes.
+`
+	closing = `
+Five scripted subagents, five situations:
+  tests     a necessary long check   its timer runs and its processes are busy
+  explore   a surprise               Why and Found say what it is
+  docs      scope has drifted        Current no longer matches its task
+  poll      repeating work           the same call with the same result, counted
+  deploy    waiting inside a tool    its timer runs with no local CPU
+
+With your own agents: meanwhile run claude
+`
+)
+
+// Run plays the demo to its end or until ctx is done. executable is the
+// meanwhile program, which also serves as the scripted agents' tools.
+func Run(ctx context.Context, executable string, v view.View, out io.Writer) error {
+	dir, err := os.MkdirTemp("", "meanwhile-demo-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	h := home.Under(dir)
+
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	playing, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	ready := make(chan struct{})
+	wg.Go(func() {
+		stop(daemon.Run(playing, daemon.Options{Home: h, IdleExit: daemon.IdleExit, Ready: func() { close(ready) }}))
+	})
+	select {
+	case <-ready:
+	case <-playing.Done():
+	}
+
+	fmt.Fprintln(out, opening)
+	client := wire.Client{Home: h}
+	s := &stage{ctx: playing, fail: stop, emitter: hook.NewEmitter(client, nil, nil), executable: executable, project: dir}
+	wg.Go(s.play)
+	err = narrate(playing, client, v, out)
+	switch cause := context.Cause(playing); {
+	case ctx.Err() != nil:
+		return nil // the user has seen enough
+	case err != nil:
+		return errors.Join(cause, err)
+	}
+	_, err = fmt.Fprint(out, closing)
+	return err
+}

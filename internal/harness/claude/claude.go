@@ -1,0 +1,42 @@
+// Package claude is the adapter for Claude Code. What it relies on was
+// observed in version 2.1.358. Hook payloads are documented; transcripts, meta
+// files and session files are not, so whatever they lack only lowers the detail.
+package claude
+
+import (
+	"path/filepath"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/harness"
+)
+
+const name = "claude"
+
+// Adapter returns the adapter.
+func Adapter() harness.Adapter {
+	return harness.Adapter{
+		Name: name,
+		Phases: map[meanwhile.Phase]harness.Sight{
+			meanwhile.PhaseStarting:         harness.Seen,
+			meanwhile.PhaseWaitingModel:     harness.Inferred,
+			meanwhile.PhaseTool:             harness.Seen,
+			meanwhile.PhasePreparing:        harness.Seen,
+			meanwhile.PhaseRetrying:         harness.Inferred,
+			meanwhile.PhaseCompacting:       harness.Seen,
+			meanwhile.PhaseRecovering:       harness.Inferred,
+			meanwhile.PhaseWaitingSubagents: harness.Seen,
+			meanwhile.PhaseWorking:          harness.Inferred,
+		},
+		Decode:     decode,
+		Launch:     launch,
+		Follow:     follow,
+		StatusLine: readStatusLine,
+	}
+}
+
+func configDir(env harness.Env) string {
+	if dir := env.Getenv("CLAUDE_CONFIG_DIR"); dir != "" {
+		return dir
+	}
+	return filepath.Join(env.Getenv("HOME"), ".claude")
+}

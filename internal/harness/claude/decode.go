@@ -1,0 +1,198 @@
+package claude
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/checkin"
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/harness"
+)
+
+// hookCall is one hook payload being decoded.
+type hookCall struct {
+	env     harness.Env
+	payload object
+	session harness.Session
+	agent   string
+	child   bool
+
+	events []event.Event
+	// allow is set for a call to one of meanwhile's own tools.
+	allow bool
+	brief *brief // read on first use
+}
+
+// handlers has an entry for each hook that the plugin registers.
+func handlers() map[string]func(*hookCall) {
+	return map[string]func(*hookCall){
+		"SessionStart":       (*hookCall).sessionStart,
+		"UserPromptSubmit":   (*hookCall).promptSubmit,
+		"SubagentStart":      (*hookCall).subagentStart,
+		"PreToolUse":         (*hookCall).preToolUse,
+		"PostToolUse":        (*hookCall).postToolUse,
+		"PostToolUseFailure": (*hookCall).postToolUse,
+		"PostToolBatch":      (*hookCall).postToolBatch,
+		"PermissionRequest":  (*hookCall).permissionRequest,
+		"Elicitation":        func(c *hookCall) { c.add(meanwhile.KindInputNeeded).Reason = "question" },
+		"ElicitationResult":  func(c *hookCall) { c.add(meanwhile.KindInputGiven) },
+		"PreCompact":         (*hookCall).preCompact,
+		"PostCompact":        func(c *hookCall) { c.add(meanwhile.KindCompactEnd).RequestFollows = true },
+		"SubagentStop":       (*hookCall).subagentStop,
+		"Stop":               (*hookCall).stop,
+		"StopFailure":        func(c *hookCall) { c.add(meanwhile.KindEnd).Outcome = meanwhile.StateFailed },
+		"Interrupt":          func(c *hookCall) { c.add(meanwhile.KindEnd).Outcome = meanwhile.StateCancelled },
+		"SessionEnd":         func(c *hookCall) { c.add(meanwhile.KindEnd).Exit = true },
+	}
+}
+
+func decode(env harness.Env, payload []byte) (harness.Call, error) {
+	p, err := parseObject(payload)
+	if err != nil {
+		return harness.Call{}, err
+	}
+	session, err := sessionOf(env, p)
+	if err != nil {
+		return harness.Call{}, err
+	}
+	c := &hookCall{env: env, payload: p, session: session, agent: cmp.Or(p.str("agent_id"), session.Root)}
+	c.child = c.agent != session.Root
+	hook := p.str("hook_event_name")
+	// An agent without a type is the harness's own, such as compaction's summariser.
+	if handle := handlers()[hook]; handle != nil && (!c.child || p.str("agent_type") != "") {
+		handle(c)
+	}
+	return harness.Call{
+		Session: session, Events: c.events, Closing: hook == "SessionEnd",
+		Reply: func(directives []meanwhile.Directive) []byte { return encodeReply(hook, c.allow, directives) },
+	}, nil
+}
+
+// add appends an event about the hook's own agent. Each says who that is,
+// since meanwhile may have missed its start. The pointer is good until the next add.
+func (c *hookCall) add(kind meanwhile.Kind) *event.Event {
+	e := event.New(c.agent, kind)
+	e.Harness, e.Project, e.PID = name, c.session.Project, c.session.PID
+	e.Name, e.Model, e.Mode = c.payload.str("agent_type"), c.payload.str("model"), c.payload.str("permission_mode")
+	if c.child {
+		e.Parent, e.Guess = c.session.Root, true
+	}
+	return c.push(e)
+}
+
+func (c *hookCall) push(events ...event.Event) *event.Event {
+	if c.events = append(c.events, events...); len(c.events) == 0 {
+		return nil
+	}
+	return &c.events[len(c.events)-1]
+}
+
+func (c *hookCall) transcript() string { return transcriptOf(c.session, c.agent) }
+
+func (c *hookCall) readBrief() brief {
+	if c.brief == nil {
+		c.brief = &brief{}
+		if c.child {
+			*c.brief = readBrief(c.transcript())
+		}
+	}
+	return *c.brief
+}
+
+func (c *hookCall) reader() checkin.Reader {
+	return checkin.Reader{Scrubber: c.env.Scrubber(c.session.Project), Task: c.readBrief().task}
+}
+
+func (c *hookCall) autoMode() bool { return c.payload.str("permission_mode") == "auto" }
+
+func (c *hookCall) sessionStart() {
+	if !c.child && c.payload.str("source") != "compact" {
+		c.add(meanwhile.KindStart)
+		c.add(meanwhile.KindIdle)
+	}
+}
+
+func (c *hookCall) promptSubmit() {
+	c.add(meanwhile.KindStart).RequestFollows = true
+	// This is the only word of a background child that the user has killed.
+	rest, isNotice := strings.CutPrefix(c.payload.str("prompt"), "<task-notification>")
+	if !isNotice {
+		return
+	}
+	rest, _, _ = strings.Cut(rest, "<summary>") // from here on the text is the child's
+	outcome := map[string]meanwhile.State{
+		"completed": meanwhile.StateDone, "failed": meanwhile.StateFailed, "killed": meanwhile.StateCancelled,
+	}[element(rest, "status")]
+	if id := element(rest, "task-id"); id != "" && outcome != "" {
+		c.push(presumedEnd(id, outcome))
+	}
+}
+
+func element(text, tag string) string {
+	_, text, _ = strings.Cut(text, "<"+tag+">")
+	text, _, _ = strings.Cut(text, "</"+tag+">")
+	return text
+}
+
+func presumedEnd(agent string, outcome meanwhile.State) event.Event {
+	e := event.New(agent, meanwhile.KindEnd)
+	e.Outcome, e.Inferred = outcome, true
+	return e
+}
+
+func (c *hookCall) subagentStart() {
+	def := findDefinition(c.env, c.session, c.payload.str("agent_type"))
+	e := c.add(meanwhile.KindStart)
+	e.TurnLimit, e.RequestFollows = def.MaxTurns, true
+	c.describeFromMeta() // there only if the child has run before
+}
+
+func (c *hookCall) describeFromMeta() {
+	if m, ok := readMeta(c.transcript()); ok && c.child {
+		c.push(m.describe(c.session, c.agent))
+	}
+}
+
+func (c *hookCall) preCompact() {
+	trigger := c.payload.str("trigger")
+	if trigger == "manual" && !c.child {
+		// No prompt precedes /compact, and the last turn may have been interrupted.
+		c.add(meanwhile.KindStart)
+		c.add(meanwhile.KindIdle)
+	}
+	c.add(meanwhile.KindCompactStart).Reason = trigger
+}
+
+func (c *hookCall) stop() {
+	for _, task := range c.payload["background_tasks"].Array() {
+		if task.Get("type").Str == "subagent" && task.Get("status").Str == "running" {
+			e := event.New(task.Get("id").Str, event.KindDescribe)
+			e.Background, e.Label, e.Inferred = true, task.Get("description").Str, true
+			c.push(e)
+		}
+	}
+	c.finishing().Then = meanwhile.KindIdle
+}
+
+func (c *hookCall) subagentStop() {
+	if !c.child {
+		return
+	}
+	c.describeFromMeta()
+	c.push(c.recent().answers(c.agent, c.reader())...)
+	e := c.finishing()
+	// In auto mode a child ends by calling SubagentHandback, and the harness
+	// sends it back to do so the first time that it stops without.
+	b := c.readBrief()
+	if sentBack := c.autoMode() && !c.payload["stop_hook_active"].Bool() && (b.handsBack || !b.found); !sentBack {
+		e.Then = meanwhile.KindEnd
+	}
+}
+
+func (c *hookCall) finishing() *event.Event {
+	reading := c.reader().Text(clip(c.payload.str("last_assistant_message")))
+	e := c.add(meanwhile.KindFinishing)
+	e.Reading, e.RequestFollows = &reading, true
+	return e
+}

@@ -1,0 +1,206 @@
+package claude
+
+import (
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/checkin"
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/harness"
+)
+
+const (
+	// metaGrace lets a hook, which knows the outcome, end a child first.
+	metaGrace = time.Second
+	// promptGrace is how long the session file may take to show a prompt.
+	promptGrace = 2 * time.Second
+	// maxReads bounds one agent's share of a poll, in windows.
+	maxReads = 16
+)
+
+type follower struct {
+	env     harness.Env
+	session harness.Session
+	trails  map[string]*trail
+}
+
+// trail is how far one agent's files have been read.
+type trail struct {
+	offset int64
+	// midLine is set while offset is inside a line that is too long to read.
+	midLine bool
+	brief   brief
+	meta    meta
+	// prompted is set once the session file has shown the agent's current prompt.
+	prompted bool
+
+	attempt    int
+	failure    *meanwhile.RetryError
+	recovering bool
+	reply      string // the id of the latest assistant message
+}
+
+func follow(env harness.Env, s harness.Session) harness.Follower {
+	return &follower{env, s, map[string]*trail{}}
+}
+
+func (f *follower) Poll(now time.Time, agents []meanwhile.Agent) (events []event.Event) {
+	previous := f.trails
+	f.trails = make(map[string]*trail, len(agents))
+	for _, a := range agents {
+		t := previous[a.ID]
+		if t == nil {
+			t = &trail{offset: -window}
+		}
+		f.trails[a.ID] = t
+		if a.ID != f.session.Root {
+			events = append(events, f.pollMeta(now, a, t)...)
+		}
+		events = append(events, f.pollTranscript(a, t)...)
+		events = append(events, f.pollPrompt(now, a, t)...)
+	}
+	return events
+}
+
+func (f *follower) pollMeta(now time.Time, a meanwhile.Agent, t *trail) (events []event.Event) {
+	m, ok := readMeta(transcriptOf(f.session, a.ID))
+	if !ok {
+		return nil
+	}
+	if t.meta.writtenAt.IsZero() {
+		events = append(events, m.describe(f.session, a.ID))
+	}
+	if (m.Finished || m.StoppedByUser) && now.Sub(m.writtenAt) < metaGrace {
+		return events
+	}
+	if (m.Finished || m.StoppedByUser) && m != t.meta {
+		e := presumedEnd(a.ID, meanwhile.StateDone)
+		if e.At = m.writtenAt; m.StoppedByUser {
+			e.Outcome = meanwhile.StateCancelled
+		}
+		events = append(events, e)
+	}
+	t.meta = m
+	return events
+}
+
+// pollPrompt notices that the user has answered, for which there is no hook.
+func (f *follower) pollPrompt(now time.Time, a meanwhile.Agent, t *trail) []event.Event {
+	if a.Input == nil {
+		t.prompted = false
+		return nil
+	}
+	data, _ := readAt(filepath.Join(configDir(f.env), "sessions", strconv.Itoa(f.session.PID)+".json"), 0)
+	switch status := gjson.Get(data, "status").Str; {
+	case status == "waiting":
+		t.prompted = true
+	case status != "busy" && status != "idle":
+	case t.prompted || now.Sub(a.Input.Since) > promptGrace:
+		t.prompted = false
+		e := event.New(a.ID, meanwhile.KindInputGiven)
+		e.Inferred = true
+		return []event.Event{e}
+	}
+	return nil
+}
+
+func (f *follower) pollTranscript(a meanwhile.Agent, t *trail) (events []event.Event) {
+	path := transcriptOf(f.session, a.ID)
+	for range maxReads {
+		data, offset := readAt(path, t.offset)
+		whole := data[:strings.LastIndexByte(data, '\n')+1]
+		if t.offset < 0 {
+			t.midLine = offset > 0
+		}
+		if t.offset = offset + int64(len(whole)); whole == "" && len(data) == window {
+			t.offset, t.midLine = offset+window, true
+			continue
+		}
+		if whole != "" && !t.brief.found && a.ID != f.session.Root {
+			t.brief = readBrief(path)
+		}
+		reader := checkin.Reader{Scrubber: f.env.Scrubber(f.session.Project), Task: t.brief.task}
+		for text := range strings.Lines(whole) {
+			if l := parseLine(text); !t.midLine && !l.at().Before(a.StartedAt) {
+				events = append(events, t.read(a.ID, l, reader)...)
+			}
+			t.midLine = false
+		}
+		if len(data) < window {
+			break
+		}
+	}
+	return events
+}
+
+// read returns the events that a line is evidence of. A retry or a recovery
+// shows only as its request goes out, so its phase is held until the reply.
+func (t *trail) read(agent string, l line, reader checkin.Reader) []event.Event {
+	switch l.kind() {
+	case "user":
+		t.recovering = t.recovering || l.Get("isMeta").Bool() && strings.Contains(l.text(), "no visible output")
+	case "system":
+		if l.Get("subtype").Str == "api_error" {
+			t.failure = retryError(l.Get("error"))
+			e := l.event(agent, meanwhile.KindRetry)
+			e.Attempt, e.Error = int(max(l.Get("retryAttempt").Int(), 1))+1, t.failure
+			e.RetryDelayMs = max(l.Get("retryInMs").Int(), 0)
+			return []event.Event{e}
+		}
+	case "api-request":
+		return t.request(agent, l)
+	case "assistant":
+		t.attempt, t.failure, t.recovering = 0, nil, false
+		e := l.event(agent, meanwhile.KindText)
+		if reading := l.reading(reader); reading.Verdict != "" {
+			e.Reading = &reading
+		}
+		events := []event.Event{e}
+		// Each block of a reply has a line of its own, with the same usage.
+		if id := l.Get("message.id").Str; id != t.reply {
+			t.reply = id
+			usage := l.event(agent, meanwhile.KindUsage)
+			usage.EventID = eventID(usage.Kind, id)
+			usage.InputTokens, usage.OutputTokens = l.usage()
+			events = append(events, usage)
+		}
+		return events
+	}
+	return nil
+}
+
+func (t *trail) request(agent string, l line) []event.Event {
+	// Side requests, such as for a title or a summary, share the transcript.
+	source := l.Get("querySource").Str
+	if source != "" && source != "sdk" && !strings.HasPrefix(source, "repl_main_thread") && !strings.HasPrefix(source, "agent:") {
+		return nil
+	}
+	tail := l.Get("tail")
+	if repeated := tail.IsArray() && len(tail.Array()) == 0; repeated && t.attempt > 0 {
+		t.attempt++
+		e := l.event(agent, meanwhile.KindRetry)
+		e.Attempt, e.Error = t.attempt, t.failure
+		return []event.Event{e}
+	}
+	kind := meanwhile.KindModelRequest
+	if t.recovering {
+		kind = meanwhile.KindRecover
+	}
+	t.attempt, t.failure, t.recovering = 1, nil, false
+	return []event.Event{l.event(agent, kind)}
+}
+
+func retryError(v gjson.Result) *meanwhile.RetryError {
+	// The message is the status followed by the provider's JSON.
+	_, body, _ := strings.Cut(v.Get("message").Str, " ")
+	return &meanwhile.RetryError{
+		Code:           strings.TrimSuffix(gjson.Get(body, "error.type").Str, "_error"),
+		Message:        clip(v.Get("formatted").Str),
+		ProviderStatus: int(v.Get("status").Int()),
+	}
+}

@@ -1,0 +1,43 @@
+package claude
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/harness"
+)
+
+// meta is the file beside a child's transcript. It appears about 100 ms after
+// the child's start, and is the only sure link to its parent.
+type meta struct {
+	Description   string `json:"description"`
+	ParentAgentID string `json:"parentAgentId"`
+	RequestShape  string `json:"requestShape"`
+	Model         string `json:"model"`
+	Finished      bool   `json:"finished"`
+	StoppedByUser bool   `json:"stoppedByUser"`
+
+	writtenAt time.Time
+}
+
+func readMeta(transcript string) (m meta, ok bool) {
+	path := strings.TrimSuffix(transcript, ".jsonl") + ".meta.json"
+	info, err := os.Stat(path)
+	if transcript == "" || err != nil {
+		return m, false
+	}
+	data, _ := readAt(path, 0)
+	m.writtenAt = info.ModTime()
+	return m, json.Unmarshal([]byte(data), &m) == nil
+}
+
+func (m meta) describe(s harness.Session, agent string) event.Event {
+	e := event.New(agent, event.KindDescribe)
+	e.Parent, e.Label, e.Model = cmp.Or(m.ParentAgentID, s.Root), m.Description, m.Model
+	e.Background, e.Inferred = m.RequestShape == "background", true
+	return e
+}

@@ -1,0 +1,189 @@
+package claude
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/harness"
+)
+
+const (
+	// toolPrefix begins the names under which the plugin's MCP tools appear.
+	toolPrefix   = "mcp__plugin_meanwhile_meanwhile__"
+	handbackTool = "SubagentHandback"
+	// compactionMargin is how near the end of the context window a reminder is
+	// withheld. The harness compacts about 33,000 tokens short of it.
+	compactionMargin = 40_000
+	bytesPerToken    = 4
+)
+
+// ownTool returns the short name of one of meanwhile's tools, or "". The
+// match is exact, because these calls are the only ones that a hook allows.
+func ownTool(tool string) string {
+	for _, prefix := range []string{toolPrefix, "mcp__meanwhile__"} {
+		if short, ok := strings.CutPrefix(tool, prefix); ok && short == harness.ReportTool {
+			return short
+		}
+	}
+	return ""
+}
+
+func spawns(tool string) bool { return tool == "Agent" || tool == "Task" }
+
+func (c *hookCall) preToolUse() {
+	tool, input := c.payload.str("tool_name"), c.payload["tool_input"]
+	switch {
+	case ownTool(tool) != "":
+		c.allow = true
+		c.ownCall(c.payload)
+	case tool == handbackTool && c.child:
+		// Should the harness refuse it, the child's next call revives it.
+		c.push(c.recent().answers(c.agent, c.reader())...)
+		c.add(meanwhile.KindEnd)
+	default:
+		e := c.toolEvent(meanwhile.KindToolStart)
+		e.Digest, e.Revive = c.inputDigest(), c.child
+		if spawns(tool) {
+			e.Spawn = &event.Spawn{
+				Name:  cmp.Or(input.Get("subagent_type").Str, "general-purpose"),
+				Label: input.Get("description").Str,
+			}
+		}
+	}
+}
+
+// ownCall reads a call to one of meanwhile's tools. Its MCP server cannot,
+// because it is not told which agent is calling.
+func (c *hookCall) ownCall(call object) {
+	input := members(call["tool_input"])
+	reading := c.reader().Fields(meanwhile.Report{
+		Current: clip(input.str("current")), Why: clip(input.str("why")),
+		Found: clip(input.str("found")), Next: clip(input.str("next")),
+	})
+	e := c.add(meanwhile.KindReport)
+	e.EventID, e.Reading = eventID(e.Kind, call.str("tool_use_id")), &reading
+}
+
+func (c *hookCall) toolEvent(kind meanwhile.Kind) *event.Event {
+	e := c.add(kind)
+	e.Call, e.Tool = c.payload.str("tool_use_id"), c.payload.str("tool_name")
+	e.EventID = eventID(kind, e.Call)
+	return e
+}
+
+// eventID is the same in every hook that sees the same thing happen.
+func eventID(kind meanwhile.Kind, id string) string {
+	if id == "" {
+		return ""
+	}
+	return string(kind) + ":" + id
+}
+
+func (c *hookCall) inputDigest() string {
+	input := c.payload["tool_input"]
+	// A command is the same call however the model describes it this time.
+	if c.payload.str("tool_name") == "Bash" {
+		input = input.Get("command")
+	}
+	return c.env.Digest(input.Raw)
+}
+
+func (c *hookCall) postToolUse() {
+	tool, response := c.payload.str("tool_name"), c.payload["tool_response"]
+	if ownTool(tool) != "" || tool == handbackTool {
+		return
+	}
+	if spawns(tool) {
+		c.spawned(response)
+	}
+	e := c.toolEvent(meanwhile.KindToolEnd)
+	e.Digest = c.env.Digest(cmp.Or(response.Raw, c.payload["error"].Raw))
+	e.Failed = c.payload.str("hook_event_name") == "PostToolUseFailure" && !c.payload["is_interrupt"].Bool()
+}
+
+// spawned reads the result of an Agent call, which comes when a blocking
+// child has ended, or when a background one is launched: possibly before its start.
+func (c *hookCall) spawned(response gjson.Result) {
+	id, input := response.Get("agentId").Str, c.payload["tool_input"]
+	if id == "" {
+		return
+	}
+	launched := response.Get("status").Str == "async_launched"
+	e := event.New(id, event.KindDescribe)
+	e.Parent, e.Background, e.Label = c.agent, launched, input.Get("description").Str
+	e.Name, e.Inferred = input.Get("subagent_type").Str, !launched
+	c.push(e)
+	if response.Get("status").Str == "completed" {
+		c.push(presumedEnd(id, meanwhile.StateDone))
+	}
+}
+
+func (c *hookCall) permissionRequest() {
+	e := c.add(meanwhile.KindInputNeeded)
+	// The payload has no call id, so the input stands in for it.
+	e.Reason, e.Digest = "permission", c.inputDigest()
+	if c.payload.str("tool_name") == "AskUserQuestion" {
+		e.Reason = "question"
+	}
+}
+
+func (c *hookCall) postToolBatch() {
+	var ids []string
+	for _, raw := range c.payload["tool_calls"].Array() {
+		call := members(raw)
+		tool := call.str("tool_name")
+		if tool == handbackTool && c.child {
+			c.events = nil
+			return // no model call follows
+		}
+		// An agent that lacks the tool gets no PreToolUse for trying it.
+		if ownTool(tool) != "" {
+			c.ownCall(call)
+		}
+		ids = append(ids, call.str("tool_use_id"))
+	}
+	c.describeFromMeta()
+	recent := c.recent()
+	c.push(recent.answers(c.agent, c.reader())...)
+
+	e := c.add(meanwhile.KindBoundary)
+	e.EventID, e.RequestFollows = eventID(e.Kind, strings.Join(ids, ",")), true
+	e.Channel, e.Withhold = c.howToAsk(recent)
+}
+
+func (c *hookCall) howToAsk(recent recent) (channel meanwhile.Channel, withhold string) {
+	hasTool := c.hasTool(harness.ReportTool)
+	// In auto mode the harness answers a child's text-only reply by ordering
+	// it to hand back, whatever a hook says, so text is not safe to ask for.
+	textIsSafe := !c.child || !c.autoMode()
+	switch {
+	case !hasTool && !textIsSafe:
+		return "", "no-resume"
+	case !hasTool:
+		channel = meanwhile.ChannelText
+	case !textIsSafe:
+		channel = meanwhile.ChannelTool
+	}
+
+	window := c.payload["context_window"].Get("context_window_size").Int()
+	tokens := recent.tokens + int64(len(c.payload["tool_calls"].Raw))/bytesPerToken
+	switch {
+	case recent.harnessReminded:
+		withhold = "harness-reminded"
+	case window > 0 && tokens > window-compactionMargin:
+		withhold = "compaction-near"
+	}
+	return channel, withhold
+}
+
+func (c *hookCall) hasTool(short string) bool {
+	// Hooks outside the plugin cannot tell whether the server is attached.
+	if c.env.Getenv("CLAUDE_PLUGIN_ROOT") != "" && !harness.Offered(c.env.Home, c.session.PID, short) {
+		return false
+	}
+	return c.readBrief().allows(toolPrefix + short)
+}

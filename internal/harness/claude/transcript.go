@@ -1,0 +1,207 @@
+package claude
+
+import (
+	"io"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/checkin"
+	"github.com/meanwhile/meanwhile/internal/event"
+)
+
+const (
+	// window is how much of a transcript is read at once, whatever its size.
+	window = 256 << 10
+	// maxText is how much of one piece of text is searched for a check-in.
+	maxText = 64 << 10
+)
+
+// clip drops the whole lines of text past maxText: a secret cut in two would
+// no longer be recognised. What is left is still too long to be a bare reply.
+func clip(text string) string {
+	if len(text) <= maxText {
+		return text
+	}
+	return text[:strings.LastIndexByte(text[:maxText], '\n')+1] + strings.Repeat("\n\nThe text goes on.", 20)
+}
+
+// readAt returns up to window bytes from offset, which counts from the end if
+// it is negative, and the offset of the first of them.
+func readAt(path string, offset int64) (string, int64) {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return "", max(offset, 0)
+	}
+	if offset < 0 {
+		offset = max(0, info.Size()+offset)
+	}
+	if offset >= info.Size() {
+		return "", info.Size()
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return "", offset
+	}
+	defer f.Close()
+	var data strings.Builder
+	size := min(window, info.Size()-offset)
+	data.Grow(int(size))
+	_, _ = io.Copy(&data, io.NewSectionReader(f, offset, size)) // what was read will do
+	return data.String(), offset
+}
+
+// line is one record of a transcript. Its fields are empty if it is not one.
+type line struct{ gjson.Result }
+
+func parseLine(text string) line {
+	if !strings.HasPrefix(text, "{") {
+		return line{}
+	}
+	return line{gjson.Parse(text)}
+}
+
+func (l line) kind() string { return l.Get("type").Str }
+
+func (l line) at() time.Time { return l.Get("timestamp").Time() }
+
+// text returns the text of a user message.
+func (l line) text() string {
+	content := l.Get("message.content")
+	if content.IsArray() {
+		return content.Get(`#(type=="text").text`).Str
+	}
+	return content.Str
+}
+
+// event returns an event that the line is evidence of.
+func (l line) event(agent string, kind meanwhile.Kind) event.Event {
+	e := event.New(agent, kind)
+	e.Inferred, e.At = true, l.at()
+	e.EventID = eventID(kind, l.Get("uuid").Str+l.Get("id").Str)
+	return e
+}
+
+// reading searches an assistant line for a check-in. Recent models turn the
+// prose between tool calls into thinking blocks, so those are searched too.
+func (l line) reading(r checkin.Reader) (reading checkin.Reading) {
+	if l.Get("isApiErrorMessage").Bool() {
+		return reading
+	}
+	for _, block := range l.Get("message.content").Array() {
+		var next checkin.Reading
+		switch block.Get("type").Str {
+		case "text":
+			next = r.Text(clip(block.Get("text").Str))
+		case "thinking":
+			next = r.Thinking(clip(block.Get("thinking").Str))
+		}
+		if next.Report != nil || reading.Report == nil && next.Verdict != "" {
+			reading = next
+		}
+	}
+	return reading
+}
+
+// brief is what the opening lines of a child's transcript say about it.
+type brief struct {
+	found             bool
+	task              string
+	handsBack         bool
+	tools, disallowed gjson.Result
+}
+
+func readBrief(transcript string) (b brief) {
+	data, _ := readAt(transcript, 0)
+	for text := range strings.Lines(data) {
+		l := parseLine(text)
+		if kind := l.kind(); kind == "assistant" || kind == "api-request" {
+			break
+		} else if kind != "user" {
+			continue
+		}
+		if b.found {
+			b.handsBack = b.handsBack || strings.Contains(l.text(), "final report is delivered")
+			continue
+		}
+		b.found, b.task = true, clip(l.text())
+		b.tools, b.disallowed = l.Get("toolLimits.tools"), l.Get("toolLimits.disallowedTools")
+	}
+	return b
+}
+
+// allows reports whether the child's tool lists leave it an MCP tool.
+func (b brief) allows(tool string) bool {
+	names := func(list gjson.Result) bool {
+		return slices.ContainsFunc(list.Array(), func(pattern gjson.Result) bool {
+			matched, _ := path.Match(pattern.Str, tool)
+			return matched || strings.HasPrefix(tool, pattern.Str+"__")
+		})
+	}
+	listed := slices.ContainsFunc(b.tools.Array(), func(t gjson.Result) bool { return t.Str == "*" || t.Str == tool })
+	return (!b.tools.IsArray() || listed) && !names(b.disallowed)
+}
+
+// recent is what the last lines of a transcript say.
+type recent struct {
+	replies []line // assistant lines, oldest first
+	// tokens is the size of the context as of the latest reply.
+	tokens int64
+	// harnessReminded says that the harness has just asked for an update itself.
+	harnessReminded bool
+}
+
+// recent reads back as far as the reply before the latest, which may be the
+// latest on disk: lines arrive about 100 ms after the hooks that follow them.
+func (c *hookCall) recent() (r recent) {
+	data, _ := readAt(c.transcript(), -window)
+	replies := map[string]bool{}
+	for _, text := range slices.Backward(strings.SplitAfter(data, "\n")) {
+		if !strings.HasSuffix(text, "\n") {
+			continue
+		}
+		l := parseLine(text)
+		kind := l.kind()
+		if kind == "system" && l.Get("subtype").Str == "compact_boundary" {
+			break
+		}
+		if kind == "attachment" && len(replies) <= 1 {
+			r.harnessReminded = r.harnessReminded || strings.HasSuffix(l.Get("attachment.type").Str, "silent_turn_reminder")
+		}
+		if kind != "assistant" {
+			continue
+		}
+		if replies[l.Get("message.id").Str] = true; len(replies) > 2 {
+			break
+		}
+		r.replies = slices.Insert(r.replies, 0, l)
+		if in, out := l.usage(); r.tokens == 0 {
+			r.tokens = in + out
+		}
+	}
+	return r
+}
+
+func (l line) usage() (input, output int64) {
+	u := members(l.Get("message.usage"))
+	input = u["input_tokens"].Int() + u["cache_creation_input_tokens"].Int() + u["cache_read_input_tokens"].Int()
+	return max(input, 0), max(u["output_tokens"].Int(), 0)
+}
+
+// answers returns an event for each recent line that says something, so that
+// the core knows of it before a boundary even if no follower runs.
+func (r recent) answers(agent string, reader checkin.Reader) (events []event.Event) {
+	for _, l := range r.replies {
+		if reading := l.reading(reader); reading.Verdict != "" {
+			e := l.event(agent, meanwhile.KindText)
+			e.Reading = &reading
+			events = append(events, e)
+		}
+	}
+	return events
+}

@@ -1,0 +1,27 @@
+package harness
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/meanwhile/meanwhile/internal/home"
+)
+
+// ReportTool is the name of the MCP tool through which an agent checks in.
+const ReportTool = "report"
+
+const toolsFile = "tools"
+
+// Offer notes which tools the MCP server gave the harness process pid. They
+// are fixed for its life, so that its prompt cache holds, whereas check-ins
+// can be switched on at any time: hooks must not name a tool that is not there.
+func Offer(h home.Home, pid int, tools []string) error {
+	return home.WriteFile(h.Session(pid, toolsFile), []byte(strings.Join(tools, "\n")))
+}
+
+// Offered reports whether the harness process pid has been given a tool.
+func Offered(h home.Home, pid int, tool string) bool {
+	data, _ := os.ReadFile(h.Session(pid, toolsFile))
+	return slices.Contains(strings.Fields(string(data)), tool)
+}
