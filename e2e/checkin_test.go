@@ -152,7 +152,7 @@ func TestCardIsOnScreenWhileTheChildWorks(t *testing.T) {
 					return w.last("main").Count(scripted.Result("kid")) > 0 && w.agent("main").State == meanwhile.StateIdle
 				})
 				w.wantRealResult("main", "kid")
-				s.waitGone(`Waiting for|Progress ·`)
+				s.waitGone(`Running \(|Progress ·`)
 			})
 		}
 	})

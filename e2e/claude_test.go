@@ -157,6 +157,23 @@ func TestClaudeNestedChildIsAskedAndItsWaitingParentIsNot(t *testing.T) {
 	w.wantRealResult("kid", "grand")
 }
 
+func TestClaudeReminderSurvivesCompaction(t *testing.T) {
+	t.Parallel()
+	quiet := scripted.NewGate()
+	w := newWorld(t, claude, scripted.Script{
+		"main": claude.parentOf(false, "kid"),
+		"kid": {Persona: scripted.ByTool, Steps: []scripted.Step{
+			claude.echo("one"), claude.echo("two"), {Gate: quiet, InputTokens: 990_000, Calls: claude.echo("three").Calls}, claude.echo("four"),
+		}},
+	})
+	p := w.start()
+	w.openWhenDue("kid", quiet)
+	p.finish()
+	equal(t, "reminders in the request for a summary", w.last(scripted.Summary).Reminders(), 0)
+	equal(t, "reminders", w.reminders("kid"), []int{0, 0, 0, 1, 1})
+	equal(t, "answers", w.agent("kid").Checkin.AnsweredCount, 1)
+}
+
 func TestClaudeMainAgentIsAskedUnderScopeAll(t *testing.T) {
 	t.Parallel()
 	quiet := scripted.NewGate()
@@ -229,13 +246,24 @@ func TestClaudeAutoMode(t *testing.T) {
 	defineAgent(w, "reader", "tools: Read", "You read files.")
 	w.env = slices.DeleteFunc(w.env, func(v string) bool { return strings.HasPrefix(v, "CLAUDE_CODE_FORK_SUBAGENT=") })
 	s := w.open("--permission-mode", "auto").prompt()
+	// The scripted server lacks auto mode's safety check, so the user approves each child.
+	s.waitFor("enter to stay in auto mode")
+	w.wait("both children to start", func() bool {
+		switch text := s.text(); {
+		case strings.Contains(text, "enter to stay in auto mode"), strings.Contains(text, "❯ Yes"):
+			s.press("Enter")
+		case strings.Contains(text, "❯ No"):
+			s.press("Down")
+		}
+		return quiet.Reached() && readerQuiet.Reached()
+	})
 	w.openWhenDue("kid", quiet)
 	w.openWhenDue("reader", readerQuiet)
 	w.wait("both results", func() bool {
 		r := w.last("main")
 		return r.Count(scripted.Result("kid")) > 0 && r.Count(scripted.Result("reader")) > 0
 	})
-	s.waitGone("Waiting for")
+	s.waitGone(`general-purpose · `)
 
 	equal(t, "reminders that ask by tool only", w.last("kid").Count(checkin.Reminder(meanwhile.ChannelTool)), 1)
 	equal(t, "answers", w.agent("kid").Checkin.AnsweredCount, 1)

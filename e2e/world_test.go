@@ -24,7 +24,7 @@ import (
 
 const (
 	// patience is how long any condition may take on a loaded machine.
-	patience = 60 * time.Second
+	patience = 40 * time.Second
 	// threshold is short enough to wait for, and long enough that an agent
 	// does not fall due again between two scripted steps.
 	threshold = "3s"

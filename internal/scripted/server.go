@@ -86,9 +86,9 @@ func (s *Server) Requests(agents ...string) []Request {
 func (s *Server) next(r Request) (Step, int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	tag := s.tag.FindStringSubmatch(strings.Join(r.Texts, "\n"))
+	tag := s.ownTag(r)
 	switch {
-	case tag != nil && r.Count("<analysis>") > 0:
+	case tag != nil && r.Count("Respond with TEXT ONLY") > 0:
 		r.Agent = Summary
 	case tag == nil || len(r.Tools) == 0:
 		r.Agent = Aside
@@ -118,11 +118,27 @@ func (s *Server) next(r Request) (Step, int) {
 	return step, len(s.requests)
 }
 
+// ownTag looks in the opening turn. A harness may quote the user's prompt to
+// a child there, so any other tag beats the main agent's.
+func (s *Server) ownTag(r Request) (tag []string) {
+	for _, block := range r.Blocks {
+		if strings.HasPrefix(block, "assistant: ") {
+			break
+		}
+		for _, found := range s.tag.FindAllStringSubmatch(block, -1) {
+			if tag == nil || tag[1] == "main" {
+				tag = found
+			}
+		}
+	}
+	return tag
+}
+
 func cue(r Request, next Step) Cue {
 	c := Cue{Next: next}
 	for _, text := range r.Texts {
 		if i := strings.LastIndex(text, checkin.ReminderPrefix); i >= 0 {
-			c.Reminder, _, _ = strings.Cut(text[i:], "</")
+			c.Reminder, _, _ = strings.Cut(text[i:], "\n\n") // the harness may add text of its own
 		}
 	}
 	for _, tool := range r.Tools {

@@ -15,10 +15,6 @@ const (
 	// toolPrefix begins the names under which the plugin's MCP tools appear.
 	toolPrefix   = "mcp__plugin_meanwhile_meanwhile__"
 	handbackTool = "SubagentHandback"
-	// compactionMargin is how near the end of the context window a reminder is
-	// withheld. The harness compacts about 33,000 tokens short of it.
-	compactionMargin = 40_000
-	bytesPerToken    = 4
 )
 
 // ownTool returns the short name of one of meanwhile's tools, or "". The
@@ -155,6 +151,7 @@ func (c *hookCall) postToolBatch() {
 	e.Channel, e.Withhold = c.howToAsk(recent)
 }
 
+// howToAsk has no need to watch for compaction: the harness carries a reminder across it.
 func (c *hookCall) howToAsk(recent recent) (channel meanwhile.Channel, withhold string) {
 	hasTool := c.hasTool(harness.ReportTool)
 	// In auto mode the harness answers a child's text-only reply by ordering
@@ -168,14 +165,8 @@ func (c *hookCall) howToAsk(recent recent) (channel meanwhile.Channel, withhold 
 	case !textIsSafe:
 		channel = meanwhile.ChannelTool
 	}
-
-	window := c.payload["context_window"].Get("context_window_size").Int()
-	tokens := recent.tokens + int64(len(c.payload["tool_calls"].Raw))/bytesPerToken
-	switch {
-	case recent.harnessReminded:
+	if recent.harnessReminded {
 		withhold = "harness-reminded"
-	case window > 0 && tokens > window-compactionMargin:
-		withhold = "compaction-near"
 	}
 	return channel, withhold
 }

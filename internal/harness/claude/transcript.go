@@ -150,8 +150,6 @@ func (b brief) allows(tool string) bool {
 // recent is what the last lines of a transcript say.
 type recent struct {
 	replies []line // assistant lines, oldest first
-	// tokens is the size of the context as of the latest reply.
-	tokens int64
 	// harnessReminded says that the harness has just asked for an update itself.
 	harnessReminded bool
 }
@@ -167,9 +165,6 @@ func (c *hookCall) recent() (r recent) {
 		}
 		l := parseLine(text)
 		kind := l.kind()
-		if kind == "system" && l.Get("subtype").Str == "compact_boundary" {
-			break
-		}
 		if kind == "attachment" && len(replies) <= 1 {
 			r.harnessReminded = r.harnessReminded || strings.HasSuffix(l.Get("attachment.type").Str, "silent_turn_reminder")
 		}
@@ -180,9 +175,6 @@ func (c *hookCall) recent() (r recent) {
 			break
 		}
 		r.replies = slices.Insert(r.replies, 0, l)
-		if in, out := l.usage(); r.tokens == 0 {
-			r.tokens = in + out
-		}
 	}
 	return r
 }
