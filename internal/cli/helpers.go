@@ -7,11 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/meanwhile/meanwhile/internal/config"
 	"github.com/meanwhile/meanwhile/internal/demo"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/hook"
-	"github.com/meanwhile/meanwhile/internal/mcp"
 	"github.com/meanwhile/meanwhile/internal/statusline"
 )
 
@@ -32,7 +30,7 @@ func helperCommands() []*cobra.Command {
 		}
 	}
 	return []*cobra.Command{
-		helper("mcp", 0, serveMCP),
+		helper("mcp HARNESS", 1, serveMCP),
 		helper("follow HARNESS SESSION", 2, followSession),
 		helper("chain FILE", 1, func(in *invocation, args []string) error {
 			return statusline.RunChain(in.cmd.Context(), args[0])
@@ -41,17 +39,6 @@ func helperCommands() []*cobra.Command {
 			return demo.Work(args[0], in.cmd.InOrStdin())
 		}),
 	}
-}
-
-func serveMCP(in *invocation, _ []string) error {
-	var tools []string
-	if in.settings.Overridden(in.env.Home).Get(config.CheckinsEnabled) != config.Off {
-		tools = append(tools, harness.ReportTool)
-	}
-	if err := harness.Offer(in.env.Home, os.Getppid(), tools); err != nil {
-		in.env.Home.Logf("mcp: %v", err)
-	}
-	return mcp.Serve(in.cmd.Context(), mcp.Stdio(), tools)
 }
 
 func followSession(in *invocation, args []string) error {

@@ -24,6 +24,8 @@ type Adapter struct {
 	Launch func(env Env, args []string) ([]string, error)
 	// Follow, for a harness whose files say more than its hooks, returns a reader of them.
 	Follow func(env Env, s Session) Follower
+	// HasStepTables reports whether any agent that the session can start has a step table.
+	HasStepTables func(env Env, s Session) bool
 	// StatusLine reads the payload of a harness that runs a command to draw its status line.
 	StatusLine func(env Env, payload []byte) (StatusLineCall, error)
 }

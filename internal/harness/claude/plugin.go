@@ -43,7 +43,7 @@ func pluginFiles(executable string) map[string][]byte {
 		".claude-plugin/plugin.json": {"name": "meanwhile", "description": "Shows what agents are doing, and why"},
 		"hooks/hooks.json":           {"hooks": hooks},
 		// Without alwaysLoad a slow start would change the tool list mid-run.
-		".mcp.json": {"mcpServers": jsonObject{"meanwhile": jsonObject{"command": executable, "args": []string{"mcp"}, "alwaysLoad": true}}},
+		".mcp.json": {"mcpServers": jsonObject{"meanwhile": jsonObject{"command": executable, "args": []string{"mcp", name}, "alwaysLoad": true}}},
 	} {
 		files[path], _ = json.MarshalIndent(content, "", "  ") // plain maps always encode
 	}
