@@ -1,0 +1,3 @@
+// Written by meanwhile.
+const executable = "@EXECUTABLE@";
+export default function () {}

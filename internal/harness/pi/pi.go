@@ -1,0 +1,4 @@
+// Package pi is the adapter for the Pi coding agent.
+package pi
+
+const name = "pi"
