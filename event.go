@@ -21,6 +21,7 @@ const (
 	KindRecover      Kind = "recover" // re-running a silent reply
 	KindInputNeeded  Kind = "input-needed"
 	KindInputGiven   Kind = "input-given"
+	KindStep         Kind = "step"      // a change to the agent's status file
 	KindUsage        Kind = "usage"     // token counts of one model call
 	KindFinishing    Kind = "finishing" // about to end, with the last text
 	KindIdle         Kind = "idle"      // a main agent's turn is over
@@ -63,7 +64,8 @@ type Event struct {
 	Failed bool   `json:"failed,omitempty"`
 
 	// For boundary. Withhold is a reason not to remind here. Channel is how
-	// the agent can answer a reminder; empty means either way.
+	// the agent can answer a reminder; empty means either way. On start,
+	// ChannelTool says that it has a tool for reporting steps.
 	Withhold string  `json:"withhold,omitempty"`
 	Channel  Channel `json:"channel,omitempty"`
 
@@ -80,6 +82,11 @@ type Event struct {
 
 	// Reason is for compact-start, compact-end and input-needed.
 	Reason string `json:"reason,omitempty"`
+
+	// Steps is the agent's step table on start, and its whole todo list on step.
+	Steps []Step `json:"steps,omitempty"`
+	// Action is for step.
+	Action *StepAction `json:"action,omitempty"`
 
 	// For usage; added to the agent's totals.
 	InputTokens  int64 `json:"inputTokens,omitempty"`
@@ -116,6 +123,9 @@ const (
 	// DirectiveResume answers finishing: do not end the agent; append Text
 	// and call the model again.
 	DirectiveResume DirectiveKind = "resume"
+	// DirectiveNote answers a start or a boundary, and is passed on like a
+	// reminder. It tells the agent about its status file.
+	DirectiveNote DirectiveKind = "note"
 )
 
 // Directive is something for the harness to pass on to the agent whose event drew it.

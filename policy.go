@@ -12,6 +12,10 @@ type Policy struct {
 	// LongToolMs is how long a tool call or a model request may take before
 	// it raises a signal: three minutes when zero, and one second at least.
 	LongToolMs int64 `json:"longToolMs,omitempty"`
+	// Steps is StepsAuto when empty. A status file needs the agent's project.
+	Steps StepsMode `json:"steps,omitempty"`
+	// Feature names the folder under .claude/specs that holds status files.
+	Feature string `json:"feature,omitempty"`
 }
 
 // Scope says which agents are asked for check-ins.

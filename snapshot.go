@@ -31,6 +31,12 @@ type Agent struct {
 	Checkin  Checkin   `json:"checkin"`
 	Signals  []Signal  `json:"signals,omitempty"`
 
+	// StatusFile is the path of the agent's status file, if it has one. Step is
+	// the one that is open there, or that the run failed or is blocked on.
+	StatusFile string `json:"statusFile,omitempty"`
+	Step       *Step  `json:"step,omitempty"`
+	StepCount  int    `json:"stepCount,omitempty"`
+
 	InputTokens  int64 `json:"inputTokens,omitempty"`
 	OutputTokens int64 `json:"outputTokens,omitempty"`
 }

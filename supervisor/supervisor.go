@@ -1,5 +1,6 @@
 // Package supervisor is meanwhile's engine for a harness written in Go. It
-// runs inside the harness's process, needs no daemon and writes no file.
+// runs inside the harness's process and needs no daemon. The only files that it
+// writes are the status files that an agent's policy asks for.
 package supervisor
 
 import (

@@ -87,6 +87,9 @@ func (r Reader) Fields(report meanwhile.Report) Reading {
 	return r.judge(valuesOf(report))
 }
 
+// Specific reports whether a note says enough to pass as the Current of a check-in.
+func (r Reader) Specific(note string) bool { return note != "" && specific(cutForecasts(note)) }
+
 // Repeats reports whether two reports say the same words, whatever their case,
 // spacing and punctuation.
 func Repeats(a, b meanwhile.Report) bool {

@@ -11,6 +11,10 @@ const ReminderPrefix = "Check-in request from meanwhile"
 const ResumeText = "This is meanwhile, the user's progress monitor. Your last message answered its check-in request, " +
 	"and would be taken for your result. Continue your task; if you have finished, give your final answer in full."
 
+// StepResumeText is sent to an agent that is about to end on a bare step line.
+const StepResumeText = "This is meanwhile, the user's progress monitor. Your last message only named a step, " +
+	"and would be taken for your result. Continue your task; if you have finished, give your final answer in full."
+
 // The reminder states facts and asks for no secrecy. Models take a message that
 // hides its origin or imitates a system tag for prompt injection.
 const (

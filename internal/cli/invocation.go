@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -82,7 +83,7 @@ func invoke(act action, onProblems func(*cobra.Command, error) error) func(*cobr
 func addSettingFlags(cmd *cobra.Command) {
 	for _, def := range config.Definitions() {
 		if def.Flag != "" {
-			cmd.Flags().String(def.Flag, "", fmt.Sprintf("%s (%s; %s unless set)", def.Usage, def.Env, def.Default))
+			cmd.Flags().String(def.Flag, "", fmt.Sprintf("%s (%s; %s unless set)", def.Usage, def.Env, cmp.Or(def.Default, "none")))
 		}
 	}
 }

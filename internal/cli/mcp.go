@@ -3,15 +3,26 @@ package cli
 import (
 	"os"
 
+	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/config"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/mcp"
 )
 
-func serveMCP(in *invocation, _ []string) error {
+// serveMCP offers a tool only where its feature is on, since each costs tokens in every request.
+func serveMCP(in *invocation, args []string) error {
+	adapter, err := adapterFor(args)
+	if err != nil {
+		return err
+	}
 	var tools []string
 	if in.settings.Overridden(in.env.Home).Get(config.CheckinsEnabled) != config.Off {
 		tools = append(tools, harness.ReportTool)
+	}
+	policy := in.settings.Policy()
+	if policy.Steps == meanwhile.StepsOn || policy.Steps == meanwhile.StepsAuto && (policy.Feature != "" ||
+		adapter.HasStepTables != nil && adapter.HasStepTables(in.env, harness.Session{PID: os.Getppid(), Project: in.env.Dir})) {
+		tools = append(tools, harness.StepTool)
 	}
 	if err := harness.Offer(in.env.Home, os.Getppid(), tools); err != nil {
 		in.env.Home.Logf("mcp: %v", err)

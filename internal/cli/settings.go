@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"text/tabwriter"
@@ -76,7 +77,7 @@ the environment, then the project's ` + config.ProjectFile + `, then your config
 			}
 			table := tabwriter.NewWriter(in.out, 0, 0, 2, ' ', 0)
 			for _, s := range settings {
-				fmt.Fprintf(table, "%s\t%s\t%s\n", s.Key, s.Value, redact.Plain(s.Source))
+				fmt.Fprintf(table, "%s\t%s\t%s\n", s.Key, cmp.Or(s.Value, "(none)"), redact.Plain(s.Source))
 			}
 			fmt.Fprintf(table, "\nYour config file:\t%s\nState folder:\t%s\n", in.env.Home.ConfigFile, in.env.Home.State)
 			return table.Flush()

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/meanwhile/meanwhile"
 )
@@ -18,6 +19,8 @@ const (
 	CheckinsAfter   = "checkins.after"
 	CheckinsScope   = "checkins.scope"
 	SignalsLongTool = "signals.long_tool"
+	StepsEnabled    = "steps.enabled"
+	StepsFeature    = "steps.feature"
 	Language        = "language"
 )
 
@@ -38,6 +41,8 @@ func Definitions() []Definition {
 		{CheckinsAfter, "MEANWHILE_CHECKIN_AFTER", "checkin-after", "3m", "how long an agent may be quiet, as a `duration` such as 90s", duration},
 		{CheckinsScope, "MEANWHILE_SCOPE", "scope", "subagents", "who is asked: `subagents|all`", oneOf("subagents", "all")},
 		{SignalsLongTool, "MEANWHILE_LONG_TOOL", "", "3m", "", duration},
+		{StepsEnabled, "MEANWHILE_STEPS", "steps", "auto", "which agents get a status file: `auto|on|off`", oneOf("auto", "on", Off)},
+		{StepsFeature, "MEANWHILE_FEATURE", "feature", "", "the `name` of the folder under .claude/specs for status files", folderName},
 		{Language, "MEANWHILE_LANG", "", "en", "", locale},
 	}
 }
@@ -70,6 +75,8 @@ func (s Settings) Policy() *meanwhile.Policy {
 		CheckinAfterMs: millis(CheckinsAfter),
 		Scope:          meanwhile.Scope(s.Get(CheckinsScope)),
 		LongToolMs:     millis(SignalsLongTool),
+		Steps:          meanwhile.StepsMode(s.Get(StepsEnabled)),
+		Feature:        s.Get(StepsFeature),
 	}
 }
 
@@ -100,6 +107,13 @@ func duration(value string) (string, error) {
 		return "", fmt.Errorf("%q is less than the minimum of 1s", value)
 	}
 	return compact, nil
+}
+
+func folderName(value string) (string, error) {
+	if strings.ContainsAny(value, `/\:`) || strings.HasPrefix(value, ".") || strings.ContainsFunc(value, unicode.IsControl) {
+		return "", fmt.Errorf("%q is not a plain folder name", value)
+	}
+	return value, nil
 }
 
 func locale(value string) (string, error) {

@@ -37,10 +37,11 @@ type Agent struct {
 	// Presumed marks an Outcome that no end event gave, so one may correct it.
 	Presumed bool `json:"presumed,omitempty"`
 
-	Turn    turn     `json:"turn"`
-	Shown   shown    `json:"shown"`
-	Checkin cycle    `json:"checkin"`
-	Signals []signal `json:"signals,omitempty"`
+	Turn     turn     `json:"turn"`
+	Shown    shown    `json:"shown"`
+	Checkin  cycle    `json:"checkin"`
+	Tracking tracking `json:"tracking,omitzero"`
+	Signals  []signal `json:"signals,omitempty"`
 
 	InputTokens  int64 `json:"inputTokens,omitempty"`
 	OutputTokens int64 `json:"outputTokens,omitempty"`

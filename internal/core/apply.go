@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/checkin"
 	"github.com/meanwhile/meanwhile/internal/event"
 )
 
@@ -35,10 +36,11 @@ func (m *Machine) Apply(now Stamp, e event.Event) ([]meanwhile.Directive, error)
 	if e.Reading != nil && (a.live() || e.Inferred) {
 		m.hear(a, &e)
 	}
+	m.track(a, &e)
 	if e.Inferred && e.At.Before(a.DirectAt) {
 		return nil, nil
 	}
-	if !e.Inferred && !e.At.IsZero() {
+	if !e.Inferred && !e.At.IsZero() && e.Kind != meanwhile.KindStep {
 		a.DirectAt = e.At
 	}
 
@@ -51,6 +53,7 @@ func (m *Machine) Apply(now Stamp, e event.Event) ([]meanwhile.Directive, error)
 		return m.work(a, &e), nil
 	case revives(a, &e):
 		m.reopen(a)
+		a.Tracking.Open = a.Tracking.File.Path != ""
 		return m.work(a, &e), nil
 	}
 	return nil, nil
@@ -103,6 +106,9 @@ func (m *Machine) finishing(a *Agent, e *event.Event) []meanwhile.Directive {
 	m.closeCalls(a)
 	a.Turn.Requests++
 	directives := m.guard(a, e)
+	if len(directives) == 0 && a.endsOnStepLine(e) {
+		directives = []meanwhile.Directive{{Kind: meanwhile.DirectiveResume, Text: checkin.StepResumeText}}
+	}
 	switch {
 	case len(directives) > 0 || e.Guarded:
 		m.prepare(a, e)

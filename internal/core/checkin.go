@@ -126,11 +126,15 @@ func (a *Agent) withhold(e *event.Event) string {
 	return ""
 }
 
-// Undelivered takes back the reminder drawn by the given event, whose sender
+// Undelivered takes back the reminder or note drawn by the given event, whose sender
 // turns out to have stopped waiting before the reply came.
 func (m *Machine) Undelivered(now Stamp, agent, eventID string) {
 	m.Tick(now)
 	a := m.agents[agent]
+	if a != nil && a.Tracking.NoteBy == eventID {
+		a.Tracking.NoteBy = ""
+		m.markDirty(a)
+	}
 	if a == nil || a.Checkin.Stage != meanwhile.CheckinAsked || a.Checkin.AskedBy != eventID {
 		return
 	}

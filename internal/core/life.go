@@ -51,10 +51,12 @@ func (m *Machine) begin(a *Agent, e *event.Event) {
 func (m *Machine) start(a *Agent, e *event.Event) {
 	announced := a.Announced
 	a.Announced = true
+	a.Tracking.Wanted = !a.Tracking.Open && e.Then != meanwhile.KindIdle
 	switch {
 	case !a.live():
 		m.begin(a, e)
 		m.reopen(a)
+		a.Tracking.File.Told = false
 	case a.Turn.Over, announced && a.Parent == "":
 		m.closeCycle(a, "new-turn")
 		m.giveInput(a)
@@ -66,6 +68,9 @@ func (m *Machine) start(a *Agent, e *event.Event) {
 	}
 	a.Turn.enter(phase{Phase: meanwhile.PhaseStarting})
 	m.expectRequest(a, e)
+	if e.Then == meanwhile.KindIdle {
+		m.idle(a)
+	}
 }
 
 // revives reports whether e proves that an ended agent is in fact at work.

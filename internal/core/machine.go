@@ -75,6 +75,8 @@ type Machine struct {
 	children map[string][]*Agent       // live ones by parent id, in start order
 	calling  map[int]map[string]*Agent // agents with an open call, by pid
 	ended    []*Agent                  // oldest first
+	working  []*Agent                  // those with jobs for a keeper, longest waiting first
+	queued   int
 	wake     time.Duration
 
 	dirty   []*Agent
@@ -102,6 +104,9 @@ func New(now Stamp, host string, override Override, header Header, agents []*Age
 	slices.SortStableFunc(m.ended, func(a, b *Agent) int { return a.EndedAt.Compare(b.EndedAt) })
 	for _, a := range agents {
 		a.view = m.draw(a)
+		if len(a.Tracking.Jobs) > 0 {
+			m.working = append(m.working, a)
+		}
 	}
 	m.advance(now)
 	m.settleLive()
@@ -208,6 +213,7 @@ func (m *Machine) settle(a *Agent) {
 	m.settlePhase(a)
 	m.settleCheckin(a)
 	m.settleSignals(a)
+	m.settleTracking(a)
 	m.indexCalls(a)
 	m.wake = min(m.wake, a.wake)
 	if m.redraw(a) {

@@ -59,6 +59,7 @@ func (m *Machine) draw(a *Agent) meanwhile.Agent {
 		ID: a.ID, Parent: a.Parent, Name: a.displayName(), Label: a.Label, Harness: a.Harness, Host: m.host,
 		Project: a.Project, Model: a.Model, Background: a.Background,
 		State: a.Shown.State, StartedAt: a.StartedAt, EndedAt: a.EndedAt,
+		StatusFile: a.Tracking.File.Path, Step: a.Tracking.File.Step, StepCount: a.Tracking.File.StepCount,
 		Checkin: meanwhile.Checkin{
 			State: c.Stage, Reason: c.Reason, AskedAt: c.AskedAt,
 			AskedCount: c.AskedCount, AnsweredCount: c.AnsweredCount, Report: c.Report,

@@ -65,6 +65,11 @@ func (m *Machine) describe(a *Agent, e *event.Event) {
 	a.Harness = cmp.Or(e.Harness, a.Harness)
 	a.Model = cmp.Or(e.Model, a.Model)
 	a.TurnLimit = cmp.Or(e.TurnLimit, a.TurnLimit)
+	a.Tracking.Plan = cmp.Or(e.Plan, a.Tracking.Plan)
+	// A prompt that names no feature leaves the one that an earlier prompt named.
+	if d := e.Dispatch; d != nil {
+		a.Tracking.Feature, a.Tracking.Doubt = cmp.Or(d.Feature, a.Tracking.Feature), false
+	}
 	if e.CanResume != nil {
 		a.NoResume = !*e.CanResume
 	}
@@ -142,8 +147,9 @@ func (m *Machine) claimSpawn(a *Agent, e *event.Event) {
 			default:
 				parent = ifEqual(parent, p.ID)
 				agreed.Label = ifEqual(agreed.Label, c.Spawn.Label)
+				agreed.Doubt = agreed.Doubt || feature(c.Spawn) != feature(&agreed)
 				// Whichever call is left over stays just as doubtful.
-				*c.Spawn = event.Spawn{Name: e.Name, Label: ifEqual(first.Spawn.Label, c.Spawn.Label)}
+				c.Spawn.Label, c.Spawn.Doubt = agreed.Label, agreed.Doubt
 			}
 		}
 		for _, child := range m.children[p.ID] {
@@ -156,7 +162,17 @@ func (m *Machine) claimSpawn(a *Agent, e *event.Event) {
 	if first != nil {
 		first.Claimed = true
 		a.Parent, a.Label = cmp.Or(parent, a.Parent), agreed.Label
+		if a.Tracking.Doubt = agreed.Doubt; !agreed.Doubt {
+			a.Tracking.Feature = feature(&agreed)
+		}
 	}
+}
+
+func feature(s *event.Spawn) string {
+	if s.Dispatch == nil {
+		return ""
+	}
+	return s.Dispatch.Feature
 }
 
 func ifEqual(a, b string) string {

@@ -165,6 +165,7 @@ func (d *daemon) restore() error {
 		Machine: core.New(anchor.Now(), host, core.Override(config.Override(d.Home)), saved.Header, saved.Agents),
 		Now:     anchor.Now,
 		Journal: d.store,
+		Logf:    d.Home.Logf,
 	})
 	return nil
 }

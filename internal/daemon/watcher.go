@@ -79,6 +79,7 @@ func (w *watcher) round() (live int, revision int64) {
 			w.do(func(m *core.Machine, now core.Stamp) { m.Lose(now, p) })
 		}
 	}
+	w.engine.Keep()
 	w.sample(calls)
 	if lost || w.rounds%sweepRounds == 0 {
 		w.sweep()

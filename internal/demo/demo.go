@@ -55,7 +55,7 @@ func Run(ctx context.Context, executable string, v view.View, out io.Writer) err
 	case <-playing.Done():
 	}
 
-	fmt.Fprintln(out, opening)
+	fmt.Fprint(out, opening, "\n")
 	client := wire.Client{Home: h}
 	s := &stage{ctx: playing, fail: stop, emitter: hook.NewEmitter(client, nil, nil), executable: executable, project: dir}
 	wg.Go(s.play)

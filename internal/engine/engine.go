@@ -43,12 +43,15 @@ type Options struct {
 	Journal Journal
 	// Environ holds the variables whose values are scrubbed from events.
 	Environ []string
+	// Logf, if set, is told of status files that could not be written.
+	Logf func(format string, args ...any)
 }
 
 // Engine is safe for concurrent use.
 type Engine struct {
 	Options
-	queued atomic.Int32 // callers waiting for mu
+	queued  atomic.Int32 // callers waiting for mu
+	keeping sync.Mutex   // held by the one caller that writes status files; taken before mu
 
 	mu       sync.Mutex
 	group    *group
@@ -82,18 +85,38 @@ func (e *Engine) Handle(events []event.Event) ([]meanwhile.Reply, error) {
 			replies[i].Error = err.Error()
 		}
 	}
+	var applied []int
+	takeNotes := func(m *core.Machine, _ core.Stamp) {
+		for _, i := range applied {
+			replies[i].Directives = append(replies[i].Directives, m.TakeNote(prepared[i])...)
+		}
+	}
+	keep := false
 	err := e.Do(func(m *core.Machine, now core.Stamp) {
+		jobs := m.Queued()
 		for i, ev := range prepared {
-			if replies[i].Error != "" {
+			if replies[i].Error != "" || e.repeatsLocked(m, now, ev) {
 				continue
 			}
-			directives, err := e.applyLocked(m, now, ev)
-			replies[i].Directives = append(replies[i].Directives, directives...)
+			directives, err := m.Apply(now, ev)
 			if err != nil {
 				replies[i].Error = err.Error()
+				continue
 			}
+			if ev.EventID != "" {
+				e.keys = append(e.keys, EventKey{ev.Agent, ev.EventID})
+			}
+			replies[i].Directives, applied = append(replies[i].Directives, directives...), append(applied, i)
+		}
+		if keep = m.Queued() != jobs; !keep {
+			takeNotes(m, now)
 		}
 	})
+	if keep && err == nil {
+		// So the file is written by the time of the reply, which can tell of it.
+		e.Keep()
+		err = e.Do(takeNotes)
+	}
 	return replies, err
 }
 
@@ -107,26 +130,20 @@ func (e *Engine) reader(ev event.Event) checkin.Reader {
 	return checkin.Reader{Scrubber: redact.New(e.Environ, project)}
 }
 
-func (e *Engine) applyLocked(m *core.Machine, now core.Stamp, ev event.Event) ([]meanwhile.Directive, error) {
-	if ev.EventID == "" {
-		return m.Apply(now, ev)
-	}
+// repeatsLocked reports whether ev has been applied before. If the journal
+// cannot say, it has not: losing an event is worse than counting one twice.
+func (e *Engine) repeatsLocked(m *core.Machine, now core.Stamp, ev event.Event) bool {
 	key := EventKey{ev.Agent, ev.EventID}
-	seen, err := e.Journal.Seen(key)
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("reading the journal: %w", err)
-	case seen || slices.Contains(e.keys, key):
-		if ev.Late {
-			m.Undelivered(now, ev.Agent, ev.EventID)
-		}
-		return nil, nil
+	if ev.EventID == "" {
+		return false
 	}
-	directives, err := m.Apply(now, ev)
-	if err == nil {
-		e.keys = append(e.keys, key)
+	if seen, _ := e.Journal.Seen(key); !seen && !slices.Contains(e.keys, key) {
+		return false
 	}
-	return directives, err
+	if ev.Late {
+		m.Undelivered(now, ev.Agent, ev.EventID)
+	}
+	return true
 }
 
 // Snapshot returns the agents now. It works even while commits fail.

@@ -36,6 +36,17 @@ type Event struct {
 	// TurnLimit is how many model calls the agent may make; zero is no limit.
 	TurnLimit int `json:"turnLimit,omitempty"`
 
+	// Plan, on start, and Dispatch, on start or describe, decide the status file.
+	Plan     *Plan     `json:"plan,omitempty"`
+	Dispatch *Dispatch `json:"dispatch,omitempty"`
+	// SomeSteps says that Steps is only a part of the todo list.
+	SomeSteps bool `json:"someSteps,omitempty"`
+	// StepLines and OnlyStepLines are what ReadStepLines found in the text.
+	StepLines     []meanwhile.StepAction `json:"stepLines,omitempty"`
+	OnlyStepLines bool                   `json:"onlyStepLines,omitempty"`
+	// Noted, set by Prepare, says that a step came with a note of substance.
+	Noted bool `json:"-"`
+
 	// Spawn, on tool-start, says that the call launches a subagent.
 	Spawn *Spawn `json:"spawn,omitempty"`
 	// Revive, on tool-start, is proof of life: it undoes an ending that the
@@ -49,7 +60,8 @@ type Event struct {
 	// bare first reply to a reminder. If the event is Late as well, the sender
 	// has resumed the agent by itself.
 	Guarded bool `json:"guarded,omitempty"`
-	// Then, on finishing, is idle or end: what follows unless the agent is resumed.
+	// Then, on finishing, is idle or end: what follows unless the agent is
+	// resumed. On start, idle says that a session opens with no turn yet.
 	Then meanwhile.Kind `json:"then,omitempty"`
 	// Exit, on end, says that the whole session closed, background children included.
 	Exit bool `json:"exit,omitempty"`
@@ -57,8 +69,11 @@ type Event struct {
 
 // Spawn describes the subagent that a tool call is about to start.
 type Spawn struct {
-	Name  string `json:"name"`
-	Label string `json:"label,omitempty"`
+	Name     string    `json:"name"`
+	Label    string    `json:"label,omitempty"`
+	Dispatch *Dispatch `json:"dispatch,omitempty"`
+	// Doubt is the core's mark on a call whose child may have been matched with another.
+	Doubt bool `json:"doubt,omitempty"`
 }
 
 // New returns an event with only the required fields.
@@ -73,7 +88,7 @@ func (e *Event) Known() bool {
 		meanwhile.KindToolStart, meanwhile.KindToolEnd, meanwhile.KindBoundary, meanwhile.KindReport,
 		meanwhile.KindRetry, meanwhile.KindCompactStart, meanwhile.KindCompactEnd, meanwhile.KindRecover,
 		meanwhile.KindInputNeeded, meanwhile.KindInputGiven, meanwhile.KindUsage, meanwhile.KindFinishing,
-		meanwhile.KindIdle, meanwhile.KindEnd, KindDescribe:
+		meanwhile.KindStep, meanwhile.KindIdle, meanwhile.KindEnd, KindDescribe:
 		return true
 	}
 	return false

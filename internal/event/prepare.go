@@ -30,6 +30,7 @@ func Prepare(e Event, r checkin.Reader) (Event, error) {
 		return Event{}, err
 	}
 	s := r.Scrubber
+	e.prepareSteps(r)
 	e.read(r)
 
 	for _, name := range []*string{&e.Name, &e.Harness, &e.Mode, &e.Model, &e.Tool, &e.Withhold} {
@@ -53,6 +54,7 @@ func Prepare(e Event, r checkin.Reader) (Event, error) {
 	if e.Spawn != nil {
 		spawn := *e.Spawn
 		spawn.Name, spawn.Label = s.Name(spawn.Name), s.Line(spawn.Label, labelLimit)
+		spawn.Dispatch = spawn.Dispatch.scrub(s)
 		e.Spawn = &spawn
 	}
 	return e, nil

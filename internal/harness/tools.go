@@ -8,8 +8,11 @@ import (
 	"github.com/meanwhile/meanwhile/internal/home"
 )
 
-// ReportTool is the name of the MCP tool through which an agent checks in.
-const ReportTool = "report"
+// The names of meanwhile's MCP tools.
+const (
+	ReportTool = "report" // for checking in
+	StepTool   = "step"   // for the status file
+)
 
 const toolsFile = "tools"
 

@@ -73,6 +73,7 @@ func run(adapter harness.Adapter, env harness.Env, stdin io.Reader, stdout io.Wr
 	if err != nil || len(call.Events) == 0 {
 		return err
 	}
+	harness.NoteHeard(env.Home, adapter.Name, env.Now)
 	// A broken setting falls back to the next source; `meanwhile config` names it.
 	settings, _ := config.Resolve(config.Sources{Getenv: env.Getenv, Dir: call.Session.Project, UserFile: env.Home.ConfigFile})
 	events, err := prepareAll(call.Events, env, call.Session.Project, settings.Policy())

@@ -5,28 +5,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/redact"
 	"github.com/meanwhile/meanwhile/statusfile"
 )
 
 // An Action is a verb with its arguments, named as the command's are.
-type Action struct {
-	// Verb is begin, sub, skip, fail, block, output, decide or done.
-	Verb string `json:"verb"`
-
-	Step     string `json:"step,omitempty"`     // begin, skip: an id or a number
-	Note     string `json:"note,omitempty"`     // begin (for the previous step), done
-	Name     string `json:"name,omitempty"`     // sub
-	File     string `json:"file,omitempty"`     // output
-	Status   string `json:"status,omitempty"`   // sub, output
-	Detail   string `json:"detail,omitempty"`   // sub, output
-	Reason   string `json:"reason,omitempty"`   // skip, block
-	Error    string `json:"error,omitempty"`    // fail
-	Recovery string `json:"recovery,omitempty"` // fail
-	Retry    bool   `json:"retry,omitempty"`    // fail
-	Decision string `json:"decision,omitempty"` // decide
-	Why      string `json:"why,omitempty"`      // decide
-}
+type Action meanwhile.StepAction
 
 // Scrub returns the action with each text scrubbed to one line. Call it before
 // the action is stored, sent or applied.

@@ -15,6 +15,11 @@ func Placeholder(label string) []statusfile.Step {
 	return []statusfile.Step{{ID: placeholderID, Name: cmp.Or(label, "Do the task")}}
 }
 
+// IsPlaceholder reports whether steps are just a Placeholder.
+func IsPlaceholder(steps []statusfile.Step) bool {
+	return len(steps) == 1 && steps[0].ID == placeholderID
+}
+
 // MergeSteps applies a partial todo list: it updates the steps with these ids,
 // adds the others at the end, and drops a placeholder. An empty Name or Status
 // keeps the old one. For a whole list, use [statusfile.File.SetSteps].
@@ -23,7 +28,7 @@ func MergeSteps(f *statusfile.File, changes []statusfile.Step, now time.Time) er
 		return nil
 	}
 	list := f.State().Steps
-	if len(list) == 1 && list[0].ID == placeholderID {
+	if IsPlaceholder(list) {
 		list = nil
 	}
 	for i := range list {

@@ -1,8 +1,10 @@
 package view
 
 import (
+	"cmp"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/meanwhile/meanwhile"
@@ -55,6 +57,7 @@ func (v View) agentLines(a meanwhile.Agent, id string, room int) []string {
 			details = append(details, v.paint(st, line))
 		}
 	}
+	add(plain, v.Step(a))
 	for _, s := range a.Signals {
 		add(v.fact(s).style(), v.signalText(s))
 	}
@@ -70,6 +73,18 @@ func (v View) agentLines(a meanwhile.Agent, id string, room int) []string {
 		lines = append(lines, margin+line)
 	}
 	return lines
+}
+
+// Step is the step that a's status file has open, or "".
+func (v View) Step(a meanwhile.Agent) string {
+	if a.Step == nil {
+		return ""
+	}
+	text := join(v.say("step", "n", strconv.Itoa(a.Step.Number), "total", strconv.Itoa(a.StepCount)), clean(cmp.Or(a.Step.Name, a.Step.ID)))
+	if a.Step.Status != "IN_PROGRESS" {
+		return join(text, clean(a.Step.Status))
+	}
+	return text
 }
 
 // heading is a's name, id, elapsed time and label. A label that does not fit

@@ -55,7 +55,7 @@ func (c Client) connect(ctx context.Context) (net.Conn, error) {
 // the daemon: its secrets, and its settings, which are not other agents'.
 func (c Client) daemonEnviron() []string {
 	environ := append([]string(nil), c.Home.Environ...)
-	for _, name := range []string{"TZ", "SYSTEMROOT"} {
+	for _, name := range []string{"HOME", "TZ", "SYSTEMROOT"} {
 		if value, ok := os.LookupEnv(name); ok {
 			environ = append(environ, name+"="+value)
 		}

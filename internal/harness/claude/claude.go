@@ -31,6 +31,8 @@ func Adapter() harness.Adapter {
 		Launch:     launch,
 		Follow:     follow,
 		StatusLine: readStatusLine,
+
+		HasStepTables: hasStepTables,
 	}
 }
 

@@ -108,16 +108,16 @@ func (c *hookCall) autoMode() bool { return c.payload.str("permission_mode") == 
 
 func (c *hookCall) sessionStart() {
 	if !c.child && c.payload.str("source") != "compact" {
-		c.add(meanwhile.KindStart)
-		c.add(meanwhile.KindIdle)
+		c.add(meanwhile.KindStart).Then = meanwhile.KindIdle
 	}
 }
 
 func (c *hookCall) promptSubmit() {
-	c.add(meanwhile.KindStart).RequestFollows = true
+	start := c.start()
 	// This is the only word of a background child that the user has killed.
 	rest, isNotice := strings.CutPrefix(c.payload.str("prompt"), "<task-notification>")
 	if !isNotice {
+		start.Dispatch = event.ReadDispatch(rest)
 		return
 	}
 	rest, _, _ = strings.Cut(rest, "<summary>") // from here on the text is the child's
@@ -142,15 +142,13 @@ func presumedEnd(agent string, outcome meanwhile.State) event.Event {
 }
 
 func (c *hookCall) subagentStart() {
-	def := findDefinition(c.env, c.session, c.payload.str("agent_type"))
-	e := c.add(meanwhile.KindStart)
-	e.TurnLimit, e.RequestFollows = def.MaxTurns, true
+	c.start()
 	c.describeFromMeta() // there only if the child has run before
 }
 
 func (c *hookCall) describeFromMeta() {
 	if m, ok := readMeta(c.transcript()); ok && c.child {
-		c.push(m.describe(c.session, c.agent))
+		c.push(m.describe(c.session, c.agent, c.readBrief()))
 	}
 }
 
@@ -158,8 +156,7 @@ func (c *hookCall) preCompact() {
 	trigger := c.payload.str("trigger")
 	if trigger == "manual" && !c.child {
 		// No prompt precedes /compact, and the last turn may have been interrupted.
-		c.add(meanwhile.KindStart)
-		c.add(meanwhile.KindIdle)
+		c.add(meanwhile.KindStart).Then = meanwhile.KindIdle
 	}
 	c.add(meanwhile.KindCompactStart).Reason = trigger
 }
@@ -191,8 +188,10 @@ func (c *hookCall) subagentStop() {
 }
 
 func (c *hookCall) finishing() *event.Event {
-	reading := c.reader().Text(clip(c.payload.str("last_assistant_message")))
+	text := clip(c.payload.str("last_assistant_message"))
+	reading := c.reader().Text(text)
 	e := c.add(meanwhile.KindFinishing)
 	e.Reading, e.RequestFollows = &reading, true
+	e.StepLines, e.OnlyStepLines = event.ReadStepLines(text)
 	return e
 }

@@ -3,6 +3,7 @@ package claude
 import (
 	"cmp"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -20,120 +21,154 @@ const maxDefinitions = 1000
 // definition is what meanwhile needs of an agent's definition. Hooks name
 // only the agent's type, so it has to be looked up where the harness found it.
 type definition struct {
+	// Type is the agent's name, after "plugin:" if it is a plugin's.
+	Type string
+	// Path is empty for a definition given on the command line.
+	Path     string
 	MaxTurns int
+	Limits   toolLimits
 	Prompt   string
 }
 
-// findDefinition searches in the harness's order of precedence. It returns
-// the zero definition for a built-in agent, and for one that it cannot find.
+// findDefinition returns the zero definition for a built-in agent, and for
+// one that it cannot find.
 func findDefinition(env harness.Env, s harness.Session, agentType string) definition {
-	var args []string
-	if s.PID != 0 {
-		args = proc.Arguments(s.PID)
+	// The type of a plugin's agent has the names of its subfolders in the middle.
+	if parts := strings.Split(agentType, ":"); len(parts) > 2 {
+		agentType = parts[0] + ":" + parts[len(parts)-1]
 	}
-	for _, value := range flagValues(args, "--agents") {
-		if agent, ok := members(gjson.Parse(inlineOrFile(value, s.Project)))[agentType]; ok {
-			return definition{MaxTurns: int(agent.Get("maxTurns").Int()), Prompt: agent.Get("prompt").Str}
-		}
-	}
-
-	var dirs []string
-	agentName := agentType
-	if plugin, rest, ok := strings.Cut(agentType, ":"); ok {
-		agentName = rest[strings.LastIndexByte(rest, ':')+1:]
-		dirs = pluginAgentDirs(env, s, args, plugin)
-	} else {
-		for dir, last := s.Project, ""; dir != last; dir, last = filepath.Dir(dir), dir {
-			dirs = append(dirs, filepath.Join(dir, ".claude", "agents"))
-		}
-		for _, dir := range flagValues(args, "--add-dir") {
-			dirs = append(dirs, filepath.Join(absolute(dir, s.Project), ".claude", "agents"))
-		}
-		dirs = append(dirs, filepath.Join(configDir(env), "agents"))
-	}
-	for _, dir := range dirs {
-		if def, ok := searchDefinitions(dir, agentName); ok {
+	for def := range allDefinitions(env, s) {
+		if def.Type == agentType {
 			return def
 		}
 	}
 	return definition{}
 }
 
-func pluginAgentDirs(env harness.Env, s harness.Session, args []string, plugin string) (dirs []string) {
-	var roots []string
+// allDefinitions yields the session's agents in the harness's order of precedence.
+func allDefinitions(env harness.Env, s harness.Session) iter.Seq[definition] {
+	return func(yield func(definition) bool) {
+		var args []string
+		if s.PID != 0 {
+			args = proc.Arguments(s.PID)
+		}
+		for _, value := range flagValues(args, "--agents") {
+			for agentType, v := range members(gjson.Parse(inlineOrFile(value, s.Project))) {
+				if !yield(definition{Type: agentType, MaxTurns: int(v.Get("maxTurns").Int()), Limits: readLimits(v), Prompt: v.Get("prompt").Str}) {
+					return
+				}
+			}
+		}
+		seen := map[string]bool{}
+		for _, folder := range agentFolders(env, s, args) {
+			if !seen[folder.path] && !folder.walk(yield) {
+				return
+			}
+			seen[folder.path] = true
+		}
+	}
+}
+
+// agentFolder is a folder of definitions, or a single one.
+type agentFolder struct{ path, prefix string }
+
+func agentFolders(env harness.Env, s harness.Session, args []string) (folders []agentFolder) {
+	for dir, last := s.Project, ""; dir != last; dir, last = filepath.Dir(dir), dir {
+		folders = append(folders, agentFolder{path: filepath.Join(dir, ".claude", "agents")})
+	}
+	for _, dir := range flagValues(args, "--add-dir") {
+		folders = append(folders, agentFolder{path: filepath.Join(absolute(dir, s.Project), ".claude", "agents")})
+	}
+	folders = append(folders, agentFolder{path: filepath.Join(configDir(env), "agents")})
+
+	plugin := func(root, fallbackName string) {
+		manifest, _ := readAt(filepath.Join(root, ".claude-plugin", "plugin.json"), 0)
+		prefix := cmp.Or(gjson.Get(manifest, "name").Str, fallbackName) + ":"
+		for _, extra := range gjson.Get(manifest, "agents").Array() {
+			folders = append(folders, agentFolder{absolute(extra.Str, root), prefix})
+		}
+		folders = append(folders, agentFolder{filepath.Join(root, "agents"), prefix})
+	}
 	for _, dir := range flagValues(args, "--plugin-dir") {
-		roots = append(roots, absolute(dir, s.Project))
+		plugin(absolute(dir, s.Project), filepath.Base(dir))
 	}
 	installed, _ := readAt(filepath.Join(configDir(env), "plugins", "installed_plugins.json"), 0)
-	for key, installs := range members(gjson.Get(installed, "plugins")) {
-		if strings.HasPrefix(key, plugin+"@") {
-			for _, install := range installs.Array() {
-				roots = append(roots, install.Get("installPath").Str)
+	gjson.Get(installed, "plugins").ForEach(func(key, installs gjson.Result) bool {
+		for _, install := range installs.Array() {
+			if root := install.Get("installPath").Str; root != "" {
+				plugin(root, strings.Split(key.Str, "@")[0])
+			}
+		}
+		return true
+	})
+	for _, skills := range []string{filepath.Join(s.Project, ".claude", "skills"), filepath.Join(configDir(env), "skills")} {
+		entries, _ := os.ReadDir(skills)
+		for _, e := range entries {
+			if _, err := os.Stat(filepath.Join(skills, e.Name(), ".claude-plugin")); err == nil {
+				plugin(filepath.Join(skills, e.Name()), e.Name())
 			}
 		}
 	}
-	for _, base := range []string{filepath.Join(s.Project, ".claude"), configDir(env)} {
-		roots = append(roots, filepath.Join(base, "skills", filepath.Base(plugin)))
-	}
-	for _, root := range roots {
-		manifest, _ := readAt(filepath.Join(root, ".claude-plugin", "plugin.json"), 0)
-		if cmp.Or(gjson.Get(manifest, "name").Str, plugin) != plugin {
-			continue
-		}
-		for _, extra := range gjson.Get(manifest, "agents").Array() {
-			dirs = append(dirs, absolute(extra.Str, root))
-		}
-		dirs = append(dirs, filepath.Join(root, "agents"))
-	}
-	return dirs
+	return folders
 }
 
-// searchDefinitions looks through a folder, or at one file. An agent's name
-// is in its front matter and need not be its file's.
-func searchDefinitions(dir, agentName string) (def definition, found bool) {
-	root, err := filepath.EvalSymlinks(dir)
+// walk reports whether yield wants more. An agent's name is in its front
+// matter and need not be its file's.
+func (f agentFolder) walk(yield func(definition) bool) bool {
+	root, err := filepath.EvalSymlinks(f.path)
 	if err != nil {
-		return def, false
+		return true
 	}
-	seen := 0
+	more, seen := true, 0
 	_ = filepath.WalkDir(root, func(path string, _ fs.DirEntry, _ error) error { // an unreadable part is passed over
-		if seen++; seen > maxDefinitions {
+		if filepath.Ext(path) == ".md" {
+			text, _ := readAt(path, 0)
+			fields := frontMatter(text)
+			maxTurns, _ := strconv.Atoi(fields["maxTurns"])
+			more = yield(definition{
+				Type: f.prefix + cmp.Or(fields["name"], strings.TrimSuffix(filepath.Base(path), ".md")), Path: path,
+				MaxTurns: maxTurns, Limits: toolLimits{list(fields["tools"]), list(fields["disallowedTools"])}, Prompt: text,
+			})
+		}
+		if seen++; seen >= maxDefinitions || !more {
 			return fs.SkipAll
 		}
-		if filepath.Ext(path) != ".md" {
-			return nil
-		}
-		text, _ := readAt(path, 0)
-		fields := frontMatter(text)
-		if cmp.Or(fields["name"], strings.TrimSuffix(filepath.Base(path), ".md")) != agentName {
-			return nil
-		}
-		def.MaxTurns, _ = strconv.Atoi(fields["maxTurns"])
-		def.Prompt, found = text, true
-		return fs.SkipAll
+		return nil
 	})
-	return def, found
+	return more
 }
 
-// frontMatter returns the top-level scalars of a definition. It is not a YAML
-// parser because the harness takes front matter that is not YAML, such as a
-// description with an unquoted colon.
+// frontMatter returns the top-level fields of a definition, with the items of
+// a list joined by commas. It is not a YAML parser because the harness takes
+// front matter that is not YAML, such as a description with an unquoted colon.
 func frontMatter(text string) map[string]string {
 	fields := map[string]string{}
 	rest, ok := strings.CutPrefix(strings.TrimLeft(text, "\uFEFF \r\n"), "---")
 	if !ok {
 		return fields
 	}
+	key := ""
 	for l := range strings.Lines(rest) {
+		l, _, _ = strings.Cut(l, " #")
 		if strings.HasPrefix(l, "---") {
 			break
 		}
-		if key, value, ok := strings.Cut(l, ":"); ok {
-			value, _, _ = strings.Cut(value, " #")
-			fields[strings.TrimRight(key, " ")] = strings.Trim(value, " \t\r\n\"'")
+		if name, value, ok := strings.Cut(l, ":"); ok && !strings.ContainsAny(l[:1], " \t-") {
+			key = strings.TrimSpace(name)
+			fields[key] = strings.Trim(value, " \t\r\n\"'")
+		} else if key == "tools" || key == "disallowedTools" {
+			fields[key] += "," + strings.TrimLeft(l, " \t-")
 		}
 	}
 	return fields
+}
+
+// list splits a field of names, and is nil for an empty one.
+func list(field string) []string {
+	if strings.Trim(field, ", \r\n") == "" {
+		return nil
+	}
+	return strings.FieldsFunc(field, func(r rune) bool { return strings.ContainsRune(",[]\"' \t\r\n", r) })
 }
 
 // inlineOrFile returns the JSON that a flag's value is or names.

@@ -72,8 +72,11 @@ func (f *follower) pollMeta(now time.Time, a meanwhile.Agent, t *trail) (events 
 	if !ok {
 		return nil
 	}
-	if t.meta.writtenAt.IsZero() {
-		events = append(events, m.describe(f.session, a.ID))
+	if !t.brief.found {
+		t.brief = readBrief(transcriptOf(f.session, a.ID))
+		if t.brief.found || t.meta.writtenAt.IsZero() {
+			events = append(events, m.describe(f.session, a.ID, t.brief))
+		}
 	}
 	if (m.Finished || m.StoppedByUser) && now.Sub(m.writtenAt) < metaGrace {
 		return events
@@ -121,9 +124,6 @@ func (f *follower) pollTranscript(a meanwhile.Agent, t *trail) (events []event.E
 			t.offset, t.midLine = offset+window, true
 			continue
 		}
-		if whole != "" && !t.brief.found && a.ID != f.session.Root {
-			t.brief = readBrief(path)
-		}
 		reader := checkin.Reader{Scrubber: f.env.Scrubber(f.session.Project), Task: t.brief.task}
 		for text := range strings.Lines(whole) {
 			if l := parseLine(text); !t.midLine && !l.at().Before(a.StartedAt) {
@@ -156,11 +156,7 @@ func (t *trail) read(agent string, l line, reader checkin.Reader) []event.Event 
 		return t.request(agent, l)
 	case "assistant":
 		t.attempt, t.failure, t.recovering = 0, nil, false
-		e := l.event(agent, meanwhile.KindText)
-		if reading := l.reading(reader); reading.Verdict != "" {
-			e.Reading = &reading
-		}
-		events := []event.Event{e}
+		events := []event.Event{l.said(agent, reader)}
 		// Each block of a reply has a line of its own, with the same usage.
 		if id := l.Get("message.id").Str; id != t.reply {
 			t.reply = id

@@ -19,7 +19,7 @@ type hookOutput struct {
 func encodeReply(hook string, allow bool, directives []meanwhile.Directive) []byte {
 	var texts []string
 	for _, d := range directives {
-		if d.Kind == meanwhile.DirectiveRemind || d.Kind == meanwhile.DirectiveResume {
+		if d.Kind == meanwhile.DirectiveRemind || d.Kind == meanwhile.DirectiveResume || d.Kind == meanwhile.DirectiveNote {
 			texts = append(texts, d.Text)
 		}
 	}

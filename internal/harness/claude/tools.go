@@ -21,7 +21,7 @@ const (
 // match is exact, because these calls are the only ones that a hook allows.
 func ownTool(tool string) string {
 	for _, prefix := range []string{toolPrefix, "mcp__meanwhile__"} {
-		if short, ok := strings.CutPrefix(tool, prefix); ok && short == harness.ReportTool {
+		if short, ok := strings.CutPrefix(tool, prefix); ok && (short == harness.ReportTool || short == harness.StepTool) {
 			return short
 		}
 	}
@@ -45,8 +45,9 @@ func (c *hookCall) preToolUse() {
 		e.Digest, e.Revive = c.inputDigest(), c.child
 		if spawns(tool) {
 			e.Spawn = &event.Spawn{
-				Name:  cmp.Or(input.Get("subagent_type").Str, "general-purpose"),
-				Label: input.Get("description").Str,
+				Name:     cmp.Or(input.Get("subagent_type").Str, "general-purpose"),
+				Label:    input.Get("description").Str,
+				Dispatch: event.ReadDispatch(input.Get("prompt").Str),
 			}
 		}
 	}
@@ -55,6 +56,10 @@ func (c *hookCall) preToolUse() {
 // ownCall reads a call to one of meanwhile's tools. Its MCP server cannot,
 // because it is not told which agent is calling.
 func (c *hookCall) ownCall(call object) {
+	if ownTool(call.str("tool_name")) == harness.StepTool {
+		c.stepCall(call)
+		return
+	}
 	input := members(call["tool_input"])
 	reading := c.reader().Fields(meanwhile.Report{
 		Current: clip(input.str("current")), Why: clip(input.str("why")),
@@ -96,6 +101,9 @@ func (c *hookCall) postToolUse() {
 	if spawns(tool) {
 		c.spawned(response)
 	}
+	if response.Exists() {
+		c.todos(tool, c.payload["tool_input"], response)
+	}
 	e := c.toolEvent(meanwhile.KindToolEnd)
 	e.Digest = c.env.Digest(cmp.Or(response.Raw, c.payload["error"].Raw))
 	e.Failed = c.payload.str("hook_event_name") == "PostToolUseFailure" && !c.payload["is_interrupt"].Bool()
@@ -112,6 +120,7 @@ func (c *hookCall) spawned(response gjson.Result) {
 	e := event.New(id, event.KindDescribe)
 	e.Parent, e.Background, e.Label = c.agent, launched, input.Get("description").Str
 	e.Name, e.Inferred = input.Get("subagent_type").Str, !launched
+	e.Dispatch = event.ReadDispatch(input.Get("prompt").Str)
 	c.push(e)
 	if response.Get("status").Str == "completed" {
 		c.push(presumedEnd(id, meanwhile.StateDone))
@@ -153,7 +162,7 @@ func (c *hookCall) postToolBatch() {
 
 // howToAsk has no need to watch for compaction: the harness carries a reminder across it.
 func (c *hookCall) howToAsk(recent recent) (channel meanwhile.Channel, withhold string) {
-	hasTool := c.hasTool(harness.ReportTool)
+	hasTool := c.offered(harness.ReportTool) && c.readBrief().limits.allows(toolPrefix+harness.ReportTool)
 	// In auto mode the harness answers a child's text-only reply by ordering
 	// it to hand back, whatever a hook says, so text is not safe to ask for.
 	textIsSafe := !c.child || !c.autoMode()
@@ -171,10 +180,8 @@ func (c *hookCall) howToAsk(recent recent) (channel meanwhile.Channel, withhold 
 	return channel, withhold
 }
 
-func (c *hookCall) hasTool(short string) bool {
-	// Hooks outside the plugin cannot tell whether the server is attached.
-	if c.env.Getenv("CLAUDE_PLUGIN_ROOT") != "" && !harness.Offered(c.env.Home, c.session.PID, short) {
-		return false
-	}
-	return c.readBrief().allows(toolPrefix + short)
+// offered reports whether the session has one of meanwhile's tools. Hooks
+// from outside the plugin cannot tell, and take it that it has.
+func (c *hookCall) offered(tool string) bool {
+	return c.env.Getenv("CLAUDE_PLUGIN_ROOT") == "" || harness.Offered(c.env.Home, c.session.PID, tool)
 }

@@ -3,7 +3,6 @@ package claude
 import (
 	"io"
 	"os"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -87,33 +86,34 @@ func (l line) event(agent string, kind meanwhile.Kind) event.Event {
 	return e
 }
 
-// reading searches an assistant line for a check-in. Recent models turn the
+// said returns the text event of an assistant line. Recent models turn the
 // prose between tool calls into thinking blocks, so those are searched too.
-func (l line) reading(r checkin.Reader) (reading checkin.Reading) {
+func (l line) said(agent string, r checkin.Reader) event.Event {
+	e := l.event(agent, meanwhile.KindText)
 	if l.Get("isApiErrorMessage").Bool() {
-		return reading
+		return e
 	}
 	for _, block := range l.Get("message.content").Array() {
-		var next checkin.Reading
-		switch block.Get("type").Str {
-		case "text":
-			next = r.Text(clip(block.Get("text").Str))
-		case "thinking":
-			next = r.Thinking(clip(block.Get("thinking").Str))
+		read, text := r.Text, block.Get("text").Str
+		if block.Get("type").Str == "thinking" {
+			read, text = r.Thinking, block.Get("thinking").Str
 		}
-		if next.Report != nil || reading.Report == nil && next.Verdict != "" {
-			reading = next
+		text = clip(text)
+		if reading := read(text); reading.Report != nil || reading.Verdict != "" && (e.Reading == nil || e.Reading.Report == nil) {
+			e.Reading = &reading
 		}
+		stepLines, _ := event.ReadStepLines(text)
+		e.StepLines = append(e.StepLines, stepLines...)
 	}
-	return reading
+	return e
 }
 
 // brief is what the opening lines of a child's transcript say about it.
 type brief struct {
-	found             bool
-	task              string
-	handsBack         bool
-	tools, disallowed gjson.Result
+	found     bool
+	task      string
+	handsBack bool
+	limits    toolLimits
 }
 
 func readBrief(transcript string) (b brief) {
@@ -130,21 +130,9 @@ func readBrief(transcript string) (b brief) {
 			continue
 		}
 		b.found, b.task = true, clip(l.text())
-		b.tools, b.disallowed = l.Get("toolLimits.tools"), l.Get("toolLimits.disallowedTools")
+		b.limits = readLimits(l.Get("toolLimits"))
 	}
 	return b
-}
-
-// allows reports whether the child's tool lists leave it an MCP tool.
-func (b brief) allows(tool string) bool {
-	names := func(list gjson.Result) bool {
-		return slices.ContainsFunc(list.Array(), func(pattern gjson.Result) bool {
-			matched, _ := path.Match(pattern.Str, tool)
-			return matched || strings.HasPrefix(tool, pattern.Str+"__")
-		})
-	}
-	listed := slices.ContainsFunc(b.tools.Array(), func(t gjson.Result) bool { return t.Str == "*" || t.Str == tool })
-	return (!b.tools.IsArray() || listed) && !names(b.disallowed)
 }
 
 // recent is what the last lines of a transcript say.
@@ -189,9 +177,7 @@ func (l line) usage() (input, output int64) {
 // the core knows of it before a boundary even if no follower runs.
 func (r recent) answers(agent string, reader checkin.Reader) (events []event.Event) {
 	for _, l := range r.replies {
-		if reading := l.reading(reader); reading.Verdict != "" {
-			e := l.event(agent, meanwhile.KindText)
-			e.Reading = &reading
+		if e := l.said(agent, reader); e.Reading != nil || len(e.StepLines) > 0 {
 			events = append(events, e)
 		}
 	}

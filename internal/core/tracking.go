@@ -1,0 +1,239 @@
+package core
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
+)
+
+// maxJobs bounds an agent's edits that wait to be written. Later ones are
+// dropped, except for the opening and closing of a run.
+const maxJobs = 256
+
+// tracking is what the core knows of an agent's status file. It decides what
+// is written and when; a keeper does the writing, through NextWork and Worked.
+// Jobs are stored with the agent, so a crash leaves no file unclosed.
+type tracking struct {
+	Plan *event.Plan `json:"plan,omitempty"`
+	// Feature is the one that its dispatch prompt named.
+	Feature string `json:"feature,omitempty"`
+	// Doubt is set while the agent might have come from either of two prompts
+	// that name different features.
+	Doubt bool `json:"doubt,omitempty"`
+
+	// Wanted is set from the start of a run until its file is opened, and Open
+	// from then until it is closed.
+	Wanted bool `json:"wanted,omitempty"`
+	Open   bool `json:"open,omitempty"`
+	// Working is set once the open run has made a call.
+	Working bool  `json:"working,omitempty"`
+	Jobs    []Job `json:"jobs,omitempty"`
+	File    File  `json:"file,omitzero"`
+
+	// Note waits for the agent's next start or boundary, unless NoteBy is the
+	// id of the one that carried it.
+	Note   string `json:"note,omitempty"`
+	NoteBy string `json:"noteBy,omitempty"`
+	// Resumed is the step line that the agent last nearly ended on.
+	Resumed string `json:"resumed,omitempty"`
+}
+
+// JobKind says what to do with a status file.
+type JobKind string
+
+// The kinds of job.
+const (
+	JobOpen  JobKind = "open"
+	JobWork  JobKind = "work"  // the agent has begun to work
+	JobAct   JobKind = "act"   // apply Action
+	JobLine  JobKind = "line"  // apply Action, which came from prose and may be no more than that
+	JobList  JobKind = "list"  // Steps is the agent's whole todo list
+	JobMerge JobKind = "merge" // Steps is a part of it
+	JobRead  JobKind = "read"  // see where a file kept by hand stands
+	JobClose JobKind = "close"
+)
+
+// Job is one thing to do with a status file.
+type Job struct {
+	Kind    JobKind               `json:"kind"`
+	At      time.Time             `json:"at"`
+	Action  *meanwhile.StepAction `json:"action,omitempty"`
+	Steps   []meanwhile.Step      `json:"steps,omitempty"`
+	Outcome meanwhile.State       `json:"outcome,omitempty"`
+}
+
+// File is what a keeper remembers of a status file between jobs.
+type File struct {
+	Root    string `json:"root,omitempty"`
+	Feature string `json:"feature,omitempty"`
+	Path    string `json:"path,omitempty"`
+	// Named says that the user or the prompt chose Feature.
+	Named    bool      `json:"named,omitempty"`
+	OpenedAt time.Time `json:"openedAt,omitzero"`
+	// Sum is a hash of the keeper's last write. ByHand is set once the file is the agent's.
+	Sum    string `json:"sum,omitempty"`
+	ByHand bool   `json:"byHand,omitempty"`
+	// Told is set once the agent has been told how to report steps.
+	Told bool `json:"told,omitempty"`
+
+	Step      *meanwhile.Step `json:"step,omitempty"`
+	StepCount int             `json:"stepCount,omitempty"`
+}
+
+// Work is a job and all that a keeper needs for it. It shares nothing that
+// the Machine will change.
+type Work struct {
+	Job
+	Name, Label, Project string
+	// Feature is the setting's, or else the prompt's, or empty.
+	Feature string
+	Plan    event.Plan
+	File    File
+	// Others, for opening and closing, is the other files that are in use.
+	Others []File
+}
+
+// NextWork returns the oldest job. It stays the oldest until Worked is
+// called, and only one keeper may be between the two calls.
+func (m *Machine) NextWork() (Work, bool) {
+	if len(m.working) == 0 {
+		return Work{}, false
+	}
+	a := m.working[0]
+	t := &a.Tracking
+	w := Work{Job: t.Jobs[0], Name: a.displayName(), Label: a.Label, Project: a.Project, Feature: cmp.Or(a.policy().Feature, t.Feature), File: t.File}
+	if t.Plan != nil {
+		w.Plan = *t.Plan
+	}
+	if w.Kind == JobOpen || w.Kind == JobClose {
+		for _, other := range m.agents {
+			if o := &other.Tracking; other != a && o.File.Path != "" && (o.Open || len(o.Jobs) > 0) && other.displayName() == w.Name {
+				w.Others = append(w.Others, o.File)
+			}
+		}
+	}
+	return w, true
+}
+
+// Queued rises with each new job, so a caller can tell whether it caused any.
+func (m *Machine) Queued() int { return m.queued }
+
+// Worked takes in the result of the job that NextWork returned, with a note
+// for the agent if there is one.
+func (m *Machine) Worked(file File, note string) {
+	a := m.working[0]
+	t := &a.Tracking
+	if t.File, t.Jobs = file, t.Jobs[1:]; len(t.Jobs) == 0 {
+		t.Jobs, m.working = nil, m.working[1:]
+	}
+	if note != "" {
+		if t.NoteBy == "" && t.Note != "" {
+			note = t.Note + "\n" + note
+		}
+		t.Note, t.NoteBy = note, ""
+	}
+	m.touch(a)
+}
+
+// TakeNote returns the note that waits for e's agent, if e can carry it.
+func (m *Machine) TakeNote(e event.Event) []meanwhile.Directive {
+	a := m.agents[e.Agent]
+	if a == nil || e.Late || e.Kind != meanwhile.KindStart && e.Kind != meanwhile.KindBoundary {
+		return nil
+	}
+	t := &a.Tracking
+	if !t.Open || t.Note == "" || t.NoteBy != "" {
+		return nil
+	}
+	t.NoteBy = cmp.Or(e.EventID, "-")
+	m.markDirty(a)
+	return []meanwhile.Directive{{Kind: meanwhile.DirectiveNote, Text: t.Note}}
+}
+
+func (a *Agent) tracked() bool {
+	p := a.policy()
+	hasTable := a.Tracking.Plan != nil && len(a.Tracking.Plan.Modes) > 0
+	return a.Project != "" && p.Steps != meanwhile.StepsOff &&
+		(p.Steps == meanwhile.StepsOn || hasTable || p.Feature != "" && a.Parent != "")
+}
+
+func (m *Machine) queue(a *Agent, j Job) {
+	t := &a.Tracking
+	if len(t.Jobs) >= maxJobs && j.Kind != JobOpen && j.Kind != JobClose {
+		return
+	}
+	if len(t.Jobs) == 0 {
+		m.working = append(m.working, a)
+	}
+	t.Jobs = append(t.Jobs, j)
+	m.queued++
+	m.markDirty(a)
+}
+
+// track turns what e says about steps into jobs.
+func (m *Machine) track(a *Agent, e *event.Event) {
+	t, at := &a.Tracking, m.timeOf(e)
+	if e.Action != nil || len(e.Steps) > 0 {
+		m.openFile(a) // in whatever doubt: the agent has got ahead of its harness's files
+	}
+	if !t.Open || at.Before(a.StartedAt) {
+		return
+	}
+	if e.Kind == meanwhile.KindToolStart && !t.Working {
+		t.Working = true
+		m.queue(a, Job{Kind: JobWork, At: at})
+	}
+	if t.File.ByHand && e.Kind == meanwhile.KindBoundary {
+		m.queue(a, Job{Kind: JobRead, At: at})
+	}
+	if len(e.Steps) > 0 {
+		kind := JobList
+		if e.SomeSteps {
+			kind = JobMerge
+		}
+		m.queue(a, Job{Kind: kind, At: at, Steps: e.Steps})
+	}
+	if e.Action != nil {
+		m.queue(a, Job{Kind: JobAct, At: at, Action: e.Action})
+	}
+	for _, line := range e.StepLines {
+		m.queue(a, Job{Kind: JobLine, At: at, Action: &line})
+	}
+	if e.Noted {
+		m.useful(a, e)
+	}
+}
+
+func (m *Machine) openFile(a *Agent) {
+	if t := &a.Tracking; t.Wanted {
+		t.Wanted, t.Open, t.Working = false, a.tracked(), false
+		if t.Open {
+			m.queue(a, Job{Kind: JobOpen, At: m.wall})
+		}
+	}
+}
+
+func (m *Machine) settleTracking(a *Agent) {
+	t := &a.Tracking
+	over := !a.live() || a.Shown.State == meanwhile.StateIdle
+	if over || !t.Doubt || a.policy().Feature != "" {
+		m.openFile(a)
+	}
+	if t.Open && over {
+		t.Open, t.Note, t.NoteBy = false, "", ""
+		m.queue(a, Job{Kind: JobClose, At: cmp.Or(a.EndedAt, m.wall), Outcome: a.Outcome})
+	}
+}
+
+// endsOnStepLine reports whether a is about to end on nothing but a step
+// line, which its parent would take for the result. Once for each step.
+func (a *Agent) endsOnStepLine(e *event.Event) bool {
+	t := &a.Tracking
+	if !t.Open || !e.OnlyStepLines || e.Late || len(e.StepLines) == 0 || t.Resumed == e.StepLines[0].Step {
+		return false
+	}
+	t.Resumed = e.StepLines[0].Step
+	return true
+}

@@ -1,0 +1,73 @@
+package claude
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/harness"
+)
+
+func hasStepTables(env harness.Env, s harness.Session) bool {
+	for def := range allDefinitions(env, s) {
+		if plan := event.ReadPlan(def.Prompt, ""); len(plan.Modes) > 0 && !plan.ByHand {
+			return true
+		}
+	}
+	return false
+}
+
+// start adds the start of a run, with what the agent's definition says of it.
+func (c *hookCall) start() *event.Event {
+	var def definition
+	if agentType := c.payload.str("agent_type"); agentType != "" {
+		def = findDefinition(c.env, c.session, agentType)
+	}
+	channel := meanwhile.ChannelText
+	if c.offered(harness.StepTool) && def.Limits.allows(toolPrefix+harness.StepTool) {
+		channel = meanwhile.ChannelTool
+	}
+	e := c.add(meanwhile.KindStart)
+	e.Plan, e.RequestFollows = event.ReadPlan(def.Prompt, channel), true
+	if c.child {
+		e.TurnLimit = def.MaxTurns
+	}
+	return e
+}
+
+func (c *hookCall) stepCall(call object) {
+	// A field of the wrong type stays empty, and the agent hears what is missing.
+	var action meanwhile.StepAction
+	_ = json.Unmarshal([]byte(call["tool_input"].Raw), &action)
+	if step := call["tool_input"].Get("step"); step.Type == gjson.Number {
+		action.Step = step.Raw
+	}
+	e := c.add(meanwhile.KindStep)
+	e.EventID, e.Action = eventID(e.Kind, call.str("tool_use_id")), &action
+}
+
+// todos follows the harness's two generations of todo tools.
+func (c *hookCall) todos(tool string, input, response gjson.Result) {
+	var list []meanwhile.Step
+	switch tool {
+	case "TodoWrite":
+		for _, todo := range input.Get("todos").Array() {
+			list = append(list, meanwhile.Step{Name: todo.Get("content").Str, Status: todoStatus(todo)})
+		}
+	case "TaskCreate":
+		list = []meanwhile.Step{{ID: "task-" + response.Get("task.id").String(), Name: input.Get("subject").Str}}
+	case "TaskUpdate":
+		list = []meanwhile.Step{{ID: "task-" + input.Get("taskId").String(), Name: input.Get("subject").Str, Status: todoStatus(input)}}
+	}
+	if len(list) > 0 {
+		e := c.add(meanwhile.KindStep)
+		e.EventID, e.Steps, e.SomeSteps = eventID(e.Kind, c.payload.str("tool_use_id")), list, strings.HasPrefix(tool, "Task")
+	}
+}
+
+func todoStatus(todo gjson.Result) string {
+	return map[string]string{"pending": "PENDING", "in_progress": "IN_PROGRESS", "completed": "COMPLETE"}[todo.Get("status").Str]
+}

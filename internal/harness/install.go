@@ -1,0 +1,112 @@
+package harness
+
+import (
+	"encoding/json"
+	"os"
+	"time"
+
+	"github.com/meanwhile/meanwhile/internal/home"
+)
+
+// Setup is how one harness is attached for good, and checked. It only
+// describes: package install does the writing.
+type Setup struct {
+	// Name is the Adapter's, and Title what people call the harness.
+	Name, Title string
+	// Oldest is the oldest version that is known to work.
+	Oldest string
+	// Limits says what cannot be shown, beyond what Adapter.Phases says.
+	Limits []string
+
+	// Places returns where an install for env.Executable goes: for the user,
+	// or for the project in env.Dir.
+	Places func(env Env, project bool) []Place
+	// Check looks at the harness's own files for what would keep meanwhile silent.
+	Check func(env Env) []Finding
+}
+
+// Place is one folder that a harness reads, and what an install puts there.
+// Paths other than Root and Needs are relative to Root, with forward slashes.
+type Place struct {
+	Root string
+	// Needs, if set, is a folder without which there is nothing to attach to.
+	Needs string
+	// Receipt is where the install notes what it found. It lies among the
+	// installed files, so that it outlives meanwhile's own state.
+	Receipt  string
+	Files    []File
+	Settings []Setting
+}
+
+// File is a whole file of meanwhile's.
+type File struct {
+	Path    string
+	Content []byte
+	// Mark is text that every version of the file holds. A file without it is
+	// somebody else's, and is never overwritten or removed.
+	Mark string
+}
+
+// Uncommitted returns the file that keeps a folder of meanwhile's, whose files
+// name this machine's paths, out of a project's repository.
+func Uncommitted(dir string) File {
+	const mark = "# Written by meanwhile"
+	return File{Path: dir + "/.gitignore", Mark: mark, Content: []byte(mark + ": these files name paths on this machine.\n*\n")}
+}
+
+// Setting is one top-level key in a JSON file of the user's. Its functions
+// take and return strict JSON, or nil for a key that is absent.
+type Setting struct {
+	Path, Key string
+	// Attach adds meanwhile to the user's value.
+	Attach func(users json.RawMessage) (json.RawMessage, error)
+	// Detach takes meanwhile out of a value, from nothing but the value, which
+	// the user may have edited. It reports false if meanwhile is not in it.
+	Detach func(value json.RawMessage) (users json.RawMessage, attached bool)
+}
+
+// The variables through which an installed status line names its Chain.
+const (
+	ChainVariable        = "MEANWHILE_CHAIN"
+	ChainRefreshVariable = "MEANWHILE_CHAIN_REFRESH"
+)
+
+// Finding is something wrong, and what to do about it. It quotes no value
+// from a settings file.
+type Finding struct {
+	Severity Severity `json:"severity"`
+	// Code is stable, for programs.
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	Fix     string `json:"fix"`
+}
+
+// Severity is how much a Finding matters.
+type Severity string
+
+// The severities.
+const (
+	// Problem means that something does not work.
+	Problem Severity = "problem"
+	// Warning means that something works less well than it could.
+	Warning Severity = "warning"
+)
+
+func heardFile(h home.Home, harness string) string { return h.Path("heard", harness) }
+
+// NoteHeard records that an event has come from a harness, at the cost of one
+// system call. A failure costs only doctor's knowledge of it.
+func NoteHeard(h home.Home, harness string, now time.Time) {
+	if os.Chtimes(heardFile(h, harness), now, now) != nil {
+		_ = home.WriteFile(heardFile(h, harness), nil)
+	}
+}
+
+// LastHeard returns the time of the latest NoteHeard, or zero.
+func LastHeard(h home.Home, harness string) time.Time {
+	info, err := os.Stat(heardFile(h, harness))
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}

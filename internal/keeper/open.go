@@ -1,0 +1,120 @@
+package keeper
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/core"
+	"github.com/meanwhile/meanwhile/internal/steps"
+	"github.com/meanwhile/meanwhile/statusfile"
+)
+
+const defaultFeature = "default"
+
+func (j *job) open() error {
+	home, _ := os.UserHomeDir()
+	told := j.File.Told
+	j.File = core.File{Root: steps.Root(j.Project, home), Feature: j.Feature, Named: j.Feature != "", OpenedAt: j.At, ByHand: j.Plan.ByHand}
+	if _, err := os.Stat(j.File.Root); err != nil {
+		return err // a project is never created
+	}
+	if !j.File.Named {
+		j.File.Feature = strings.ReplaceAll(branch(j.File.Root), "/", "-")
+		if _, err := steps.Path(j.File.Root, j.File.Feature, "agent", 1); err != nil {
+			j.File.Feature = defaultFeature
+		}
+	}
+	for instance := 1; j.File.Path == ""; instance++ {
+		path, err := steps.Path(j.File.Root, j.File.Feature, j.Name, instance)
+		if err != nil {
+			return err
+		}
+		if j.File.ByHand || !slices.ContainsFunc(j.Others, func(o core.File) bool { return o.Path == path }) {
+			j.File.Path = path
+		}
+	}
+	if j.File.ByHand {
+		return nil
+	}
+
+	var state statusfile.State
+	err := j.update(func(f *statusfile.File) error {
+		err := j.start(f)
+		state = f.State()
+		return err
+	})
+	if err != nil {
+		j.File.Path = "" // the agent is told nothing of a file that is not there
+		return err
+	}
+	// An agent that starts another turn still has the first note in its history.
+	j.note = note(state, j.Plan, told)
+	j.File.Told = true
+	return nil
+}
+
+// start resumes an unfinished run only if somebody named the feature: files
+// under a branch's name collect unrelated tasks.
+func (j *job) start(f *statusfile.File) error {
+	before, at := f.State(), j.File.OpenedAt.Local()
+	if !j.File.Named || before.Status == statusfile.Done || len(before.Steps) == 0 {
+		return f.Restart(j.plan(j.firstMode()), at)
+	}
+	if len(j.Plan.Modes) == 0 {
+		return f.Start(j.plan(nil), at) // which keeps the steps that it had
+	}
+	// The mode that the earlier run was in is the one that shares most steps with it.
+	shared := func(mode []meanwhile.Step) (n int) {
+		for _, s := range before.Steps {
+			if slices.ContainsFunc(mode, func(m meanwhile.Step) bool { return m.ID == s.ID }) {
+				n++
+			}
+		}
+		return n
+	}
+	mode := slices.MaxFunc(j.Plan.Modes, func(a, b []meanwhile.Step) int { return shared(a) - shared(b) })
+	return f.Start(j.plan(rows(mode)), at)
+}
+
+func (j *job) firstMode() []statusfile.Step {
+	if len(j.Plan.Modes) == 0 {
+		return steps.Placeholder(j.Label)
+	}
+	return rows(j.Plan.Modes[0])
+}
+
+func (j *job) plan(list []statusfile.Step) statusfile.Plan {
+	return statusfile.Plan{Agent: steps.AgentName(j.Name), Feature: j.File.Feature, Steps: list}
+}
+
+// branch returns the checked-out branch of the repository at or above dir, or "".
+func branch(dir string) string {
+	for last := ""; dir != last; dir, last = filepath.Dir(dir), dir {
+		git := filepath.Join(dir, ".git")
+		// In a worktree or a submodule, .git is a file that names the folder.
+		if target, ok := strings.CutPrefix(readSmall(git), "gitdir: "); ok {
+			if git = target; !filepath.IsAbs(git) {
+				git = filepath.Join(dir, git)
+			}
+		}
+		if head := readSmall(filepath.Join(git, "HEAD")); head != "" {
+			// A repository with the reftable format has a placeholder there.
+			if name, ok := strings.CutPrefix(head, "ref: refs/heads/"); ok && name != ".invalid" {
+				return name
+			}
+			return ""
+		}
+	}
+	return ""
+}
+
+func readSmall(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 4096 {
+		return ""
+	}
+	data, _ := os.ReadFile(path)
+	return strings.TrimSpace(string(data))
+}
