@@ -53,6 +53,10 @@ type Event struct {
 	CanResume  *bool   `json:"canResume,omitempty"` // nil means true
 	Policy     *Policy `json:"policy,omitempty"`    // nil means the parent's, else the defaults
 
+	// Cannot, on start, gives the reason for each command that the harness
+	// cannot carry out for this agent.
+	Cannot map[CommandKind]string `json:"cannot,omitempty"`
+
 	// Text, for text and finishing, is never stored.
 	Text string `json:"text,omitempty"`
 
@@ -123,8 +127,13 @@ const (
 	// DirectiveResume answers finishing: do not end the agent; append Text
 	// and call the model again.
 	DirectiveResume DirectiveKind = "resume"
+	// DirectiveSteer answers a boundary, and is passed on like a reminder. It
+	// is a message from the user.
+	DirectiveSteer DirectiveKind = "steer"
+	// DirectiveStop answers a boundary: end the agent without another model call.
+	DirectiveStop DirectiveKind = "stop"
 	// DirectiveNote answers a start or a boundary, and is passed on like a
-	// reminder. It tells the agent about its status file.
+	// reminder. It tells the agent of its status file, or of a stopped child.
 	DirectiveNote DirectiveKind = "note"
 )
 

@@ -31,6 +31,13 @@ type Agent struct {
 	Checkin  Checkin   `json:"checkin"`
 	Signals  []Signal  `json:"signals,omitempty"`
 
+	// Commands is the latest few that a person has given it, oldest first.
+	Commands []Command `json:"commands,omitempty"`
+	// StopsAtOnce says that a stop waits for no boundary. Otherwise Interrupt
+	// may say how to stop the agent sooner in its harness.
+	StopsAtOnce bool   `json:"stopsAtOnce,omitempty"`
+	Interrupt   string `json:"interrupt,omitempty"`
+
 	// StatusFile is the path of the agent's status file, if it has one. Step is
 	// the one that is open there, or that the run failed or is blocked on.
 	StatusFile string `json:"statusFile,omitempty"`

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/history"
 )
 
 // Agent is all that is known of one agent. The journal stores it as JSON, so
@@ -43,10 +44,20 @@ type Agent struct {
 	Tracking tracking `json:"tracking,omitzero"`
 	Signals  []signal `json:"signals,omitempty"`
 
+	Commands    []*command                       `json:"commands,omitempty"`
+	Cannot      map[meanwhile.CommandKind]string `json:"cannot,omitempty"`
+	StopsAtOnce bool                             `json:"stopsAtOnce,omitempty"`
+	Interrupt   string                           `json:"interrupt,omitempty"`
+	Notices     []notice                         `json:"notices,omitempty"`
+
+	Tally     history.Tally `json:"tally,omitzero"`
+	TalliedAt time.Duration `json:"talliedAt,omitempty"`
+
 	InputTokens  int64 `json:"inputTokens,omitempty"`
 	OutputTokens int64 `json:"outputTokens,omitempty"`
 
 	view       meanwhile.Agent
+	listed     meanwhile.Subagent // as its parent's row last showed it
 	wake       time.Duration
 	dirty      bool
 	callingPID int // its key in Machine.calling, or zero

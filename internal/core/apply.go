@@ -13,7 +13,7 @@ import (
 func (m *Machine) Apply(now Stamp, e event.Event) ([]meanwhile.Directive, error) {
 	m.Tick(now)
 	a := m.agents[e.Agent]
-	if !e.Known() || a == nil && e.Inferred {
+	if !e.Known() || a == nil && (e.Inferred || e.Kind == event.KindPoll) {
 		return nil, nil
 	}
 	if err := m.admit(a, &e); err != nil {
@@ -23,11 +23,14 @@ func (m *Machine) Apply(now Stamp, e event.Event) ([]meanwhile.Directive, error)
 		a = m.create(&e)
 	}
 	defer m.touch(a)
+	m.tally(a)
 	m.describe(a, &e)
 
 	switch e.Kind {
 	case event.KindDescribe:
 		return nil, nil
+	case event.KindPoll:
+		return m.takeStop(a, &e), nil
 	case meanwhile.KindUsage:
 		a.InputTokens += e.InputTokens
 		a.OutputTokens += e.OutputTokens

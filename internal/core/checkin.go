@@ -20,7 +20,8 @@ const (
 
 // cycle is an agent's place in the check-in cycle.
 type cycle struct {
-	// Stage is the state, leaving aside whether check-ins are off.
+	// Stage is the state, unless Off. An ended agent keeps both.
+	Off    bool                   `json:"off,omitempty"`
 	Stage  meanwhile.CheckinState `json:"stage"`
 	Reason string                 `json:"reason,omitempty"`
 
@@ -30,6 +31,8 @@ type cycle struct {
 	ReadAt  time.Duration `json:"readAt,omitempty"`
 	Running bool          `json:"running,omitempty"`
 	From    time.Duration `json:"from,omitempty"`
+	// Explained is the reading at the latest useful update.
+	Explained time.Duration `json:"explained,omitempty"`
 
 	Misses   int       `json:"misses,omitempty"` // in a row
 	MissedAt time.Time `json:"missedAt,omitzero"`
@@ -69,8 +72,12 @@ func (m *Machine) settleCheckin(a *Agent) {
 	c := &a.Checkin
 	c.Quiet, c.ReadAt = c.quiet(m.now()), m.now()
 	c.Running = a.Shown.State == meanwhile.StateRunning && !a.Turn.Over && a.Shown.Phase != meanwhile.PhaseWaitingSubagents
-	if !m.asks(a) {
+	if a.live() {
+		c.Off = !m.asks(a)
+	}
+	if c.Off {
 		m.drop(a, "off")
+		m.expire(a, "off", meanwhile.CommandAsk)
 		return
 	}
 	if !c.Running || c.pending() || c.Stage == meanwhile.CheckinAsked || c.Stage == meanwhile.CheckinSuspended {
@@ -82,17 +89,25 @@ func (m *Machine) settleCheckin(a *Agent) {
 	}
 }
 
-// boundary is the only place where a reminder leaves.
+// boundary returns a stop alone, or else any steers and then any reminder.
 func (m *Machine) boundary(a *Agent, e *event.Event) []meanwhile.Directive {
+	if stop := m.takeStop(a, e); stop != nil || a.Turn.Stopping {
+		return stop
+	}
+	return append(m.takeSteers(a, e), m.remind(a, e)...)
+}
+
+// remind is the only place where a reminder leaves.
+func (m *Machine) remind(a *Agent, e *event.Event) []meanwhile.Directive {
 	c := &a.Checkin
 	c.Armed = false
 	if c.Stage == meanwhile.CheckinAsked {
 		if c.Boundaries++; c.Boundaries >= answerWindow {
 			m.miss(a)
 		}
-		return nil
 	}
-	if !c.pending() || e.Late {
+	ask := a.waiting(meanwhile.CommandAsk)
+	if !c.pending() && ask == nil || e.Late {
 		return nil
 	}
 	if reason := a.withhold(e); reason != "" {
@@ -104,7 +119,12 @@ func (m *Machine) boundary(a *Agent, e *event.Event) []meanwhile.Directive {
 	}
 
 	reason := "quiet"
-	if c.Misses > 0 {
+	if ask != nil {
+		reason = "user-asked"
+		m.deliver(a, ask, e)
+		// The user's question lifts a suspension, and one more miss restores it.
+		c.Misses = min(c.Misses, maxMisses-1)
+	} else if c.Misses > 0 {
 		reason = "still-quiet"
 	}
 	m.record(a, history.Entry{Kind: history.Remind, Reason: reason})
@@ -126,23 +146,23 @@ func (a *Agent) withhold(e *event.Event) string {
 	return ""
 }
 
-// Undelivered takes back the reminder or note drawn by the given event, whose sender
+// Undelivered takes back whatever was drawn by the given event, whose sender
 // turns out to have stopped waiting before the reply came.
 func (m *Machine) Undelivered(now Stamp, agent, eventID string) {
 	m.Tick(now)
 	a := m.agents[agent]
-	if a != nil && a.Tracking.NoteBy == eventID {
-		a.Tracking.NoteBy = ""
-		m.markDirty(a)
+	if a == nil {
+		return
 	}
-	if a == nil || a.Checkin.Stage != meanwhile.CheckinAsked || a.Checkin.AskedBy != eventID {
+	defer m.touch(a)
+	m.takeBack(a, eventID)
+	if a.Checkin.Stage != meanwhile.CheckinAsked || a.Checkin.AskedBy != eventID {
 		return
 	}
 	c := &a.Checkin
 	c.Stage, c.AskedAt, c.AskedBy, c.Armed = meanwhile.CheckinDue, time.Time{}, "", false
 	c.AskedCount--
 	m.record(a, history.Entry{Kind: history.Undelivered, Reason: "timeout"})
-	m.touch(a)
 }
 
 func (m *Machine) miss(a *Agent) {
@@ -151,6 +171,7 @@ func (m *Machine) miss(a *Agent) {
 	if c.Misses = min(c.Misses+1, maxMisses); c.Misses == maxMisses {
 		c.Stage = meanwhile.CheckinSuspended
 	}
+	a.Tally.Unanswered++
 	m.record(a, history.Entry{Kind: history.Unanswered})
 }
 
@@ -190,15 +211,18 @@ func (m *Machine) hear(a *Agent, e *event.Event) {
 func (m *Machine) useful(a *Agent, e *event.Event) {
 	c := &a.Checkin
 	// A harness may write an answer to disk after its window has closed.
-	inTime := e.Inferred && c.Misses > 0 && e.At.After(c.AskedAt) && e.At.Before(c.MissedAt)
+	inTime := e.Inferred && c.Misses > 0 && c.Stage != meanwhile.CheckinAsked && e.At.After(c.AskedAt) && e.At.Before(c.MissedAt)
 	switch {
 	case c.Stage == meanwhile.CheckinAsked || inTime:
 		c.Stage = meanwhile.CheckinAnswered
 		c.AnsweredCount++
+		if inTime {
+			a.Tally.Unanswered--
+		}
 	case c.Stage != meanwhile.CheckinAnswered:
 		c.Stage = meanwhile.CheckinNotDue
 	}
-	c.Reason, c.Misses, c.From = "", 0, c.quiet(m.now())
+	c.Reason, c.Misses, c.From, c.Explained = "", 0, c.quiet(m.now()), c.quiet(m.now())
 }
 
 // guard keeps an agent from ending on its reply to a reminder, which its
@@ -208,9 +232,10 @@ func (m *Machine) guard(a *Agent, e *event.Event) []meanwhile.Directive {
 	bare := e.Reading != nil && e.Reading.Bare
 	first := c.Armed || e.Guarded
 	c.Armed, c.Bare = false, bare && (first || c.Bare)
-	if !first || !bare || e.Late && !e.Guarded {
+	if !first || !bare || a.Turn.Stopping || e.Late && !e.Guarded {
 		return nil
 	}
+	a.Tally.Resumed++
 	m.record(a, history.Entry{Kind: history.Resume})
 	if e.Late {
 		return nil
@@ -218,13 +243,14 @@ func (m *Machine) guard(a *Agent, e *event.Event) []meanwhile.Directive {
 	return []meanwhile.Directive{{Kind: meanwhile.DirectiveResume, Text: checkin.ResumeText}}
 }
 
-// closeCycle settles the check-in of a turn that is over.
+// closeCycle settles the check-in and the commands of a turn that is over.
 func (m *Machine) closeCycle(a *Agent, reason string) {
 	a.Checkin.Armed = false
 	if a.Checkin.Stage == meanwhile.CheckinAsked {
 		m.miss(a)
 	}
 	m.drop(a, reason)
+	m.expire(a, reason)
 }
 
 func (m *Machine) drop(a *Agent, reason string) {

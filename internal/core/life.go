@@ -62,6 +62,7 @@ func (m *Machine) start(a *Agent, e *event.Event) {
 		m.giveInput(a)
 		a.Turn = turn{tools: tools{Ended: a.Turn.Ended}}
 		a.Checkin.From = a.Checkin.quiet(m.now())
+		a.Checkin.Explained = a.Checkin.From
 	case announced || a.Turn.Begun:
 		// A repeat, or a start that its own first events overtook.
 		return
@@ -117,8 +118,13 @@ func (m *Machine) endEvent(a *Agent, e *event.Event) {
 }
 
 func (m *Machine) end(a *Agent, how ending) {
+	if a.Turn.Stopping && how.outcome != meanwhile.StateLost {
+		// Harnesses report a stopped agent as completed, or as failed.
+		how.outcome, how.presumed = meanwhile.StateCancelled, false
+	}
 	m.closeCalls(a)
 	m.closeCycle(a, string(how.outcome))
+	a.Checkin.Off = !m.asks(a)
 	a.Outcome, a.Presumed, a.EndedAt = how.outcome, how.presumed, how.at
 	m.unlink(a)
 	m.touch(a)

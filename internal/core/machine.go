@@ -109,6 +109,9 @@ func New(now Stamp, host string, override Override, header Header, agents []*Age
 		}
 	}
 	m.advance(now)
+	for _, a := range agents {
+		m.restoreCommands(a)
+	}
 	m.settleLive()
 	return m
 }
@@ -210,14 +213,19 @@ func (m *Machine) markDirty(a *Agent) {
 // passes a visible change on to its parent.
 func (m *Machine) settle(a *Agent) {
 	a.wake = never
+	m.tally(a)
 	m.settlePhase(a)
 	m.settleCheckin(a)
 	m.settleSignals(a)
 	m.settleTracking(a)
 	m.indexCalls(a)
 	m.wake = min(m.wake, a.wake)
-	if m.redraw(a) {
+	redrawn, listed := m.redraw(a), a.drawSubagent()
+	if redrawn {
 		m.markDirty(a)
+	}
+	if redrawn || listed != a.listed {
+		a.listed = listed
 		m.settleID(a.Parent)
 	}
 }

@@ -18,6 +18,8 @@ type turn struct {
 	// Begun is set by the first event that shows work.
 	Begun bool `json:"begun,omitempty"`
 	Over  bool `json:"over,omitempty"`
+	// Stopping is set from the delivery of a stop, unless the agent works on.
+	Stopping bool `json:"stopping,omitempty"`
 	// Requests counts the model calls that have been answered.
 	Requests int    `json:"requests,omitempty"`
 	Input    *input `json:"input,omitempty"`
@@ -117,7 +119,7 @@ func (m *Machine) settlePhase(a *Agent) {
 		if before.Phase == meanwhile.PhaseWaitingSubagents {
 			// Time spent on a child says nothing about the call that waited for it.
 			for _, c := range t.Calls {
-				c.Since = m.now()
+				c.Since, c.Waited = m.now(), c.Waited+m.now()-c.Since
 			}
 		}
 	}

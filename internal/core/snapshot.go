@@ -59,13 +59,14 @@ func (m *Machine) draw(a *Agent) meanwhile.Agent {
 		ID: a.ID, Parent: a.Parent, Name: a.displayName(), Label: a.Label, Harness: a.Harness, Host: m.host,
 		Project: a.Project, Model: a.Model, Background: a.Background,
 		State: a.Shown.State, StartedAt: a.StartedAt, EndedAt: a.EndedAt,
+		StopsAtOnce: a.StopsAtOnce, Interrupt: a.Interrupt,
 		StatusFile: a.Tracking.File.Path, Step: a.Tracking.File.Step, StepCount: a.Tracking.File.StepCount,
 		Checkin: meanwhile.Checkin{
 			State: c.Stage, Reason: c.Reason, AskedAt: c.AskedAt,
 			AskedCount: c.AskedCount, AnsweredCount: c.AnsweredCount, Report: c.Report,
 		},
 	}
-	if !m.asks(a) {
+	if c.Off {
 		v.Checkin.State = meanwhile.CheckinOff
 	}
 	switch v.State {
@@ -73,6 +74,9 @@ func (m *Machine) draw(a *Agent) meanwhile.Agent {
 		v.Activity = m.drawActivity(a)
 	case meanwhile.StateNeedsInput:
 		v.Input = &meanwhile.Input{Reason: a.Turn.Input.Reason, Since: m.wallOf(a.Turn.Input.Since)}
+	}
+	for _, c := range a.Commands {
+		v.Commands = append(v.Commands, c.Command)
 	}
 	for _, s := range a.Signals {
 		drawn := m.drawSignal(s)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/history"
 )
 
 const (
@@ -34,7 +35,9 @@ type call struct {
 	Ended   bool   `json:"ended,omitempty"`
 	Failed  bool   `json:"failed,omitempty"`
 
-	Since time.Duration `json:"since,omitempty"`
+	// Since leaves out Waited, the time for which the call waited on children.
+	Since  time.Duration `json:"since,omitempty"`
+	Waited time.Duration `json:"waited,omitempty"`
 	// StartedAt and SharedAt are wall times, to be compared with the birth of
 	// processes. From SharedAt on, another call was open under the same pid.
 	StartedAt time.Time `json:"startedAt,omitzero"`
@@ -100,7 +103,7 @@ func (m *Machine) toolStart(a *Agent, e *event.Event) {
 	if c.Spawn == nil {
 		m.share(a, c)
 	}
-	c.Started, t.LastTool, t.Over = true, c.Tool, false
+	c.Started, t.LastTool, t.Over, t.Stopping = true, c.Tool, false, false
 	t.enter(phase{Phase: meanwhile.PhaseWorking})
 }
 
@@ -113,8 +116,9 @@ func (m *Machine) toolEnd(a *Agent, e *event.Event) {
 	a.Checkin.Armed = a.Checkin.Armed && !c.Started
 	c.Ended, c.Result, c.Failed = true, e.Digest, e.Failed
 	if !c.Started {
-		c.Since, t.LastTool = m.now(), c.Tool
+		c.Since, c.StartedAt, t.LastTool = m.now(), m.wall, c.Tool
 	}
+	m.recordCall(a, c)
 	last := t.oldest() == nil
 	if t.Input != nil && (last || c.ID != "" && c.ID == t.Input.Call) {
 		m.giveInput(a)
@@ -129,7 +133,17 @@ func (m *Machine) toolEnd(a *Agent, e *event.Event) {
 // denied or interrupted gets no end event.
 func (m *Machine) closeCalls(a *Agent) {
 	m.giveInput(a)
+	for _, c := range a.Turn.Calls {
+		if c.open() {
+			m.recordCall(a, c)
+		}
+	}
 	a.Turn.fold()
+}
+
+func (m *Machine) recordCall(a *Agent, c *call) {
+	took := m.now() - c.Since + c.Waited
+	m.record(a, history.Entry{Kind: history.Tool, At: c.StartedAt, Tool: c.Tool, DurationMs: took.Milliseconds(), Failed: c.Failed})
 }
 
 func (t *tools) foldIfComplete() {

@@ -2,10 +2,12 @@ package core
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/history"
 )
 
 // maxJobs bounds an agent's edits that wait to be written. Later ones are
@@ -32,10 +34,6 @@ type tracking struct {
 	Jobs    []Job `json:"jobs,omitempty"`
 	File    File  `json:"file,omitzero"`
 
-	// Note waits for the agent's next start or boundary, unless NoteBy is the
-	// id of the one that carried it.
-	Note   string `json:"note,omitempty"`
-	NoteBy string `json:"noteBy,omitempty"`
 	// Resumed is the step line that the agent last nearly ended on.
 	Resumed string `json:"resumed,omitempty"`
 }
@@ -125,31 +123,16 @@ func (m *Machine) Queued() int { return m.queued }
 func (m *Machine) Worked(file File, note string) {
 	a := m.working[0]
 	t := &a.Tracking
+	if s, was := file.Step, t.File.Step; s != nil && (was == nil || *s != *was) {
+		m.record(a, history.Entry{Kind: history.Step, Step: s})
+	}
 	if t.File, t.Jobs = file, t.Jobs[1:]; len(t.Jobs) == 0 {
 		t.Jobs, m.working = nil, m.working[1:]
 	}
-	if note != "" {
-		if t.NoteBy == "" && t.Note != "" {
-			note = t.Note + "\n" + note
-		}
-		t.Note, t.NoteBy = note, ""
+	if note != "" && t.Open {
+		m.notify(a, notice{Text: note, Steps: true})
 	}
 	m.touch(a)
-}
-
-// TakeNote returns the note that waits for e's agent, if e can carry it.
-func (m *Machine) TakeNote(e event.Event) []meanwhile.Directive {
-	a := m.agents[e.Agent]
-	if a == nil || e.Late || e.Kind != meanwhile.KindStart && e.Kind != meanwhile.KindBoundary {
-		return nil
-	}
-	t := &a.Tracking
-	if !t.Open || t.Note == "" || t.NoteBy != "" {
-		return nil
-	}
-	t.NoteBy = cmp.Or(e.EventID, "-")
-	m.markDirty(a)
-	return []meanwhile.Directive{{Kind: meanwhile.DirectiveNote, Text: t.Note}}
 }
 
 func (a *Agent) tracked() bool {
@@ -222,7 +205,7 @@ func (m *Machine) settleTracking(a *Agent) {
 		m.openFile(a)
 	}
 	if t.Open && over {
-		t.Open, t.Note, t.NoteBy = false, "", ""
+		t.Open, a.Notices = false, slices.DeleteFunc(a.Notices, func(n notice) bool { return n.Steps })
 		m.queue(a, Job{Kind: JobClose, At: cmp.Or(a.EndedAt, m.wall), Outcome: a.Outcome})
 	}
 }

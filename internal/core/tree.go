@@ -65,6 +65,10 @@ func (m *Machine) describe(a *Agent, e *event.Event) {
 	a.Harness = cmp.Or(e.Harness, a.Harness)
 	a.Model = cmp.Or(e.Model, a.Model)
 	a.TurnLimit = cmp.Or(e.TurnLimit, a.TurnLimit)
+	a.Interrupt, a.StopsAtOnce = cmp.Or(e.Interrupt, a.Interrupt), a.StopsAtOnce || e.StopsAtOnce
+	if starting || e.Cannot != nil {
+		a.Cannot = e.Cannot
+	}
 	a.Tracking.Plan = cmp.Or(e.Plan, a.Tracking.Plan)
 	// A prompt that names no feature leaves the one that an earlier prompt named.
 	if d := e.Dispatch; d != nil {

@@ -88,7 +88,7 @@ func (e *Engine) Handle(events []event.Event) ([]meanwhile.Reply, error) {
 	var applied []int
 	takeNotes := func(m *core.Machine, _ core.Stamp) {
 		for _, i := range applied {
-			replies[i].Directives = append(replies[i].Directives, m.TakeNote(prepared[i])...)
+			replies[i].Directives = append(replies[i].Directives, m.TakeNotes(prepared[i])...)
 		}
 	}
 	keep := false

@@ -11,6 +11,10 @@ import (
 // that reveal a child's parent or label after its start need it.
 const KindDescribe meanwhile.Kind = "describe"
 
+// KindPoll draws a waiting stop and changes nothing else. A harness that can
+// abort an agent at any moment sends it on seeing one in a snapshot.
+const KindPoll meanwhile.Kind = "poll"
+
 // MaxSize is the limit on one encoded event.
 const MaxSize = 1 << 20
 
@@ -35,6 +39,10 @@ type Event struct {
 	Guess bool `json:"guess,omitempty"`
 	// TurnLimit is how many model calls the agent may make; zero is no limit.
 	TurnLimit int `json:"turnLimit,omitempty"`
+
+	// StopsAtOnce and Interrupt are for the fields of meanwhile.Agent.
+	StopsAtOnce bool   `json:"stopsAtOnce,omitempty"`
+	Interrupt   string `json:"interrupt,omitempty"`
 
 	// Plan, on start, and Dispatch, on start or describe, decide the status file.
 	Plan     *Plan     `json:"plan,omitempty"`
@@ -88,7 +96,7 @@ func (e *Event) Known() bool {
 		meanwhile.KindToolStart, meanwhile.KindToolEnd, meanwhile.KindBoundary, meanwhile.KindReport,
 		meanwhile.KindRetry, meanwhile.KindCompactStart, meanwhile.KindCompactEnd, meanwhile.KindRecover,
 		meanwhile.KindInputNeeded, meanwhile.KindInputGiven, meanwhile.KindUsage, meanwhile.KindFinishing,
-		meanwhile.KindStep, meanwhile.KindIdle, meanwhile.KindEnd, KindDescribe:
+		meanwhile.KindStep, meanwhile.KindIdle, meanwhile.KindEnd, KindDescribe, KindPoll:
 		return true
 	}
 	return false

@@ -38,6 +38,17 @@ func Prepare(e Event, r checkin.Reader) (Event, error) {
 	}
 	e.Label = s.Line(e.Label, labelLimit)
 	e.Reason = s.Line(e.Reason, labelLimit)
+	e.Interrupt = s.Line(e.Interrupt, labelLimit)
+	cannot := e.Cannot
+	e.Cannot = nil
+	for _, kind := range []meanwhile.CommandKind{meanwhile.CommandAsk, meanwhile.CommandSteer, meanwhile.CommandStop} {
+		if why := s.Line(cannot[kind], redact.FieldLimit); why != "" {
+			if e.Cannot == nil {
+				e.Cannot = map[meanwhile.CommandKind]string{}
+			}
+			e.Cannot[kind] = why
+		}
+	}
 	e.Project = redact.Plain(e.Project)
 	// These are only ever compared, so a hash serves and cannot leak.
 	e.EventID, e.Call, e.Digest = token(e.EventID), token(e.Call), token(e.Digest)

@@ -62,6 +62,9 @@ func (v View) agentLines(a meanwhile.Agent, id string, room int) []string {
 		add(v.fact(s).style(), v.signalText(s))
 	}
 	add(dim, v.checkinFact(a.Checkin))
+	for _, c := range a.Commands {
+		add(dim, v.Command(c))
+	}
 	if report := a.Checkin.Report; report != nil {
 		for _, line := range v.card(a, *report, room-cells(bar)) {
 			details = append(details, bar+line)

@@ -12,6 +12,8 @@ const (
 	Snapshot = "/v1/snapshot"
 	// Thread takes agent=REF: an id, a unique prefix of one, or a name.
 	Thread = "/v1/thread"
+	// Commands takes a CommandRequest, and answers with the agent.
+	Commands = "/v1/commands"
 	// Checkins makes the daemon read the user's override again.
 	Checkins = "/v1/checkins"
 	// Daemon answers GET with a Status, and stops the daemon on DELETE.

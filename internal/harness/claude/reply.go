@@ -19,7 +19,11 @@ type hookOutput struct {
 func encodeReply(hook string, allow bool, directives []meanwhile.Directive) []byte {
 	var texts []string
 	for _, d := range directives {
-		if d.Kind == meanwhile.DirectiveRemind || d.Kind == meanwhile.DirectiveResume || d.Kind == meanwhile.DirectiveNote {
+		switch d.Kind {
+		case meanwhile.DirectiveStop:
+			data, _ := json.Marshal(jsonObject{"continue": false, "stopReason": d.Text}) // strings always encode
+			return data
+		case meanwhile.DirectiveRemind, meanwhile.DirectiveResume, meanwhile.DirectiveNote, meanwhile.DirectiveSteer:
 			texts = append(texts, d.Text)
 		}
 	}

@@ -33,7 +33,10 @@ func (c *hookCall) start() *event.Event {
 	e := c.add(meanwhile.KindStart)
 	e.Plan, e.RequestFollows = event.ReadPlan(def.Prompt, channel), true
 	if c.child {
-		e.TurnLimit = def.MaxTurns
+		e.TurnLimit, e.Interrupt = def.MaxTurns, "press Esc in Claude Code, or use /tasks for a background agent"
+	} else {
+		// No hook would follow the stop, so the turn's end could not be seen.
+		e.Cannot = map[meanwhile.CommandKind]string{meanwhile.CommandStop: "Claude Code lets only its subagents be stopped from outside; press Esc there"}
 	}
 	return e
 }

@@ -41,8 +41,8 @@ func (c *hookCall) preToolUse() {
 		c.push(c.recent().answers(c.agent, c.reader())...)
 		c.add(meanwhile.KindEnd)
 	default:
-		e := c.toolEvent(meanwhile.KindToolStart)
-		e.Digest, e.Revive = c.inputDigest(), c.child
+		e := c.toolEvent(meanwhile.KindToolStart, c.payload)
+		e.Digest, e.Revive = c.inputDigest(c.payload), c.child
 		if spawns(tool) {
 			e.Spawn = &event.Spawn{
 				Name:     cmp.Or(input.Get("subagent_type").Str, "general-purpose"),
@@ -69,9 +69,9 @@ func (c *hookCall) ownCall(call object) {
 	e.EventID, e.Reading = eventID(e.Kind, call.str("tool_use_id")), &reading
 }
 
-func (c *hookCall) toolEvent(kind meanwhile.Kind) *event.Event {
+func (c *hookCall) toolEvent(kind meanwhile.Kind, call object) *event.Event {
 	e := c.add(kind)
-	e.Call, e.Tool = c.payload.str("tool_use_id"), c.payload.str("tool_name")
+	e.Call, e.Tool = call.str("tool_use_id"), call.str("tool_name")
 	e.EventID = eventID(kind, e.Call)
 	return e
 }
@@ -84,10 +84,10 @@ func eventID(kind meanwhile.Kind, id string) string {
 	return string(kind) + ":" + id
 }
 
-func (c *hookCall) inputDigest() string {
-	input := c.payload["tool_input"]
+func (c *hookCall) inputDigest(call object) string {
+	input := call["tool_input"]
 	// A command is the same call however the model describes it this time.
-	if c.payload.str("tool_name") == "Bash" {
+	if call.str("tool_name") == "Bash" {
 		input = input.Get("command")
 	}
 	return c.env.Digest(input.Raw)
@@ -104,7 +104,7 @@ func (c *hookCall) postToolUse() {
 	if response.Exists() {
 		c.todos(tool, c.payload["tool_input"], response)
 	}
-	e := c.toolEvent(meanwhile.KindToolEnd)
+	e := c.toolEvent(meanwhile.KindToolEnd, c.payload)
 	e.Digest = c.env.Digest(cmp.Or(response.Raw, c.payload["error"].Raw))
 	e.Failed = c.payload.str("hook_event_name") == "PostToolUseFailure" && !c.payload["is_interrupt"].Bool()
 }
@@ -130,7 +130,7 @@ func (c *hookCall) spawned(response gjson.Result) {
 func (c *hookCall) permissionRequest() {
 	e := c.add(meanwhile.KindInputNeeded)
 	// The payload has no call id, so the input stands in for it.
-	e.Reason, e.Digest = "permission", c.inputDigest()
+	e.Reason, e.Digest = "permission", c.inputDigest(c.payload)
 	if c.payload.str("tool_name") == "AskUserQuestion" {
 		e.Reason = "question"
 	}
@@ -148,6 +148,8 @@ func (c *hookCall) postToolBatch() {
 		// An agent that lacks the tool gets no PreToolUse for trying it.
 		if ownTool(tool) != "" {
 			c.ownCall(call)
+		} else {
+			c.refusedCall(call)
 		}
 		ids = append(ids, call.str("tool_use_id"))
 	}
@@ -158,6 +160,19 @@ func (c *hookCall) postToolBatch() {
 	e := c.add(meanwhile.KindBoundary)
 	e.EventID, e.RequestFollows = eventID(e.Kind, strings.Join(ids, ",")), true
 	e.Channel, e.Withhold = c.howToAsk(recent)
+}
+
+// refusedCall makes up for the hooks that a denied, unknown or invalid call
+// does not get. Any that it did get have the same event ids, and count first.
+func (c *hookCall) refusedCall(call object) {
+	response := call.str("tool_response")
+	for _, opening := range []string{"<tool_use_error>", "Permission for this", "Permission to use", "PreToolUse:"} {
+		if strings.HasPrefix(response, opening) {
+			c.toolEvent(meanwhile.KindToolStart, call).Digest = c.inputDigest(call)
+			e := c.toolEvent(meanwhile.KindToolEnd, call)
+			e.Digest, e.Failed = c.env.Digest(response), true
+		}
+	}
 }
 
 // howToAsk has no need to watch for compaction: the harness carries a reminder across it.

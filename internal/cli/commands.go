@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/meanwhile/meanwhile"
+)
+
+func newAsk() *cobra.Command {
+	return personsCommand(meanwhile.CommandAsk, &cobra.Command{
+		Use:     "ask ID",
+		Short:   "Ask an agent for a check-in, due or not",
+		Example: "  meanwhile ask explore",
+		Args:    cobra.ExactArgs(1),
+	})
+}
+
+func newSteer() *cobra.Command {
+	cmd := personsCommand(meanwhile.CommandSteer, &cobra.Command{
+		Use:     "steer ID TEXT",
+		Short:   "Send one agent a message from you, without waking its parent",
+		Example: `  meanwhile steer docs "Only fix the typo; leave the theme alone."`,
+		Args:    cobra.MinimumNArgs(2),
+	})
+	cmd.Flags().SetInterspersed(false) // a message may hold words that look like flags
+	return cmd
+}
+
+func newStop() *cobra.Command {
+	return personsCommand(meanwhile.CommandStop, &cobra.Command{
+		Use:     "stop ID",
+		Short:   "Stop one subagent, and tell its parent so",
+		Example: "  meanwhile stop a5c24aba",
+		Args:    cobra.ExactArgs(1),
+	})
+}
+
+func personsCommand(kind meanwhile.CommandKind, cmd *cobra.Command) *cobra.Command {
+	cmd.Long = cmd.Short + `.
+
+ID is an agent's id, a unique prefix of it, or its name. The command is delivered
+once the agent's running tools have ended; "meanwhile status" shows it as
+requested, delivered or expired.`
+	cmd.RunE = lenient(func(in *invocation, args []string) error {
+		ctx, cancel := in.context()
+		defer cancel()
+		agent, err := in.daemon.Command(ctx, args[0], kind, strings.Join(args[1:], " "))
+		if err == nil {
+			in.print(in.view().Requested(agent, kind))
+		}
+		return err
+	})
+	return cmd
+}

@@ -1,0 +1,167 @@
+package core
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/checkin"
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/history"
+)
+
+// maxCommands is how many commands an agent keeps, and how many may wait.
+const maxCommands = 5
+
+type command struct {
+	meanwhile.Command
+	// By is the id of the event that carried it.
+	By string `json:"by,omitempty"`
+	// Scrubbed says that Text is less than the message, which is never stored.
+	Scrubbed bool `json:"scrubbed,omitempty"`
+	message  string
+}
+
+func (c *command) waits() bool { return c.State == meanwhile.CommandRequested }
+
+// Request queues a person's command. message is a steer as typed, and shown
+// is the same after scrubbing. An error says why the command is refused.
+func (m *Machine) Request(now Stamp, agent string, kind meanwhile.CommandKind, message, shown string) error {
+	m.Tick(now)
+	a := m.agents[agent]
+	if a == nil {
+		return errors.New("that agent has ended")
+	}
+	if err := m.refuse(a, kind); err != nil {
+		return err
+	}
+	if kind != meanwhile.CommandSteer && a.waiting(kind) != nil {
+		return nil
+	}
+	if len(a.Commands) >= maxCommands {
+		i := slices.IndexFunc(a.Commands, func(c *command) bool { return !c.waits() })
+		if i < 0 && kind == meanwhile.CommandSteer {
+			return fmt.Errorf("%d commands already wait for that agent's next boundary", maxCommands)
+		} else if i >= 0 {
+			a.Commands = slices.Delete(a.Commands, i, i+1)
+		}
+	}
+	c := &command{Command: meanwhile.Command{Kind: kind, Text: shown, RequestedAt: m.wall}, Scrubbed: shown != message, message: message}
+	a.Commands = append(a.Commands, c)
+	m.setCommand(a, c, meanwhile.CommandRequested, "")
+	m.touch(a)
+	return nil
+}
+
+func (m *Machine) refuse(a *Agent, kind meanwhile.CommandKind) error {
+	switch {
+	case kind != meanwhile.CommandAsk && kind != meanwhile.CommandSteer && kind != meanwhile.CommandStop:
+		return errors.New("the commands are ask, steer and stop")
+	case !a.live():
+		return fmt.Errorf("that agent has ended (%s)", a.Outcome)
+	case a.Turn.Over:
+		return errors.New("that agent's turn is over, so it reaches no boundary: type to it in its harness")
+	case a.Cannot[kind] != "":
+		return errors.New(a.Cannot[kind])
+	case kind != meanwhile.CommandAsk:
+		return nil
+	case !a.inScope():
+		return errors.New(`check-ins are off for main agents; checkins.scope = "all" includes them`)
+	case !m.asks(a):
+		return errors.New("check-ins are off; `meanwhile checkins on` switches them on")
+	case a.NoResume:
+		return errors.New("that agent's harness cannot resume it if it answers with text alone, so it is never asked (no-resume)")
+	}
+	return nil
+}
+
+func (a *Agent) waiting(kind meanwhile.CommandKind) *command {
+	for _, c := range a.Commands {
+		if c.Kind == kind && c.waits() {
+			return c
+		}
+	}
+	return nil
+}
+
+func (m *Machine) setCommand(a *Agent, c *command, state meanwhile.CommandState, reason string) {
+	c.State, c.Reason, c.SettledAt = state, reason, m.wall
+	if c.waits() {
+		c.SettledAt = time.Time{}
+	}
+	recorded := c.Command
+	m.record(a, history.Entry{Kind: history.Command, Command: &recorded})
+}
+
+func (m *Machine) deliver(a *Agent, c *command, e *event.Event) {
+	c.By = e.EventID
+	m.setCommand(a, c, meanwhile.CommandDelivered, "")
+}
+
+// expire gives up the waiting commands of the given kinds, or of all.
+func (m *Machine) expire(a *Agent, reason string, kinds ...meanwhile.CommandKind) {
+	for _, c := range a.Commands {
+		if c.waits() && (len(kinds) == 0 || slices.Contains(kinds, c.Kind)) {
+			m.setCommand(a, c, meanwhile.CommandExpired, reason)
+		}
+	}
+}
+
+// restoreCommands follows a restart, which loses each steer's message. One
+// that scrubbing had changed is not passed off as the user's words.
+func (m *Machine) restoreCommands(a *Agent) {
+	for _, c := range a.Commands {
+		if c.message = c.Text; c.waits() && c.Scrubbed {
+			m.setCommand(a, c, meanwhile.CommandExpired, "restart")
+			m.markDirty(a)
+		}
+	}
+}
+
+func (m *Machine) takeStop(a *Agent, e *event.Event) []meanwhile.Directive {
+	c := a.waiting(meanwhile.CommandStop)
+	if c == nil || e.Late {
+		return nil
+	}
+	m.deliver(a, c, e)
+	m.closeCycle(a, "stopped")
+	a.Turn.Stopping = true
+	// A harness may report a stopped child as completed, with its last words for a result.
+	if p := m.agents[a.Parent]; p != nil {
+		m.notify(p, notice{Text: checkin.StoppedNote(a.displayName(), a.Label)})
+	}
+	return []meanwhile.Directive{{Kind: meanwhile.DirectiveStop, Text: checkin.StopText}}
+}
+
+func (m *Machine) takeSteers(a *Agent, e *event.Event) (directives []meanwhile.Directive) {
+	for _, c := range a.Commands {
+		if c.Kind == meanwhile.CommandSteer && c.waits() && !e.Late {
+			m.deliver(a, c, e)
+			directives = append(directives, meanwhile.Directive{Kind: meanwhile.DirectiveSteer, Text: checkin.SteerPrefix + c.message})
+		}
+	}
+	return directives
+}
+
+// takeBack makes whatever the given event carried wait again.
+func (m *Machine) takeBack(a *Agent, eventID string) {
+	for _, c := range a.Commands {
+		if c.By != eventID || !a.live() {
+			continue
+		}
+		c.By = ""
+		m.setCommand(a, c, meanwhile.CommandRequested, "")
+		if p := m.agents[a.Parent]; c.Kind == meanwhile.CommandStop && p != nil {
+			p.Notices = slices.DeleteFunc(p.Notices, func(n notice) bool { return n.Text == checkin.StoppedNote(a.displayName(), a.Label) })
+			m.markDirty(p)
+		}
+		a.Turn.Stopping = false
+	}
+	for i := range a.Notices {
+		if a.Notices[i].By == eventID {
+			a.Notices[i].By = ""
+		}
+	}
+}

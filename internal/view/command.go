@@ -1,0 +1,57 @@
+package view
+
+import (
+	"fmt"
+
+	"github.com/meanwhile/meanwhile"
+)
+
+// Command is how a person's command stands, such as "steer delivered 5s ago: …".
+func (v View) Command(c meanwhile.Command) string {
+	at := c.SettledAt
+	if at.IsZero() {
+		at = c.RequestedAt
+	}
+	ago := v.say("ago", "time", v.Duration(v.Now.Sub(at)))
+	var text string
+	switch kind := cleanName(string(c.Kind)); c.State {
+	case meanwhile.CommandRequested:
+		text = v.say("command.requested", "kind", kind, "ago", ago)
+	case meanwhile.CommandDelivered:
+		text = v.say("command.delivered", "kind", kind, "ago", ago)
+	case meanwhile.CommandExpired:
+		text = v.say("command.expired", "kind", kind, "ago", ago)
+	default:
+		text = join(kind, cleanName(string(c.State)))
+	}
+	if c.Reason != "" {
+		text = v.say("aside", "text", text, "aside", cleanName(c.Reason))
+	}
+	if c.Text != "" {
+		text = v.say("labelled", "label", text, "text", clean(c.Text))
+	}
+	return text
+}
+
+// Requested answers the person who has just given a command, with what it
+// waits for. Like the commands' other messages, it is in English.
+func (v View) Requested(a meanwhile.Agent, kind meanwhile.CommandKind) string {
+	text := fmt.Sprintf("%s requested for %s.", kind, v.name(a.Name))
+	if kind == meanwhile.CommandStop && a.StopsAtOnce {
+		return text + " Its harness is told to abort it now."
+	}
+	cause := "its next tool call to end"
+	switch act := a.Activity; {
+	case act == nil:
+		cause = "you to answer its prompt"
+	case act.Phase == meanwhile.PhaseTool:
+		cause = fmt.Sprintf("%s, running %s", cleanName(act.Tool), v.Duration(v.Now.Sub(act.Since)))
+	case act.Phase == meanwhile.PhaseWaitingSubagents:
+		cause = "its subagents, running " + v.Duration(v.Now.Sub(act.Since))
+	}
+	text += " It waits for " + cause + "."
+	if kind == meanwhile.CommandStop && a.Interrupt != "" {
+		text += " To interrupt now: " + clean(a.Interrupt) + "."
+	}
+	return text
+}
