@@ -17,6 +17,9 @@ type Setup struct {
 	Oldest string
 	// Limits says what cannot be shown, beyond what Adapter.Phases says.
 	Limits []string
+	// ProjectConsent says what the harness will ask before it loads a
+	// project's install. That answer is the user's to give.
+	ProjectConsent string
 
 	// Places returns where an install for env.Executable goes: for the user,
 	// or for the project in env.Dir.

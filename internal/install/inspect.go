@@ -1,0 +1,56 @@
+package install
+
+import (
+	"slices"
+
+	"github.com/meanwhile/meanwhile/internal/harness"
+)
+
+// Inspect reports whether any of an install is at a place, and which program
+// it runs, if its receipt is there to say.
+func Inspect(place harness.Place) (installed bool, executable string) {
+	s := newSite(&Plan{}, place)
+	for _, f := range s.Files {
+		found, _ := read(s.abs(f.Path))
+		installed = installed || isOurs(f, found)
+	}
+	for _, setting := range s.Settings {
+		found, _ := read(s.abs(setting.Path))
+		installed = installed || holds(found.text, setting)
+	}
+	return installed, s.receipt.Executable
+}
+
+// Compare returns the files of a place that lack meanwhile's part, and those
+// in which it is not what an install would write now.
+func Compare(place harness.Place) (missing, outdated []string, err error) {
+	s := newSite(&Plan{}, place)
+	if err := s.attach(s.receipt.Executable); err != nil {
+		return nil, nil, err
+	}
+	for _, c := range s.plan.Changes() {
+		lacks := func(setting harness.Setting) bool {
+			return s.abs(setting.Path) == c.Path && !holds(c.before.text, setting)
+		}
+		switch {
+		case c.Path == s.abs(s.Receipt):
+		case !c.before.exists || slices.ContainsFunc(s.Settings, lacks):
+			missing = append(missing, c.Path)
+		default:
+			outdated = append(outdated, c.Path)
+		}
+	}
+	return missing, outdated, nil
+}
+
+// Overlap reports whether two installs would share a folder, as the user's
+// and a project's can when the project is the home folder.
+func Overlap(a, b []harness.Place) bool {
+	return slices.ContainsFunc(a, func(x harness.Place) bool {
+		root, _ := resolve(x.Root)
+		return slices.ContainsFunc(b, func(y harness.Place) bool {
+			other, _ := resolve(y.Root)
+			return root == other
+		})
+	})
+}

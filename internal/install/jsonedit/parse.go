@@ -1,0 +1,153 @@
+// Package jsonedit changes one key of a JSON settings file and no other byte.
+// It takes comments, trailing commas, a byte order mark and either line ending.
+package jsonedit
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tailscale/hujson"
+)
+
+const (
+	bom = "\uFEFF"
+	// maxBrackets bounds the parser's recursion.
+	maxBrackets = 50_000
+)
+
+// parse returns a value whose offsets are into text.
+func parse(text string) (hujson.Value, error) {
+	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
+		return hujson.Value{}, errors.New("line 1, column 1: the file is UTF-16; save it as UTF-8")
+	}
+	if strings.Count(text, "[")+strings.Count(text, "{") > maxBrackets {
+		return hujson.Value{}, fmt.Errorf("more than %d objects and lists", maxBrackets)
+	}
+	spaced := text
+	if rest, ok := strings.CutPrefix(text, bom); ok {
+		spaced = strings.Repeat(" ", len(bom)) + rest
+	}
+	// The parser wants a line comment to end in a newline, even the last.
+	v, err := hujson.Parse([]byte(spaced + "\n"))
+	if err != nil {
+		return v, syntaxError(text, err)
+	}
+	return v, nil
+}
+
+// syntaxError counts columns in characters, and drops the parser's quotation
+// of a bad literal, which may be a secret.
+func syntaxError(text string, err error) error {
+	var line, column int
+	_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &line, &column) // else the start of the file
+	offset := 0
+	for _, l := range strings.SplitAfter(text, "\n") {
+		if line--; line < 1 {
+			break
+		}
+		offset += len(l)
+	}
+	cause := err
+	if inner := errors.Unwrap(err); inner != nil {
+		cause = inner
+	}
+	message := cause.Error()
+	if strings.HasPrefix(message, "invalid literal") {
+		message = "not a valid string, number, true, false or null"
+	}
+	return errorAt(text, offset+column-1, message)
+}
+
+func errorAt(text string, offset int, message string) error {
+	before := strings.TrimPrefix(text[:max(0, min(offset, len(text)))], bom)
+	column := 1 + utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:])
+	return fmt.Errorf("line %d, column %d: %s", 1+strings.Count(before, "\n"), column, message)
+}
+
+func parseObject(text string) (hujson.Value, error) {
+	v, err := parse(text)
+	if err == nil && !isObject(v) {
+		err = errorAt(text, v.StartOffset, "the settings are not a JSON object")
+	}
+	return v, err
+}
+
+func isObject(v hujson.Value) bool { return v.Value.Kind() == '{' }
+
+func members(v hujson.Value) []hujson.ObjectMember { return v.Value.(*hujson.Object).Members }
+
+func nameOf(m hujson.ObjectMember) string { return m.Name.Value.(hujson.Literal).String() }
+
+// find returns the index of a key in an object, or -1. Of repeated keys it is
+// the last, which is the one that JSON readers take.
+func find(object hujson.Value, key string) int {
+	all := members(object)
+	for i := len(all) - 1; i >= 0; i-- {
+		if nameOf(all[i]) == key {
+			return i
+		}
+	}
+	return -1
+}
+
+// Blank reports whether text holds no value, only space and comments.
+func Blank(text string) bool {
+	v, err := parse(text + "\n0")
+	return err == nil && v.StartOffset == len(text)+1
+}
+
+// Get returns the value of a top-level key as it is spelled, or "".
+func Get(text, key string) (string, error) {
+	root, err := parseObject(text)
+	if err != nil {
+		return "", err
+	}
+	i := find(root, key)
+	if i < 0 {
+		return "", nil
+	}
+	v := members(root)[i].Value
+	return text[v.StartOffset:v.EndOffset], nil
+}
+
+// Standard returns a value as strict JSON, or nil if it is empty or broken.
+func Standard(value string) json.RawMessage {
+	v, err := parse(value)
+	if err != nil {
+		return nil
+	}
+	v.Minimize()
+	return v.Pack()
+}
+
+// Equal reports whether two values, of which "" is the absent one, mean the same.
+func Equal(a, b string) bool {
+	var x, y any
+	sa, sb := Standard(a), Standard(b)
+	return bytes.Equal(sa, sb) || json.Unmarshal(sa, &x) == nil && json.Unmarshal(sb, &y) == nil && reflect.DeepEqual(x, y)
+}
+
+// Strict says where a reader of plain JSON would give up on a settings file.
+func Strict(text string) error {
+	if _, err := parseObject(text); err != nil && !Blank(text) {
+		return err
+	}
+	text = strings.TrimPrefix(text, bom)
+	var syntax *json.SyntaxError
+	if strings.TrimSpace(text) == "" || !errors.As(json.Unmarshal([]byte(text), new(json.RawMessage)), &syntax) {
+		return nil
+	}
+	at := max(0, int(syntax.Offset)-1)
+	switch text[at] {
+	case '/':
+		return errorAt(text, at, "a comment")
+	case '}', ']':
+		return errorAt(text, strings.LastIndexByte(text[:at], ','), "a trailing comma")
+	}
+	return errorAt(text, at, "not plain JSON")
+}
