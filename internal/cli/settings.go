@@ -71,7 +71,7 @@ the environment, then the project's ` + config.ProjectFile + `, then your config
   MEANWHILE_CHECKIN_AFTER=90s meanwhile config --json`,
 		Args: cobra.NoArgs,
 		RunE: strict(func(in *invocation, _ []string) error {
-			settings := in.settings.Overridden(in.env.Home)
+			settings := in.settings.Overridden(in.env.Home).Masked()
 			if asJSON {
 				return in.printJSON(map[string]any{"settings": settings, "configFile": in.env.Home.ConfigFile, "stateDir": in.env.Home.State})
 			}

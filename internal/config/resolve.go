@@ -45,7 +45,9 @@ func Resolve(src Sources) (Settings, error) {
 		if v, ok := user[def.Key]; ok {
 			apply(v.value, v.source)
 		}
-		if v, ok := project[def.Key]; ok {
+		if v, ok := project[def.Key]; ok && def.Env == "" {
+			errs = append(errs, fmt.Errorf("%s: a project cannot set %s; put it in %s", v.source, def.Key, src.UserFile))
+		} else if ok {
 			// A project's file comes with a clone, so it has no say over
 			// what the user has turned off.
 			byUser := s
@@ -53,7 +55,7 @@ func Resolve(src Sources) (Settings, error) {
 				s = byUser
 			}
 		}
-		if value := src.Getenv(def.Env); value != "" {
+		if value := src.Getenv(def.Env); value != "" && def.Env != "" {
 			apply(value, def.Env)
 		}
 		if value, ok := src.Flags[def.Flag]; ok {

@@ -5,7 +5,9 @@ package config
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -21,13 +23,18 @@ const (
 	SignalsLongTool = "signals.long_tool"
 	StepsEnabled    = "steps.enabled"
 	StepsFeature    = "steps.feature"
+	HistoryKeep     = "history.keep"
+	NotifyDesktop   = "notify.desktop"
+	NotifyWebhook   = "notify.webhook"
+	NotifyCheckins  = "notify.checkins"
 	Language        = "language"
 )
 
 // Off is the canonical value of a switch that is off.
 const Off = "off"
 
-// Definition describes one setting.
+// Definition describes one setting. One without Env is the daemon's, which
+// serves every project: only the user's file can set it.
 type Definition struct {
 	Key, Env, Flag, Default, Usage string
 	// parse checks a value and returns its canonical spelling.
@@ -44,6 +51,10 @@ func Definitions() []Definition {
 		{StepsEnabled, "MEANWHILE_STEPS", "steps", "auto", "which agents get a status file: `auto|on|off`", oneOf("auto", "on", Off)},
 		{StepsFeature, "MEANWHILE_FEATURE", "feature", "", "the `name` of the folder under .claude/specs for status files", folderName},
 		{Language, "MEANWHILE_LANG", "", "en", "", locale},
+		{HistoryKeep, "", "", "30d", "", duration},
+		{NotifyDesktop, "", "", Off, "", oneOf("on", Off)},
+		{NotifyWebhook, "", "", "", "", webURL},
+		{NotifyCheckins, "", "", Off, "", oneOf("on", Off)},
 	}
 }
 
@@ -60,16 +71,31 @@ type Settings []Setting
 // Get returns the value of a key.
 func (s Settings) Get(key string) string { return s.find(key).Value }
 
+// Duration returns the value of a key that holds one.
+func (s Settings) Duration(key string) time.Duration {
+	d, _ := parseDuration(s.Get(key))
+	return d
+}
+
+// Masked returns the settings fit to be shown: of a URL, which is often a
+// credential in itself, only the host is left.
+func (s Settings) Masked() Settings {
+	s = slices.Clone(s)
+	for i := range s {
+		if u, err := url.Parse(s[i].Value); err == nil && u.Host != "" && s[i].Value != u.Scheme+"://"+u.Host {
+			s[i].Value = u.Scheme + "://" + u.Host + "/…"
+		}
+	}
+	return s
+}
+
 func (s Settings) find(key string) *Setting {
 	return &s[slices.IndexFunc(s, func(s Setting) bool { return s.Key == key })]
 }
 
 // Policy returns the settings that travel with an agent's events.
 func (s Settings) Policy() *meanwhile.Policy {
-	millis := func(key string) int64 {
-		d, _ := time.ParseDuration(s.Get(key))
-		return d.Milliseconds()
-	}
+	millis := func(key string) int64 { return s.Duration(key).Milliseconds() }
 	return &meanwhile.Policy{
 		CheckinsOff:    s.Get(CheckinsEnabled) == Off,
 		CheckinAfterMs: millis(CheckinsAfter),
@@ -99,7 +125,7 @@ func oneOf(allowed ...string) func(string) (string, error) {
 
 func duration(value string) (string, error) {
 	compact := strings.ToLower(strings.ReplaceAll(value, " ", ""))
-	d, err := time.ParseDuration(compact)
+	d, err := parseDuration(compact)
 	switch {
 	case err != nil:
 		return "", fmt.Errorf(`%q is not a duration such as "90s" or "3m"`, value)
@@ -107,6 +133,22 @@ func duration(value string) (string, error) {
 		return "", fmt.Errorf("%q is less than the minimum of 1s", value)
 	}
 	return compact, nil
+}
+
+// parseDuration also takes a whole number of days.
+func parseDuration(value string) (time.Duration, error) {
+	if days, err := strconv.ParseUint(strings.TrimSuffix(value, "d"), 10, 16); err == nil && strings.HasSuffix(value, "d") {
+		return time.Duration(days) * 24 * time.Hour, nil
+	}
+	return time.ParseDuration(value)
+}
+
+// webURL does not quote the value in its error.
+func webURL(value string) (string, error) {
+	if u, err := url.Parse(value); value != "" && (err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http") {
+		return "", errors.New("expected an http or https URL")
+	}
+	return value, nil
 }
 
 func folderName(value string) (string, error) {

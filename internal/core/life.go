@@ -169,3 +169,15 @@ func (m *Machine) descends(a *Agent, root string) bool {
 	}
 	return false
 }
+
+// Forget drops those of the given agents that have ended.
+func (m *Machine) Forget(ids []string) {
+	forgotten := func(a *Agent) bool { return !a.live() && slices.Contains(ids, a.ID) }
+	for _, a := range m.ended {
+		if forgotten(a) {
+			delete(m.agents, a.ID)
+			m.header.Revision++
+		}
+	}
+	m.ended, m.dirty = slices.DeleteFunc(m.ended, forgotten), slices.DeleteFunc(m.dirty, forgotten)
+}

@@ -20,6 +20,8 @@ type signal struct {
 	Process       meanwhile.ProcessState `json:"process,omitempty"`
 	InactiveSince time.Duration          `json:"inactiveSince,omitempty"`
 	Programs      []string               `json:"programs,omitempty"`
+	// WasInactive keeps a call that dozes and wakes to one entry in history.
+	WasInactive bool `json:"wasInactive,omitempty"`
 }
 
 // LongCall is a call whose processes are worth sampling. Those born from
@@ -60,6 +62,11 @@ func (m *Machine) Observe(now Stamp, c LongCall, state meanwhile.ProcessState, s
 		s.InactiveSince = m.now() - span
 	}
 	s.Process, s.Programs = state, programs
+	if state == meanwhile.ProcessInactive && !s.WasInactive {
+		s.WasInactive = true
+		inactive := m.drawSignal(*s)
+		m.record(a, history.Entry{Kind: history.Signal, Signal: &inactive})
+	}
 	m.touch(a)
 }
 

@@ -113,6 +113,7 @@ func (d *daemon) serve(ctx context.Context, listener net.Listener, socket string
 			d.Home.Logf("daemon: %v", err)
 		}
 	})
+	wg.Go(func() { d.prune(ctx) })
 	if d.Ready != nil {
 		d.Ready()
 	}

@@ -25,6 +25,8 @@ func (d *daemon) routes() http.Handler {
 	mux.HandleFunc("POST "+wire.Events, d.postEvents)
 	mux.HandleFunc("GET "+wire.Snapshot, d.getSnapshot)
 	mux.HandleFunc("GET "+wire.Thread, d.getThread)
+	mux.HandleFunc("GET "+wire.Stats, d.getStats)
+	mux.HandleFunc("DELETE "+wire.History, d.deleteHistory)
 	mux.HandleFunc("POST "+wire.Commands, d.postCommand)
 	mux.HandleFunc("POST "+wire.Checkins, d.postCheckins)
 	mux.HandleFunc("GET "+wire.Daemon, d.getStatus)

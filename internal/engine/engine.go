@@ -201,7 +201,8 @@ func (e *Engine) join(f func(*core.Machine, core.Stamp)) *group {
 
 func (e *Engine) commitLocked() error {
 	c := e.Machine.TakeChanges()
-	if c.Header.Revision != e.revision {
+	revised := c.Header.Revision != e.revision
+	if revised {
 		close(e.changed)
 		e.revision, e.changed = c.Header.Revision, make(chan struct{})
 	}
@@ -210,7 +211,7 @@ func (e *Engine) commitLocked() error {
 		older := slices.DeleteFunc(e.unsaved.Agents, func(a *core.Agent) bool { return slices.Contains(c.Agents, a) })
 		c.Agents = append(older, c.Agents...)
 	}
-	if len(c.Agents) == 0 && len(e.keys) == 0 {
+	if len(c.Agents) == 0 && len(e.keys) == 0 && !revised {
 		return nil
 	}
 	if err := e.Journal.Commit(c, e.keys); err != nil {

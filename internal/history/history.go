@@ -2,6 +2,7 @@
 package history
 
 import (
+	"slices"
 	"time"
 
 	"github.com/meanwhile/meanwhile"
@@ -31,6 +32,8 @@ const (
 // Entry is one line of an agent's history. The journal stores it as JSON and
 // `show --json` prints it, so fields may be added but not renamed.
 type Entry struct {
+	// Seq rises with each entry of any agent. The journal sets it.
+	Seq     int64              `json:"seq,omitempty"`
 	Agent   string             `json:"-"`
 	At      time.Time          `json:"at"`
 	Kind    Kind               `json:"kind"`
@@ -57,8 +60,44 @@ type Tally struct {
 	LongestQuietMs int64 `json:"longestQuietMs,omitempty"`
 }
 
-// Thread is an agent with its history, oldest first.
+// Thread is an agent with its history, in the order of recording.
 type Thread struct {
 	meanwhile.Agent
+	Tally   Tally   `json:"tally"`
 	History []Entry `json:"history"`
+}
+
+// Stats is how agents have responded to reminders.
+type Stats struct {
+	Groups []Group `json:"groups"`
+}
+
+// Group totals the agents of one harness and model that check-ins cover.
+type Group struct {
+	Harness        string `json:"harness"`
+	Model          string `json:"model"`
+	Agents         int    `json:"agents"`
+	Sent           int    `json:"sent"`
+	Answered       int    `json:"answered"`
+	Unanswered     int    `json:"unanswered"`
+	Resumed        int    `json:"resumed"`
+	LongestQuietMs int64  `json:"longestQuietMs"`
+}
+
+// Add counts an agent, if it was asked or its quiet clock has run.
+func (s *Stats) Add(a meanwhile.Agent, t Tally) {
+	if a.Checkin.AskedCount == 0 && t.LongestQuietMs == 0 {
+		return
+	}
+	i := slices.IndexFunc(s.Groups, func(g Group) bool { return g.Harness == a.Harness && g.Model == a.Model })
+	if i < 0 {
+		i, s.Groups = len(s.Groups), append(s.Groups, Group{Harness: a.Harness, Model: a.Model})
+	}
+	g := &s.Groups[i]
+	g.Agents++
+	g.Sent += a.Checkin.AskedCount
+	g.Answered += a.Checkin.AnsweredCount
+	g.Unanswered += t.Unanswered
+	g.Resumed += t.Resumed
+	g.LongestQuietMs = max(g.LongestQuietMs, t.LongestQuietMs)
 }

@@ -28,7 +28,7 @@ CREATE TABLE agents (
 );
 CREATE INDEX agents_by_end ON agents (ended_at);
 CREATE TABLE history (
-	seq   INTEGER PRIMARY KEY,
+	seq   INTEGER PRIMARY KEY AUTOINCREMENT, -- never reused, since readers keep cursors
 	agent TEXT NOT NULL,
 	entry TEXT NOT NULL     -- history.Entry
 );
@@ -54,12 +54,14 @@ func Open(path string) (*Store, error) {
 	f.Close()
 	// NORMAL survives the death of the process; a power cut may lose the
 	// last commits, along with the agents that made them.
-	dsn := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: "_pragma=synchronous(NORMAL)&_pragma=busy_timeout(2000)"}
+	const pragmas = "_pragma=synchronous(NORMAL)&_pragma=busy_timeout(2000)&_pragma=secure_delete(ON)&_txlock=immediate"
+	dsn := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: pragmas}
 	db, err := sql.Open("sqlite", dsn.String())
 	if err != nil {
 		return nil, err
 	}
-	db.SetMaxOpenConns(2) // the writer, and one reader of history
+	db.SetMaxOpenConns(4) // so that slow readers of history leave one for the writer
+	db.SetMaxIdleConns(2)
 	s := &Store{db: db}
 	if err = s.migrate(); err == nil {
 		err = s.prepare()

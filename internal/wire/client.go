@@ -78,9 +78,30 @@ func (c Client) Snapshot(ctx context.Context, q Query) (s meanwhile.Snapshot, er
 }
 
 // Thread returns one agent and its history.
-func (c Client) Thread(ctx context.Context, ref string) (t history.Thread, err error) {
-	err = c.do(ctx, http.MethodGet, Thread+"?agent="+url.QueryEscape(ref), nil, &t)
+func (c Client) Thread(ctx context.Context, ref string) (history.Thread, error) {
+	return c.ThreadAfter(ctx, ref, 0)
+}
+
+// ThreadAfter is Thread without the entries up to seq.
+func (c Client) ThreadAfter(ctx context.Context, ref string, seq int64) (t history.Thread, err error) {
+	err = c.do(ctx, http.MethodGet, fmt.Sprintf("%s?agent=%s&after=%d", Thread, url.QueryEscape(ref), seq), nil, &t)
 	return t, err
+}
+
+// Stats totals the agents in history.
+func (c Client) Stats(ctx context.Context) (s history.Stats, err error) {
+	err = c.do(ctx, http.MethodGet, Stats, nil, &s)
+	return s, err
+}
+
+// Forget erases an ended agent, or all of them if ref is empty, and returns how many.
+func (c Client) Forget(ctx context.Context, ref string) (n int, err error) {
+	query := "?all=1"
+	if ref != "" {
+		query = "?agent=" + url.QueryEscape(ref)
+	}
+	err = c.do(ctx, http.MethodDelete, History+query, nil, &n)
+	return n, err
 }
 
 // ReloadCheckins returns once the stored override applies to every agent.

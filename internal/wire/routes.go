@@ -10,8 +10,13 @@ const (
 	Events = "/v1/events"
 	// Snapshot takes all=1, tree=ID, agent=ID, and after=REVISION to wait for a change.
 	Snapshot = "/v1/snapshot"
-	// Thread takes agent=REF: an id, a unique prefix of one, or a name.
+	// Thread takes agent=REF: an id, a unique prefix of one, or a name. With
+	// after=SEQ it leaves out the entries up to that one.
 	Thread = "/v1/thread"
+	// Stats answers with history.Stats.
+	Stats = "/v1/stats"
+	// History, on DELETE, erases agent=REF or all=1, and answers with the count.
+	History = "/v1/history"
 	// Commands takes a CommandRequest, and answers with the agent.
 	Commands = "/v1/commands"
 	// Checkins makes the daemon read the user's override again.

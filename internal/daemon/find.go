@@ -2,31 +2,15 @@ package daemon
 
 import (
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/core"
-	"github.com/meanwhile/meanwhile/internal/history"
 )
 
 // maxCandidates is how many agents an error about an ambiguous name lists.
 const maxCandidates = 5
-
-func (d *daemon) getThread(w http.ResponseWriter, r *http.Request) {
-	agent, err := d.find(r.URL.Query().Get("agent"))
-	if err != nil {
-		http.Error(w, err.Error(), http.StatusNotFound)
-		return
-	}
-	entries, err := d.store.History(agent.ID)
-	if err != nil {
-		http.Error(w, err.Error(), http.StatusInternalServerError)
-		return
-	}
-	writeJSON(w, history.Thread{Agent: agent, History: entries})
-}
 
 // find returns the agent with the id ref, else the only live agent whose id
 // begins with ref or whose name is ref, else the only such ended one.

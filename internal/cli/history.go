@@ -1,0 +1,140 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/history"
+	"github.com/meanwhile/meanwhile/internal/view"
+)
+
+func newShow() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "show ID",
+		Short: "Show one agent's whole thread, also after it has ended",
+		Long: `Show one agent's check-ins, tool calls, phases, steps and signals, the reason for
+each reminder that was sent or withheld, and where its time went. ID is an agent's
+id, a unique prefix of it, or its name.`,
+		Example: `  meanwhile show a5c24aba
+  meanwhile show explore --json`,
+		Args: cobra.ExactArgs(1),
+		RunE: strict(func(in *invocation, args []string) error {
+			ctx, cancel := in.context()
+			defer cancel()
+			thread, err := in.daemon.Thread(ctx, args[0])
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return in.printJSON(thread)
+			}
+			in.print(threadLines(in.view(), thread)...)
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the agent, its totals and its history as JSON")
+	return cmd
+}
+
+func threadLines(v view.View, t history.Thread) []string {
+	head := t.Agent
+	head.Checkin.Report, head.Commands = nil, nil // they follow, in their places
+	lines := append(v.Tree([]meanwhile.Agent{head}), "")
+
+	indent := strings.Repeat(" ", len(time.TimeOnly)+2)
+	if v.Width > 0 {
+		v.Width = max(1, v.Width-len(indent))
+	}
+	// A call is recorded when it ends, and dated by its start.
+	slices.SortStableFunc(t.History, func(a, b history.Entry) int { return a.At.Compare(b.At) })
+	day := v.Now.Local().Format(time.DateOnly)
+	for _, e := range t.History {
+		if e.Kind == history.Start {
+			head.StartedAt = e.At
+		}
+		if d := e.At.Local().Format(time.DateOnly); d != day {
+			lines, day = append(lines, d), d
+		}
+		prefix := e.At.Local().Format(time.TimeOnly) + "  "
+		for _, line := range v.Entry(head, e) {
+			lines, prefix = append(lines, prefix+line), indent
+		}
+	}
+	if byPhase := v.TimeByPhase(t.Tally); len(byPhase) > 0 {
+		lines = append(append(lines, "", "Time by phase"), byPhase...)
+	}
+	return lines
+}
+
+func newStats() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "stats",
+		Short: "Show how each harness and model responds to reminders",
+		Long: `Total the agents in history that check-ins cover, by harness and model. "Resumed"
+counts answers that would have ended an agent. "Longest quiet" is the most that one
+agent worked without a useful update; waits for you or for subagents do not count.`,
+		Example: `  meanwhile stats
+  meanwhile stats --json`,
+		Args: cobra.NoArgs,
+		RunE: strict(func(in *invocation, _ []string) error {
+			ctx, cancel := in.context()
+			defer cancel()
+			stats, err := in.daemon.Stats(ctx)
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return in.printJSON(stats)
+			case len(stats.Groups) == 0:
+				in.print("History holds no agent that check-ins cover.")
+				return nil
+			}
+			table := tabwriter.NewWriter(in.out, 0, 0, 2, ' ', 0)
+			fmt.Fprintln(table, "HARNESS\tMODEL\tAGENTS\tSENT\tANSWERED\tUNANSWERED\tRESUMED\tLONGEST QUIET")
+			for _, g := range stats.Groups {
+				fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%d\t%d\t%s\n", cmp.Or(g.Harness, "-"), cmp.Or(g.Model, "-"), g.Agents,
+					g.Sent, g.Answered, g.Unanswered, g.Resumed, in.view().Duration(time.Duration(g.LongestQuietMs)*time.Millisecond))
+			}
+			return table.Flush()
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the totals as JSON")
+	return cmd
+}
+
+func newForget() *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:   "forget ID | --all",
+		Short: "Erase ended agents from history",
+		Long: `Erase one ended agent from history, or all of them. Live agents and status files
+are left alone. Without this, history is kept for history.keep (30 days).`,
+		Example: `  meanwhile forget a5c24aba
+  meanwhile forget --all`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 1 || all == (len(args) == 1) || !all && args[0] == "" {
+				return errors.New("forget takes one agent, or --all")
+			}
+			return nil
+		},
+		RunE: lenient(func(in *invocation, args []string) error {
+			n, err := in.daemon.Forget(in.cmd.Context(), strings.Join(args, ""))
+			if err == nil {
+				in.print(fmt.Sprintf("Agents forgotten: %d.", n))
+			}
+			return err
+		}),
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "erase every ended agent")
+	return cmd
+}

@@ -1,0 +1,139 @@
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/meanwhile/meanwhile/internal/config"
+	"github.com/meanwhile/meanwhile/internal/core"
+	"github.com/meanwhile/meanwhile/internal/history"
+)
+
+const (
+	// Erasing holds up hooks, so it goes in small batches.
+	forgetBatch = 10
+	trimBatch   = 1000
+
+	// pruneDelay keeps pruning out of the way of the hook that started the daemon.
+	pruneDelay    = 2 * time.Second
+	pruneInterval = time.Hour
+)
+
+func (d *daemon) getThread(w http.ResponseWriter, r *http.Request) {
+	agent, err := d.find(r.URL.Query().Get("agent"))
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusNotFound)
+		return
+	}
+	thread := history.Thread{Agent: agent}
+	inMemory := false
+	_ = d.engine.Do(func(m *core.Machine, _ core.Stamp) { thread.Tally, inMemory = m.Tally(agent.ID) })
+	if !inMemory {
+		thread.Tally, err = d.store.Tally(agent.ID)
+	}
+	if err == nil {
+		after, _ := strconv.ParseInt(r.URL.Query().Get("after"), 10, 64)
+		thread.History, err = d.store.History(agent.ID, after)
+	}
+	respond(w, thread, err)
+}
+
+func respond(w http.ResponseWriter, v any, err error) {
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	writeJSON(w, v)
+}
+
+func (d *daemon) getStats(w http.ResponseWriter, _ *http.Request) {
+	var stats history.Stats
+	var err error
+	stats.Groups, err = d.store.EndedStats()
+	_ = d.engine.Do(func(m *core.Machine, _ core.Stamp) {
+		for _, a := range m.Snapshot(core.Filter{}).Agents {
+			tally, _ := m.Tally(a.ID)
+			stats.Add(a, tally)
+		}
+	})
+	slices.SortFunc(stats.Groups, func(a, b history.Group) int {
+		return cmp.Or(cmp.Compare(a.Harness, b.Harness), cmp.Compare(a.Model, b.Model))
+	})
+	respond(w, stats, err)
+}
+
+func (d *daemon) deleteHistory(w http.ResponseWriter, r *http.Request) {
+	var n int
+	var err error
+	if q := r.URL.Query(); q.Get("all") == "1" {
+		// Well past now, in case the wall clock has been set back.
+		n, err = d.forgetEnded(r.Context(), time.Now().AddDate(100, 0, 0))
+	} else if agent, findErr := d.find(q.Get("agent")); findErr != nil {
+		err = findErr
+	} else if !agent.State.Ended() {
+		err = fmt.Errorf("that agent is %s, and only ended ones can be forgotten", agent.State)
+	} else {
+		n, err = 1, d.forget([]string{agent.ID})
+	}
+	respond(w, n, cmp.Or(err, d.store.Scrub()))
+}
+
+// forget holds the engine, so that no late event writes the agents back.
+func (d *daemon) forget(ids []string) error {
+	d.engine.Keep()
+	var err error
+	commitErr := d.engine.Do(func(m *core.Machine, _ core.Stamp) {
+		m.Forget(ids)
+		err = d.store.Forget(ids)
+	})
+	return errors.Join(err, commitErr)
+}
+
+func (d *daemon) forgetEnded(ctx context.Context, before time.Time) (n int, err error) {
+	for ctx.Err() == nil {
+		ids, err := d.store.EndedBefore(before, forgetBatch)
+		if err != nil || len(ids) == 0 {
+			return n, err
+		}
+		if err := d.forget(ids); err != nil {
+			return n, err
+		}
+		n += len(ids)
+	}
+	return n, ctx.Err()
+}
+
+// prune erases what is older than the user keeps, until ctx is done.
+func (d *daemon) prune(ctx context.Context) {
+	for wait := pruneDelay; ; wait = pruneInterval {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wait):
+		}
+		// A mistyped history.keep may have been meant to keep more than the default.
+		settings, err := d.settings()
+		if err != nil {
+			continue
+		}
+		before := time.Now().Add(-settings.Duration(config.HistoryKeep))
+		_, err = d.forgetEnded(ctx, before)
+		for n := int64(trimBatch); err == nil && n == trimBatch && ctx.Err() == nil; {
+			n, err = d.store.Trim(before, trimBatch)
+		}
+		if err != nil && ctx.Err() == nil {
+			d.Home.Logf("daemon: pruning history: %v", err)
+		}
+	}
+}
+
+// settings come from the user's file alone: the daemon serves every project.
+func (d *daemon) settings() (config.Settings, error) {
+	return config.Resolve(config.Sources{Getenv: func(string) string { return "" }, UserFile: d.Home.ConfigFile})
+}

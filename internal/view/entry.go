@@ -1,0 +1,98 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/history"
+)
+
+// Entry words one entry of a's history, without its time. It returns nothing
+// for one that another entry says better. The host's decisions are in
+// English, with the reason codes that the docs list.
+func (v View) Entry(a meanwhile.Agent, e history.Entry) []string {
+	if e.Kind == history.Report && e.Report != nil {
+		a.EndedAt = e.At // so that the card shows how far into the run it came
+		return v.Card(a, *e.Report)
+	}
+	v.Now = e.At
+	if text := v.entryText(e); text != "" {
+		return wrap(text, v.room(), 3)
+	}
+	return nil
+}
+
+func (v View) entryText(e history.Entry) string {
+	switch reason := cleanName(e.Reason); {
+	case e.Kind == history.Start:
+		return "started"
+	case e.Kind == history.State:
+		return v.stateText(e)
+	case e.Kind == history.Tool:
+		text := join(cmp.Or(cleanName(e.Tool), "tool"), v.span(e.DurationMs))
+		if e.Failed {
+			return join(text, v.say("state.failed"))
+		}
+		return text
+	case e.Kind == history.Remind:
+		return fmt.Sprintf("reminder sent (%s)", reason)
+	case e.Kind == history.Withheld, e.Kind == history.Dropped, e.Kind == history.Undelivered:
+		return fmt.Sprintf("reminder %s (%s)", e.Kind, reason)
+	case e.Kind == history.Ignored:
+		return fmt.Sprintf("answer not shown (%s)", reason)
+	case e.Kind == history.Unanswered:
+		return "reminder unanswered"
+	case e.Kind == history.Resume:
+		return "resumed: it was about to end on its reply to the reminder"
+	case e.Signal != nil && e.Signal.Code != meanwhile.SignalUnanswered:
+		return v.Signal(*e.Signal)
+	case e.Step != nil:
+		return join(fmt.Sprintf("step %d", e.Step.Number), clean(cmp.Or(e.Step.Name, e.Step.ID)), cleanName(e.Step.Status))
+	case e.Command != nil:
+		text := fmt.Sprintf("%s %s", cleanName(string(e.Command.Kind)), cleanName(string(e.Command.State)))
+		if e.Command.Reason != "" {
+			return fmt.Sprintf("%s (%s)", text, cleanName(e.Command.Reason))
+		}
+		if e.Command.State == meanwhile.CommandRequested {
+			return join(text, clean(e.Command.Text))
+		}
+		return text
+	}
+	return ""
+}
+
+func (v View) stateText(e history.Entry) string {
+	switch {
+	case e.State == meanwhile.StateNeedsInput:
+		return v.say("needs-you")
+	case e.State != meanwhile.StateRunning:
+		return cmp.Or(v.say("state."+string(e.State)), cleanName(string(e.State)))
+	case e.Phase == meanwhile.PhaseTool, e.Phase == meanwhile.PhasePreparing, e.Phase == meanwhile.PhaseStarting:
+		return "" // a call has an entry of its own, and the rest is over at once
+	}
+	return v.Activity(meanwhile.Activity{Phase: e.Phase})
+}
+
+// span is a duration that may be well under a second.
+func (v View) span(ms int64) string {
+	if ms < 1000 {
+		return fmt.Sprintf("%dms", ms)
+	}
+	return v.Duration(time.Duration(ms) * time.Millisecond)
+}
+
+// TimeByPhase says where an agent's time went, the longest part first.
+func (v View) TimeByPhase(t history.Tally) []string {
+	phases := slices.SortedFunc(maps.Keys(t.PhaseMs), func(a, b string) int {
+		return cmp.Or(cmp.Compare(t.PhaseMs[b], t.PhaseMs[a]), cmp.Compare(a, b))
+	})
+	lines := make([]string, len(phases))
+	for i, phase := range phases {
+		lines[i] = fmt.Sprintf("%7s  %s", v.span(t.PhaseMs[phase]), cleanName(phase))
+	}
+	return lines
+}
