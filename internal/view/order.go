@@ -1,0 +1,83 @@
+package view
+
+import (
+	"slices"
+
+	"github.com/meanwhile/meanwhile"
+)
+
+// Group is the agent trees of one project on one host.
+type Group struct {
+	Host, Project string
+	// Nodes has each agent before its descendants.
+	Nodes []Node
+}
+
+// Node is an agent at its place in a tree. A root has depth 0.
+type Node struct {
+	Agent meanwhile.Agent
+	Depth int
+}
+
+// Order arranges agents for a dashboard. Projects, trees and siblings go by
+// the most pressing agent in them: one that needs the user, one with a signal,
+// one that runs, one that is idle, one that has ended. Equals keep the order
+// given, so that rows move only for a reason. A tree is in its root's group.
+func Order(agents []meanwhile.Agent) []Group {
+	var groups []Group
+	index := map[[2]string]int{}
+	for _, tree := range pressingFirst(forest(agents)) {
+		key := [2]string{tree[0].Host, tree[0].Project}
+		i, ok := index[key]
+		if !ok {
+			i, index[key] = len(groups), len(groups)
+			groups = append(groups, Group{Host: key[0], Project: key[1]})
+		}
+		groups[i].Nodes = appendTree(groups[i].Nodes, tree)
+	}
+	return groups
+}
+
+func appendTree(nodes []Node, tree []node) []Node {
+	nodes = append(nodes, Node{tree[0].Agent, tree[0].depth})
+	for _, subtree := range pressingFirst(tree[1:]) {
+		nodes = appendTree(nodes, subtree)
+	}
+	return nodes
+}
+
+// pressingFirst splits a run of siblings, each followed by its descendants,
+// into their trees.
+func pressingFirst(nodes []node) [][]node {
+	type ranked struct {
+		tree []node
+		rank int
+	}
+	var all []ranked
+	for start, end := 0, 0; start < len(nodes); start = end {
+		top := rank(nodes[start].Agent)
+		for end = start + 1; end < len(nodes) && nodes[end].depth > nodes[start].depth; end++ {
+			top = max(top, rank(nodes[end].Agent))
+		}
+		all = append(all, ranked{nodes[start:end], top})
+	}
+	slices.SortStableFunc(all, func(x, y ranked) int { return y.rank - x.rank })
+	trees := make([][]node, len(all))
+	for i, r := range all {
+		trees[i] = r.tree
+	}
+	return trees
+}
+
+// rank extends urgency below zero. A signal that outlives its agent calls for
+// no action, so it does not lift an ended agent over a running one.
+func rank(a meanwhile.Agent) int {
+	switch {
+	case a.State.Ended():
+		return -2
+	case a.State == meanwhile.StateIdle && len(a.Signals) == 0:
+		return -1
+	default:
+		return urgency(a)
+	}
+}
