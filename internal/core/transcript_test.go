@@ -1,0 +1,284 @@
+package core_test
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/core"
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/history"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected output in testdata")
+
+const indent = "    "
+
+// TestTranscripts runs testdata/*.txt. A line that begins with "==" starts a
+// scenario on a new Machine, and one that begins with "#" is a comment.
+// Indented lines are the output of the line above them, which holds commands
+// separated by " ; ":
+//
+//	AGENT KIND [field=value]...      an event, with the fields of its JSON
+//	AGENT call TOOL INPUT RESULT     a tool-start and its tool-end; the result "error" fails
+//	wait D, sleep D, wall D          time passes awake; passes asleep; the wall clock is set
+//	restart                          a new Machine carries on from the journal
+//	checkins on|off|default          the user's switch
+//	lose PID                         a process has gone
+//	observe STATE SPAN [PROGRAM]...  a sample of each long call's processes
+//	undelivered AGENT EVENT          the sender of that event had stopped waiting
+//	show                             every agent, changed or not
+//
+// "N times: " before the commands repeats them. The output is the directives
+// ("->"), the decisions that went into the history ("log"), and each agent
+// that a viewer would now draw differently. Timers are as a viewer computes
+// them, from the wall clock.
+func TestTranscripts(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*.txt")
+	if len(paths) == 0 {
+		t.Fatal("no transcripts")
+	}
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			data, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			got := play(t, string(data), false)
+			if *update {
+				data = []byte(got)
+				if err := os.WriteFile(path, data, 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if diff := cmp.Diff(string(data), got); diff != "" {
+				t.Fatalf("(-want +got); -update rewrites the file:\n%s", diff)
+			}
+			if diff := cmp.Diff(got, play(t, string(data), true)); diff != "" {
+				t.Errorf("a restart after every line changes the outcome (-without +with):\n%s", diff)
+			}
+		})
+	}
+}
+
+// decisions is the part of the history that the agents' own lines do not show.
+var decisions = []history.Kind{
+	history.Remind, history.Withheld, history.Dropped, history.Undelivered, history.Ignored, history.Unanswered, history.Resume,
+}
+
+type scenario struct {
+	*world
+	out   *strings.Builder
+	drawn map[string]string
+	calls int
+}
+
+func play(t *testing.T, script string, restarting bool) string {
+	var out strings.Builder
+	var s *scenario
+	for line := range strings.Lines(script) {
+		if strings.HasPrefix(line, indent) {
+			continue
+		}
+		out.WriteString(line)
+		switch line = strings.TrimSpace(line); {
+		case strings.HasPrefix(line, "=="):
+			s = &scenario{world: newWorld(t), out: &out, drawn: map[string]string{}}
+		case line != "" && line[0] != '#':
+			s.runLine(line)
+			if restarting {
+				s.restart()
+			}
+		}
+	}
+	return out.String()
+}
+
+func (s *scenario) say(format string, args ...any) {
+	fmt.Fprintf(s.out, indent+format+"\n", args...)
+}
+
+var word = regexp.MustCompile(`(?:[^\s"]|"(?:[^"\\]|\\.)*")+`)
+
+func (s *scenario) runLine(line string) {
+	times := 1
+	if count, rest, ok := strings.Cut(line, " times: "); ok {
+		times, line = s.number(count), rest
+	}
+	for range times {
+		for command := range strings.SplitSeq(line, " ; ") {
+			s.run(word.FindAllString(command, -1))
+		}
+	}
+	for _, a := range s.snapshot().Agents {
+		// Against awake time, a timer that merely runs on is no change.
+		key := describe(a, func(since time.Time) time.Duration { return s.now.Awake - s.now.Wall.Sub(since) })
+		if key != s.drawn[a.ID] {
+			s.drawn[a.ID] = key
+			s.say("%s", describe(a, s.now.Wall.Sub))
+		}
+	}
+}
+
+func (s *scenario) number(text string) int {
+	n, err := strconv.Atoi(text)
+	s.must(err)
+	return n
+}
+
+func (s *scenario) duration(text string) time.Duration {
+	d, err := time.ParseDuration(text)
+	s.must(err)
+	return d
+}
+
+func (s *scenario) run(words []string) {
+	switch words[0] {
+	case "wait":
+		s.wait(s.duration(words[1]))
+	case "sleep", "wall":
+		s.pass(s.duration(words[1]), 0)
+	case "restart":
+		s.restart()
+	case "checkins":
+		s.setOverride(core.Override(strings.TrimSuffix(words[1], "default")))
+	case "lose":
+		s.m.Lose(s.now, core.Process{PID: s.number(words[1])})
+	case "observe":
+		for _, c := range s.m.LongCalls() {
+			s.m.Observe(s.now, c, meanwhile.ProcessState(words[1]), s.duration(words[2]), words[3:])
+		}
+	case "undelivered":
+		s.m.Undelivered(s.now, words[1], words[2])
+	case "show":
+		clear(s.drawn)
+	default:
+		s.event(words[0], words[1], words[2:])
+	}
+	s.commit()
+	for _, e := range s.entries {
+		switch {
+		case e.Signal != nil:
+			s.say("log %s: signal %s", e.Agent, e.Signal.Code)
+		case slices.Contains(decisions, e.Kind):
+			s.say("log %s: %s", e.Agent, strings.TrimSpace(string(e.Kind)+" "+e.Reason))
+		}
+	}
+	s.entries = nil
+}
+
+func (s *scenario) event(agent, kind string, fields []string) {
+	if kind == "call" {
+		s.calls++
+		call := fmt.Sprint("call=auto-", s.calls)
+		s.event(agent, "tool-start", []string{call, "tool=" + fields[0], "digest=" + fields[1]})
+		s.event(agent, "tool-end", []string{call, "digest=" + fields[2], fmt.Sprint("failed=", fields[2] == "error")})
+		return
+	}
+	object := map[string]any{"agent": agent, "kind": kind}
+	for _, field := range fields {
+		name, value, _ := strings.Cut(field, "=")
+		if object[name] = value; json.Valid([]byte(value)) {
+			object[name] = json.RawMessage(value)
+		}
+	}
+	data, err := json.Marshal(object)
+	s.must(err)
+	var e event.Event
+	dec := json.NewDecoder(strings.NewReader(string(data)))
+	dec.DisallowUnknownFields()
+	s.must(dec.Decode(&e))
+
+	directives, err := s.try(e)
+	if err != nil {
+		s.say("refused: %v", err)
+	}
+	for _, d := range directives {
+		s.say("-> %s %s", d.Kind, agent)
+	}
+}
+
+// words collects the parts of a description.
+type words []string
+
+// add appends a part, unless its first argument is a zero value.
+func (w *words) add(format string, args ...any) {
+	switch args[0] {
+	case "", 0, int64(0):
+	default:
+		*w = append(*w, fmt.Sprintf(format, args...))
+	}
+}
+
+func (w *words) flag(set bool, name string) {
+	if set {
+		*w = append(*w, name)
+	}
+}
+
+func (w words) String() string { return strings.Join(w, " ") }
+
+func describe(a meanwhile.Agent, timer func(time.Time) time.Duration) string {
+	w := words{a.ID + ":"}
+	w.flag(a.State != meanwhile.StateRunning, string(a.State))
+	if a.Input != nil {
+		w.add("%s", a.Input.Reason)
+		w.add("%v", timer(a.Input.Since))
+	}
+	if a.Activity != nil {
+		w = append(w, describeActivity(a.Activity, timer)...)
+	}
+	w.add("%q", a.Label)
+	if c := a.Checkin; c.State != meanwhile.CheckinOff || a.Parent != "" {
+		w.add("| %s", c.State)
+		w.add("(%s)", c.Reason)
+		w.add("%[2]d/%[1]d", c.AskedCount, c.AnsweredCount)
+	}
+	if r := a.Checkin.Report; r != nil {
+		w.add("| %q", strings.Trim(strings.Join([]string{r.Current, r.Why, r.Found, r.Next}, "/"), "/"))
+	}
+	for _, s := range a.Signals {
+		w.add("! %s", s.Code)
+		w.add("%s", s.Tool)
+		w.add("%s", string(s.Process))
+		if !s.InactiveSince.IsZero() {
+			w.add("for %v", timer(s.InactiveSince))
+		}
+		w.add("[%s]", strings.Join(s.Programs, " "))
+		w.add("x%d", s.Count)
+		w.add("of %d for %v", s.Calls, timer(s.Since))
+	}
+	return w.String()
+}
+
+func describeActivity(a *meanwhile.Activity, timer func(time.Time) time.Duration) words {
+	w := words{string(a.Phase)}
+	w.add("%s", a.Tool+a.Reason+a.Mode)
+	w.add("attempt %d", a.Attempt)
+	w.add("after %dms", a.RetryDelayMs)
+	if a.Error != nil {
+		w.add("%s %d %q", a.Error.Code, a.Error.ProviderStatus, a.Error.Message)
+	}
+	var children []string
+	for _, c := range a.Agents {
+		child := words{c.Name, string(c.LastPhase)}
+		child.add("%s", c.LastToolName)
+		child.flag(c.NeedsInput, "needs-input")
+		children = append(children, child.String())
+	}
+	w.add("%d [%s]", a.SubagentCount, strings.Join(children, ", "))
+	w.flag(a.Inferred, "(inferred)")
+	w.add("%v", timer(a.Since))
+	return w
+}
