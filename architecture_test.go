@@ -1,0 +1,57 @@
+package meanwhile_test
+
+import (
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/meanwhile/meanwhile"
+
+// TestImportsPointOneWay matches whole import paths, with the module's own
+// written as "." and "./internal/core".
+func TestImportsPointOneWay(t *testing.T) {
+	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}};{{join .Imports " "}};{{join .Deps " "}}`, "./...").Output()
+	if err != nil {
+		t.Fatalf("go list: %v", err)
+	}
+	packages := strings.ReplaceAll(string(out), module, ".")
+
+	const (
+		direct, transitive = 1, 2
+		sqlite             = `\./internal/store|modernc\.org/.*|database/sql`
+	)
+	for _, rule := range []struct {
+		reason, packages string
+		depth            int
+		forbidden        string
+	}{
+		{"the vocabulary needs only the standard library", `\.`, transitive, `[^/]*\..*`},
+		{"adapters hold no policy", `\./internal/harness.*`, transitive, `\./internal/(core|engine|daemon)|` + sqlite},
+		{"a hook only relays", `\./internal/hook|\./client`, transitive, `\./internal/(core|engine|daemon)|` + sqlite},
+		{"front ends read snapshots", `\./internal/(view|statusline|tui|web).*`, transitive, sqlite},
+		{"embedding needs no database", `\./supervisor`, transitive, sqlite},
+		{"the core does no I/O and starts nothing", `\./internal/core`, direct, `(os|net|sync|syscall|io|log|context|math/rand|crypto/rand)(/.*)?|\./internal/(clock|home|proc)`},
+		{"the scripted model is for tests", `\./cmd/.*`, transitive, `\./internal/scripted|testing`},
+	} {
+		applies, forbidden := regexp.MustCompile("^("+rule.packages+")$"), regexp.MustCompile("^("+rule.forbidden+")$")
+		checked := 0
+		for line := range strings.Lines(packages) {
+			fields := strings.Split(line, ";")
+			if !applies.MatchString(fields[0]) {
+				continue
+			}
+			checked++
+			for dependency := range strings.FieldsSeq(fields[rule.depth]) {
+				if forbidden.MatchString(dependency) {
+					t.Errorf("%s, but %s depends on %s", rule.reason, fields[0], dependency)
+					break
+				}
+			}
+		}
+		if checked == 0 {
+			t.Errorf("no package matches %s", rule.packages)
+		}
+	}
+}

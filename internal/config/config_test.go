@@ -1,0 +1,65 @@
+package config_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/meanwhile/meanwhile/internal/config"
+)
+
+const plain = "# Mine.\n[checkins]\nenabled = false\nafter = \"90s\"\n"
+
+func resolve(t *testing.T, text string) (config.Settings, error) {
+	path := filepath.Join(t.TempDir(), "config.toml")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return config.Resolve(config.Sources{Getenv: func(string) string { return "" }, UserFile: path})
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	utf16 := func(order unicode.Endianness) string {
+		text, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(plain)
+		return text
+	}
+	for name, text := range map[string]string{
+		"plain":            plain,
+		"BOM":              "\uFEFF" + plain,
+		"CRLF":             strings.ReplaceAll(plain, "\n", "\r\n"),
+		"UTF-16LE":         utf16(unicode.LittleEndian),
+		"UTF-16BE":         utf16(unicode.BigEndian),
+		"no final newline": strings.TrimSpace(plain),
+		"other spellings":  "\n\ncheckins = { enabled = 'OFF', after = '1m 30s' }",
+	} {
+		s, err := resolve(t, text)
+		if p := s.Policy(); err != nil || !p.CheckinsOff || p.CheckinAfterMs != 90_000 {
+			t.Errorf("%s: got %+v, %v", name, p, err)
+		}
+	}
+}
+
+func TestAMistakeIsNamedAndCostsOnlyItself(t *testing.T) {
+	for line, want := range map[string]string{
+		`aftr = "3m"`:     "unknown key",
+		`after = 180`:     "not a duration",
+		`after = "500ms"`: "minimum of 1s",
+		`after = "-3m"`:   "minimum of 1s",
+		`after = ["3m"]`:  "not a list",
+		`after = 3m`:      "",
+		`after = "3m`:     "not valid TOML",
+		`after: "3m"`:     "not valid TOML",
+		`scope = "some"`:  "subagents, all",
+	} {
+		s, err := resolve(t, "[checkins]\n"+line+"\nenabled = false\n")
+		if err == nil || !strings.Contains(err.Error(), "config.toml:2: ") || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want line 2 and %q", line, err, want)
+		}
+		if p := s.Policy(); !p.CheckinsOff || p.CheckinAfterMs != 180_000 {
+			t.Errorf("%s: the policy is %+v", line, p)
+		}
+	}
+}
