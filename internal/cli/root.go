@@ -55,6 +55,7 @@ func newRoot() *cobra.Command {
 		Short: "See what your coding agents and their subagents are doing, and why",
 		Example: `  meanwhile demo          # scripted agents; needs no harness or key
   meanwhile run claude    # Claude Code, with check-ins under the prompt
+  meanwhile install pi    # attach to a harness for good
   meanwhile status        # every agent now, from any terminal`,
 		Version:       buildinfo.Version(),
 		SilenceUsage:  true,
@@ -67,10 +68,11 @@ func newRoot() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Attach", []*cobra.Command{newDemo(), newRun(), newHook(), newEmit()}},
-		{"Look", []*cobra.Command{newStatus(), newLine(), newShow()}},
+		{"Attach", []*cobra.Command{newDemo(), newRun(), newInstall(), newUninstall(), newHook(), newEmit()}},
+		{"Look", []*cobra.Command{newStatus(), newLine(), newShow(), newStats()}},
+		{"Act", []*cobra.Command{newAsk(), newSteer(), newStop(), newForget()}},
 		{"Track", []*cobra.Command{stepscmd.New(time.Now)}},
-		{"Set up", []*cobra.Command{newCheckins(), newConfig(), newDaemon(), newVersion()}},
+		{"Set up", []*cobra.Command{newDoctor(), newCheckins(), newConfig(), newDaemon(), newVersion()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, cmd := range group.commands {

@@ -20,21 +20,21 @@ import (
 
 const defaultColumns = 80
 
-// Draw handles one call of the status line. chainFile, if set, holds the
-// user's harness.Chain. It reads no transcript and starts no daemon: without
-// one, there is nothing known to draw.
+// Draw handles one call of the status line. The user's harness.Chain is in
+// chainFile if that is set, and else in the environment. It reads no
+// transcript and starts no daemon: without one, there is nothing known to draw.
 func Draw(adapter harness.Adapter, env harness.Env, chainFile string, stdin io.Reader, stdout io.Writer) error {
 	payload, err := io.ReadAll(io.LimitReader(stdin, event.MaxSize))
 	if err != nil {
 		return err
 	}
 	call, err := adapter.StatusLine(env, payload)
-	if chainFile != "" {
-		if own := strings.TrimRight(chained(env, chainFile, call.State, payload), "\r\n"); own != "" {
+	if chain := findChain(env, chainFile); chain.Command != "" {
+		if own := strings.TrimRight(chained(env, chain, call, payload), "\r\n"); own != "" {
 			fmt.Fprintln(stdout, own)
 		}
 	}
-	if err != nil {
+	if err != nil || env.Getenv(nestedVariable) != "" {
 		return err
 	}
 

@@ -88,41 +88,28 @@ func usersStatusLine(env harness.Env, args []string, given string) gjson.Result 
 		sources = strings.Split(strings.ReplaceAll(values[len(values)-1], " ", ""), ",")
 	}
 	texts := []string{given}
-	for _, file := range []struct{ source, path string }{
-		{"local", filepath.Join(env.Dir, ".claude", "settings.local.json")},
-		{"project", filepath.Join(env.Dir, ".claude", "settings.json")},
-		{"user", filepath.Join(configDir(env), "settings.json")},
-	} {
+	for _, file := range settingsFiles(env) {
 		if slices.Contains(sources, file.source) {
 			texts = append(texts, inlineOrFile(file.path, env.Dir))
 		}
 	}
-	for _, text := range texts {
-		// The harness ignores a whole file that is not strict JSON.
-		if settings, err := parseObject([]byte(text)); err == nil && settings["statusLine"].IsObject() {
-			return settings["statusLine"]
-		}
-	}
-	return gjson.Result{}
+	return firstStatusLine(texts...)
 }
 
+// statusLineSetting keeps the user's command in a file, since the setting may
+// go on the command line for all to see.
 func statusLineSetting(env harness.Env, users gjson.Result) (json.RawMessage, error) {
-	setting := jsonObject{}
-	for key, value := range members(users) {
-		setting[key] = json.RawMessage(value.Raw)
-	}
-	args := []string{"status-line", name}
-	if command := users.Get("command").Str; command != "" {
-		chain, err := json.Marshal(harness.Chain{Command: command, RefreshSeconds: users.Get("refreshInterval").Float()})
+	words := []string{env.Executable, "status-line", name}
+	if chain := chainOf(users); chain.Command != "" {
+		data, err := json.Marshal(chain)
 		if err != nil {
 			return nil, err
 		}
 		path := env.Home.Session(os.Getpid(), "chain.json")
-		if err := home.WriteFile(path, chain); err != nil {
+		if err := home.WriteFile(path, data); err != nil {
 			return nil, err
 		}
-		args = append(args, path)
+		words = append(words, path)
 	}
-	setting["type"], setting["command"], setting["refreshInterval"] = "command", shellLine(env.Executable, args...), 1
-	return json.Marshal(setting)
+	return withCommand(users, shellWords(words...)+" 2>/dev/null || true"), nil
 }

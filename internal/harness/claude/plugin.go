@@ -1,11 +1,13 @@
 package claude
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
@@ -16,38 +18,76 @@ import (
 // long before it unless the machine itself is stalled.
 const hookTimeout = 5
 
+// pluginDescription is how an install knows its own manifest: it must not change.
+const pluginDescription = "Shows what agents are doing, and why"
+
 type jsonObject = map[string]any
 
-// shellLine returns a command line for sh that runs meanwhile and succeeds
-// silently even if the program is missing or dies: exit status 2, which is
-// Go's for a crash, would tell the harness to refuse the tool call.
-func shellLine(executable string, args ...string) string {
-	words := append([]string{executable}, args...)
+func shellWords(words ...string) string {
+	quoted := make([]string, len(words))
 	for i, word := range words {
-		words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 	}
-	return strings.Join(words, " ") + " 2>/dev/null || true"
+	return strings.Join(quoted, " ")
 }
 
-// pluginFiles returns the plugin that attaches meanwhile, by relative path.
-// Its hooks are synchronous: what an async hook says for a child reaches the parent.
-func pluginFiles(executable string) map[string][]byte {
+// hookLine returns a command line for sh that succeeds silently even if the
+// program is missing or dies: exit status 2, which is Go's for a crash, would
+// tell the harness to refuse the tool call. The payload is read in any case,
+// so that the harness sees no broken pipe.
+func hookLine(executable string) string {
+	return shellWords(executable, "hook", name) + " 2>/dev/null || cat >/dev/null 2>&1 || true"
+}
+
+// serverScript becomes the MCP server $0, which must be the harness's own
+// child. If that program is gone, it stands in as a server without tools,
+// because the harness warns of one that exits. It has no "${", which the
+// harness would expand.
+const serverScript = `[ -x "$0" ] && exec "$0" "$@"
+while read -r line; do
+  id=$(printf '%s\n' "$line" | sed -n 's/.*"id": *\([^,}]*\).*/\1/p')
+  case $line in
+  *'"initialize"'*) reply='"result":{"protocolVersion":"2025-06-18","capabilities":{},"serverInfo":{"name":"meanwhile","version":"removed"}}' ;;
+  *'"ping"'*) reply='"result":{}' ;;
+  *) reply='"error":{"code":-32601,"message":"meanwhile has been removed"}' ;;
+  esac
+  [ -z "$id" ] || printf '{"jsonrpc":"2.0","id":%s,%s}\n' "$id" "$reply"
+done`
+
+func serverEntry(executable string) jsonObject {
+	argv := []string{executable, "mcp", name}
+	if runtime.GOOS != "windows" {
+		argv = append([]string{"/bin/sh", "-c", serverScript}, argv...)
+	}
+	// Without alwaysLoad a slow start would change the tool list mid-run.
+	return jsonObject{"command": argv[0], "args": argv[1:], "alwaysLoad": true}
+}
+
+// pluginFiles returns the plugin that attaches meanwhile. Its hooks are
+// synchronous: what an async hook says for a child reaches the parent.
+func pluginFiles(executable string) []harness.File {
 	hooks := jsonObject{}
 	for hook := range handlers() {
-		hooks[hook] = []jsonObject{{"hooks": []jsonObject{
-			{"type": "command", "command": shellLine(executable, "hook", name), "timeout": hookTimeout},
-		}}}
+		hooks[hook] = []jsonObject{{"hooks": []jsonObject{{"type": "command", "command": hookLine(executable), "timeout": hookTimeout}}}}
 	}
-	files := map[string][]byte{}
-	for path, content := range map[string]jsonObject{
-		".claude-plugin/plugin.json": {"name": "meanwhile", "description": "Shows what agents are doing, and why"},
-		"hooks/hooks.json":           {"hooks": hooks},
-		// Without alwaysLoad a slow start would change the tool list mid-run.
-		".mcp.json": {"mcpServers": jsonObject{"meanwhile": jsonObject{"command": executable, "args": []string{"mcp", name}, "alwaysLoad": true}}},
-	} {
-		files[path], _ = json.MarshalIndent(content, "", "  ") // plain maps always encode
+	file := func(path, mark string, content jsonObject) harness.File {
+		return harness.File{Path: path, Mark: mark, Content: append(encode(content, "  "), '\n')}
 	}
-	return files
+	return []harness.File{
+		file("hooks/hooks.json", shellWords("hook", name), jsonObject{"hooks": hooks}),
+		file(".mcp.json", `"meanwhile"`, jsonObject{"mcpServers": jsonObject{"meanwhile": serverEntry(executable)}}),
+		file(".claude-plugin/plugin.json", pluginDescription, jsonObject{"name": "meanwhile", "description": pluginDescription}),
+	}
+}
+
+// encode leaves the <, > and & of command lines readable.
+func encode(v jsonObject, indent string) []byte {
+	var out bytes.Buffer
+	enc := json.NewEncoder(&out)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", indent)
+	_ = enc.Encode(v) // plain values and parsed JSON always encode
+	return bytes.TrimSpace(out.Bytes())
 }
 
 // writePlugin returns a folder that holds the plugin. It is named for its
@@ -56,12 +96,12 @@ func writePlugin(env harness.Env) (string, error) {
 	files := pluginFiles(env.Executable)
 	sum := sha256.Sum256(fmt.Append(nil, files))
 	dir := env.Home.Path("plugins", fmt.Sprintf("%s-%x", name, sum[:6]))
-	for path, content := range files {
-		path = filepath.Join(dir, path)
+	for _, f := range files {
+		path := filepath.Join(dir, f.Path)
 		if _, err := os.Stat(path); err == nil {
 			continue
 		}
-		if err := home.WriteFile(path, content); err != nil {
+		if err := home.WriteFile(path, f.Content); err != nil {
 			return "", err
 		}
 	}

@@ -1,7 +1,13 @@
 package claude
 
 import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
 )
@@ -18,4 +24,89 @@ func readStatusLine(env harness.Env, payload []byte) (harness.StatusLineCall, er
 	// The session's duration is the one part that changes with every call.
 	state := strings.Replace(string(payload), `"total_duration_ms":`+p["cost"].Get("total_duration_ms").Raw, "", 1)
 	return harness.StatusLineCall{Session: session, Margin: statusLineMargin, State: state}, err
+}
+
+// firstStatusLine returns the user's own statusLine setting from the first
+// settings text that has one, looking through any that meanwhile installed.
+func firstStatusLine(texts ...string) gjson.Result {
+	for _, text := range texts {
+		// The harness ignores a whole file that is not strict JSON.
+		settings, _ := parseObject([]byte(text))
+		setting := settings["statusLine"]
+		if users, attached := detachStatusLine(json.RawMessage(setting.Raw)); attached {
+			setting = gjson.ParseBytes(users)
+		}
+		if setting.IsObject() {
+			return setting
+		}
+	}
+	return gjson.Result{}
+}
+
+func chainOf(users gjson.Result) harness.Chain {
+	setting := members(users)
+	return harness.Chain{Command: setting.str("command"), RefreshSeconds: setting["refreshInterval"].Float()}
+}
+
+func editable(setting gjson.Result) jsonObject {
+	copied := jsonObject{}
+	if setting.IsObject() {
+		for key, value := range members(setting) {
+			copied[key] = json.RawMessage(value.Raw)
+		}
+	}
+	return copied
+}
+
+// withCommand returns the user's setting, padding and all, with our command.
+func withCommand(users gjson.Result, command string) json.RawMessage {
+	setting := editable(users)
+	setting["type"], setting["command"], setting["refreshInterval"] = "command", command, 1
+	return encode(setting, "")
+}
+
+// An installed command keeps the user's in a shell variable, whose name says
+// where that came from. So the user's line needs no file of ours, runs by
+// itself once meanwhile is gone, and can be read back by an uninstall.
+const (
+	fromSameFile  = "own"
+	fromOtherFile = "inherited"
+)
+
+// installedStatusLine returns the setting for an install. program is the shell
+// words that run meanwhile.
+func installedStatusLine(program, origin string, users gjson.Result) json.RawMessage {
+	ours := program + " " + shellWords("status-line", name) + " 2>/dev/null"
+	chain := chainOf(users)
+	if chain.Command == "" {
+		return withCommand(users, ours+" || true")
+	}
+	if chain.RefreshSeconds > 0 {
+		ours = fmt.Sprintf("%s=%s %s", harness.ChainRefreshVariable, strconv.FormatFloat(chain.RefreshSeconds, 'f', -1, 64), ours)
+	}
+	return withCommand(users, fmt.Sprintf(`%[1]s=%[2]s; %[3]s="$%[1]s" %[4]s || eval "$%[1]s"`,
+		origin, shellWords(chain.Command), harness.ChainVariable, ours))
+}
+
+// detachStatusLine is the inverse of installedStatusLine. It must go on
+// reading what every earlier release has written.
+func detachStatusLine(value json.RawMessage) (users json.RawMessage, attached bool) {
+	const quoted = `'[^']*'(?:\\''[^']*')*`
+	installed := regexp.MustCompile(`^(?:(\w+)=(` + quoted + `); ` + harness.ChainVariable + `="\$\w+" (?:` + harness.ChainRefreshVariable + `=([0-9.]+) )?)?` +
+		`(?:` + quoted + `|` + regexp.QuoteMeta(projectProgram) + `) 'status-line' '` + name + `' 2>/dev/null \|\| (?:true|eval "\$\w+")$`)
+	current := gjson.ParseBytes(value)
+	ours := chainOf(current)
+	match := installed.FindStringSubmatch(ours.Command)
+	if match == nil || match[1] != fromSameFile {
+		return nil, match != nil
+	}
+	setting := editable(current)
+	setting["command"] = strings.ReplaceAll(match[2][1:len(match[2])-1], `'\''`, "'")
+	if ours.RefreshSeconds == 1 { // any other is the user's choice since
+		delete(setting, "refreshInterval")
+		if seconds, err := strconv.ParseFloat(match[3], 64); err == nil {
+			setting["refreshInterval"] = seconds
+		}
+	}
+	return encode(setting, ""), true
 }

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/meanwhile/meanwhile/internal/doctor"
+)
+
+func newDoctor() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "doctor [HARNESS]",
+		Short: "Find out why meanwhile is silent, and how to fix it",
+		Long: `Check each harness, the daemon, the spool, the log and the config, as seen from
+this folder, and give the fix for each finding. It starts no agent and prints no
+secret. It exits 1 if there is a problem; warnings alone exit 0.`,
+		Example: `  meanwhile doctor
+  meanwhile doctor claude --json`,
+		Args:      cobra.MaximumNArgs(1),
+		ValidArgs: setupNames(),
+		// A broken setting is one of the findings.
+		RunE: invoke(func(in *invocation, args []string) error { return runDoctor(in, args, asJSON) },
+			func(*cobra.Command, error) error { return nil }),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
+	return cmd
+}
+
+func runDoctor(in *invocation, args []string, asJSON bool) error {
+	if len(args) > 0 {
+		if _, err := setupFor(args); err != nil {
+			return err
+		}
+	}
+	var subjects []doctor.Subject
+	for _, setup := range setups() {
+		if len(args) == 0 || slices.Contains(args, setup.Name) {
+			adapter, _ := adapterFor([]string{setup.Name})
+			subjects = append(subjects, doctor.Subject{Setup: setup, Phases: adapter.Phases})
+		}
+	}
+	report := doctor.Examine(in.cmd.Context(), in.env, subjects)
+	if !asJSON {
+		report.Print(in.out, in.view())
+	} else if err := in.printJSON(report); err != nil {
+		return err
+	}
+	if !report.OK {
+		return errors.New("doctor found a problem")
+	}
+	return nil
+}

@@ -1,0 +1,75 @@
+package claude
+
+import (
+	"encoding/json"
+	"errors"
+	"path"
+	"path/filepath"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/meanwhile/meanwhile/internal/harness"
+)
+
+const (
+	// pluginDir, under the user's or a project's .claude, loads with no
+	// setting. The --plugin-dir of `run` replaces it, having the same name.
+	pluginDir = "skills/meanwhile"
+	// launcher is how a project's settings run meanwhile without naming its path.
+	launcher       = pluginDir + "/meanwhile.sh"
+	projectProgram = `sh "${CLAUDE_PROJECT_DIR:-.}/.claude/` + launcher + `"`
+)
+
+// Setup returns how Claude Code is attached for good.
+func Setup() harness.Setup {
+	return harness.Setup{
+		Name: name, Title: "Claude Code", Oldest: "2.1.358",
+		Limits:         []string{"a retry shows only once its next attempt starts", "the status line is hidden during permission dialogs"},
+		ProjectConsent: "Claude Code will ask you to trust this folder, and whether to use the MCP server \"meanwhile\"; without it agents report by text.",
+		Places:         places, Check: check,
+	}
+}
+
+type settingsFile struct{ source, path string }
+
+// settingsFiles lists them in order of precedence.
+func settingsFiles(env harness.Env) []settingsFile {
+	return []settingsFile{
+		{"local", filepath.Join(env.Dir, ".claude", "settings.local.json")},
+		{"project", filepath.Join(env.Dir, ".claude", "settings.json")},
+		{"user", filepath.Join(configDir(env), "settings.json")},
+	}
+}
+
+func places(env harness.Env, project bool) []harness.Place {
+	place := harness.Place{Root: configDir(env), Receipt: pluginDir + "/.install.json"}
+	file, program, inherited := "settings.json", shellWords(env.Executable), gjson.Result{}
+	if project {
+		// The local file is the one that is not shared. Its status line hides
+		// the project's and the user's, so it has to carry whichever applied.
+		place.Root, file, program = filepath.Join(env.Dir, ".claude"), "settings.local.json", projectProgram
+		others := settingsFiles(env)[1:]
+		inherited = firstStatusLine(inlineOrFile(others[0].path, env.Dir), inlineOrFile(others[1].path, env.Dir))
+		const mark = "# Written by meanwhile"
+		script := mark + ".\nexec " + shellWords(env.Executable) + " \"$@\"\n"
+		place.Files = []harness.File{harness.Uncommitted(pluginDir), {Path: launcher, Mark: mark, Content: []byte(script)}}
+	}
+	for _, f := range pluginFiles(env.Executable) {
+		f.Path = path.Join(pluginDir, f.Path)
+		place.Files = append(place.Files, f)
+	}
+	place.Settings = []harness.Setting{{
+		Path: file, Key: "statusLine", Detach: detachStatusLine,
+		Attach: func(value json.RawMessage) (json.RawMessage, error) {
+			users := gjson.ParseBytes(value)
+			switch {
+			case users.Type == gjson.Null:
+				return installedStatusLine(program, fromOtherFile, inherited), nil
+			case !users.IsObject():
+				return nil, errors.New(`statusLine is not an object such as {"type": "command", "command": "…"}; correct or remove it`)
+			}
+			return installedStatusLine(program, fromSameFile, users), nil
+		},
+	}}
+	return []harness.Place{place}
+}
