@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -119,7 +118,7 @@ func readActivity(path string, r io.Reader) (activity meanwhile.Activity, err er
 		err = errors.New("it is over the limit of 1 MiB")
 	}
 	if err == nil {
-		err = json.Unmarshal(data, &activity)
+		err = event.Unmarshal(data, &activity)
 	}
 	if err != nil {
 		return activity, fmt.Errorf("%s does not hold an activity as JSON: %w", source, err)

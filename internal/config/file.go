@@ -58,9 +58,21 @@ func readFile(path string) (map[string]entry, error) {
 		if len(bytes.TrimSpace(lines[line-1])) == 0 {
 			return f.entries, errors.Join(append(syntax, f.errs...)...)
 		}
-		lines[line-1] = nil
+		lines[line-1] = mend(lines[line-1])
 		data = bytes.Join(lines, []byte("\n"))
 	}
+}
+
+// mend returns what to read in place of a broken line: nothing, unless it is
+// the heading of a table, on which the lines below it depend.
+func mend(line []byte) []byte {
+	for _, def := range Definitions() {
+		table, _, _ := strings.Cut(def.Key, ".")
+		if heading := "[" + table + "]"; string(bytes.Trim(line, "[] \t\r")) == table && string(line) != heading {
+			return []byte(heading)
+		}
+	}
+	return nil
 }
 
 type file struct {

@@ -34,6 +34,14 @@ func (m *Machine) Snapshot(f Filter) meanwhile.Snapshot {
 	return s
 }
 
+// Agent returns the agent with an id, if it is in memory.
+func (m *Machine) Agent(id string) (meanwhile.Agent, bool) {
+	if a := m.agents[id]; a != nil {
+		return a.View(), true
+	}
+	return meanwhile.Agent{}, false
+}
+
 // Project returns an agent's project folder, or else its parent's.
 func (m *Machine) Project(agent, parent string) string {
 	if a := cmp.Or(m.agents[agent], m.agents[parent]); a != nil {

@@ -42,7 +42,7 @@ func (d *daemon) command(req wire.CommandRequest) (meanwhile.Agent, error) {
 	var refusal error
 	err = d.engine.Do(func(m *core.Machine, now core.Stamp) {
 		if refusal = m.Request(now, agent.ID, req.Kind, message, shown); refusal == nil {
-			agent = m.Snapshot(core.Filter{Agent: agent.ID}).Agents[0]
+			agent, _ = m.Agent(agent.ID)
 		}
 	})
 	return agent, cmp.Or(refusal, err)

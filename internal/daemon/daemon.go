@@ -100,7 +100,7 @@ func (d *daemon) serve(ctx context.Context, listener net.Listener, socket string
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: 10 * time.Second,
 	}
-	watcher := newWatcher(d)
+	watcher, notifier := newWatcher(d), newNotifier(d)
 	// Before the first answer, so that nobody is shown an agent that died
 	// or ended while the daemon was away.
 	watcher.round()
@@ -114,6 +114,7 @@ func (d *daemon) serve(ctx context.Context, listener net.Listener, socket string
 		}
 	})
 	wg.Go(func() { d.prune(ctx) })
+	wg.Go(func() { notifier.run(ctx) })
 	if d.Ready != nil {
 		d.Ready()
 	}

@@ -30,6 +30,7 @@ func Prepare(e Event, r checkin.Reader) (Event, error) {
 		return Event{}, err
 	}
 	s := r.Scrubber
+	e.At = e.At.UTC()
 	e.prepareSteps(r)
 	e.read(r)
 
@@ -106,6 +107,10 @@ func (e *Event) validate() error {
 		return fmt.Errorf(`"project" is longer than %d bytes`, maxProject)
 	case len(e.Text) > MaxSize:
 		return ErrTooLarge
+	case !e.At.IsZero() && (e.At.Unix() < 0 || e.At.UTC().Year() > 9000):
+		return errors.New(`"at" must lie between the years 1970 and 9000`)
+	case max(e.InputTokens, e.OutputTokens) > math.MaxInt32:
+		return errors.New("a token count is too large for one model call")
 	case e.PID < 0 || e.PID > math.MaxInt32:
 		return errors.New(`"pid" is not a process id`)
 	case e.Attempt < 0 || e.RetryDelayMs < 0 || e.InputTokens < 0 || e.OutputTokens < 0:

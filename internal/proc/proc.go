@@ -29,11 +29,12 @@ func Alive(pid int, start int64) bool {
 }
 
 // Detach starts this program again with the given arguments and environment,
-// in a session of its own, in the root folder and with no standard streams,
+// in a session of its own, in the root folder and with none of this one's open files,
 // so that nothing waits for it or is held open by it. The channel reports its exit.
 func Detach(executable string, args, environ []string) (<-chan error, error) {
 	cmd := exec.Command(executable, args...)
-	cmd.Env, cmd.SysProcAttr = environ, detached()
+	cmd.Env = environ
+	detach(cmd)
 	cmd.Dir = filepath.VolumeName(executable) + string(os.PathSeparator)
 	if err := cmd.Start(); err != nil {
 		return nil, err

@@ -4,11 +4,29 @@ package proc
 
 import (
 	"context"
+	"os"
 	"os/exec"
+	"strconv"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
-func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+func detach(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	// A descriptor that this process inherited would be passed on, unless its
+	// place among the extra files is nil.
+	const firstExtra = 3
+	last := firstExtra - 1
+	open, _ := os.ReadDir("/dev/fd")
+	for _, e := range open {
+		fd, _ := strconv.Atoi(e.Name())
+		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); err == nil && flags&unix.FD_CLOEXEC == 0 {
+			last = max(last, fd)
+		}
+	}
+	cmd.ExtraFiles = make([]*os.File, last+1-firstExtra)
+}
 
 // Replace makes this process the given program, so that its standard streams,
 // signals and exit status need no passing on. It returns only on failure.

@@ -55,7 +55,8 @@ func (c Client) connect(ctx context.Context) (net.Conn, error) {
 // the daemon: its secrets, and its settings, which are not other agents'.
 func (c Client) daemonEnviron() []string {
 	environ := append([]string(nil), c.Home.Environ...)
-	for _, name := range []string{"HOME", "TZ", "SYSTEMROOT"} {
+	// For status files, and for desktop notifications.
+	for _, name := range []string{"HOME", "TZ", "SYSTEMROOT", "PATH", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"} {
 		if value, ok := os.LookupEnv(name); ok {
 			environ = append(environ, name+"="+value)
 		}
