@@ -29,6 +29,10 @@ type instance struct {
 
 func newInstance(t *testing.T, environ ...string) *instance {
 	t.Parallel()
+	return newSerialInstance(t, environ...)
+}
+
+func newSerialInstance(t *testing.T, environ ...string) *instance {
 	dir := t.TempDir()
 	in := &instance{T: t, dir: dir, home: home.Under(filepath.Join(dir, "instance"))}
 	in.environ = append(append(environ, "HOME="+dir, "TMPDIR="+dir, "MEANWHILE_CHECKIN_AFTER=1s"), in.home.Environ...)

@@ -5,6 +5,7 @@ package cli_test
 import (
 	"bufio"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -159,24 +160,6 @@ func TestRacingBoundariesDrawOneReminder(t *testing.T) {
 	}
 }
 
-func TestManyFirstHooksShareOneDaemonAndLoseNothing(t *testing.T) {
-	in := newInstance(t)
-	const hooks = 12
-	var wg sync.WaitGroup
-	for i := range hooks {
-		wg.Go(func() {
-			if out := in.hook(fmt.Sprint("kid", i), "SubagentStart"); out != "" {
-				t.Errorf("a hook printed %q", out)
-			}
-		})
-	}
-	wg.Wait()
-	// Two daemons would each hold only a part of them.
-	if agents := in.agents(); len(agents) != hooks {
-		t.Errorf("%d of %d agents arrived", len(agents), hooks)
-	}
-}
-
 func TestPlantedSecretsGoNowhere(t *testing.T) {
 	// The first has no shape that a scrubber could know, so it must never be taken in.
 	const shapeless, variable, token = "PLANTED-words", "PLANTED9environment7value", "ghp_" + "PLANTEDabcdefghijklmnopqrstuvwxyz012"
@@ -248,5 +231,28 @@ func TestTheStatusLineIsDrawnUnderTheUsersOwn(t *testing.T) {
 	}
 	if after, _ := os.ReadFile(filepath.Join(in.dir, "runs")); len(after) != len(before) {
 		t.Error("the user's command ran again although the session had not changed")
+	}
+}
+
+func TestAnOddTimeCostsOnlyItsOwnEvent(t *testing.T) {
+	in := newInstance(t)
+	in.run(`{"agent":"odd","kind":"start","at":"0000-01-01T00:00:00+01:00"}`, "emit")
+	if out := in.run(startChild, "emit"); out != `{"directives":[]}`+"\n" {
+		t.Errorf("the next event got %s", out)
+	}
+}
+
+func TestTheDaemonHoldsNoDescriptorOfItsStarter(t *testing.T) {
+	in := newInstance(t)
+	r, w, err := os.Pipe()
+	in.must(err)
+	defer r.Close()
+	cmd := in.command("", "status")
+	cmd.ExtraFiles = []*os.File{w}
+	in.must(cmd.Run())
+	w.Close()
+	in.must(r.SetDeadline(time.Now().Add(patience)))
+	if _, err := io.ReadAll(r); err != nil {
+		t.Errorf("the pipe is still open: %v", err)
 	}
 }

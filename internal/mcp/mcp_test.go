@@ -2,6 +2,7 @@ package mcp_test
 
 import (
 	"slices"
+	"sync"
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -12,13 +13,13 @@ import (
 
 func connect(t *testing.T, tools ...string) *sdk.ClientSession {
 	ours, theirs := sdk.NewInMemoryTransports()
-	served := make(chan error, 1)
-	go func() { served <- mcp.Serve(t.Context(), ours, tools) }()
+	var server sync.WaitGroup
+	server.Go(func() { _ = mcp.Serve(t.Context(), ours, tools) }) // it ends with the test
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), theirs, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = session.Close(); <-served })
+	t.Cleanup(func() { _ = session.Close(); server.Wait() })
 	return session
 }
 

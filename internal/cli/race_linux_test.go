@@ -1,0 +1,36 @@
+package cli_test
+
+import (
+	"fmt"
+	"os"
+	"sync"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/meanwhile/meanwhile/internal/proc"
+)
+
+// This test runs alone and adopts what its hooks detach, so that it can count
+// the daemons and outlast those that lose the race.
+func TestManyFirstHooksShareOneDaemonAndLoseNothing(t *testing.T) {
+	in := newSerialInstance(t)
+	in.must(unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0))
+	defer func() { in.must(unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0)) }()
+	const hooks = 12
+	var wg sync.WaitGroup
+	for i := range hooks {
+		wg.Go(func() {
+			if out := in.hook(fmt.Sprint("kid", i), "SubagentStart"); out != "" {
+				t.Errorf("a hook printed %q", out)
+			}
+		})
+	}
+	wg.Wait()
+	if agents := in.agents(); len(agents) != hooks {
+		t.Errorf("%d of %d agents arrived", len(agents), hooks)
+	}
+	if !eventually(func() bool { return len(proc.Descendants(os.Getpid())) == 1 }) {
+		t.Errorf("want one daemon, got %+v", proc.Descendants(os.Getpid()))
+	}
+}
