@@ -16,6 +16,9 @@ const (
 	// turnReserve is how many model calls must be left after the next one for
 	// an agent to afford spending that one on a check-in.
 	turnReserve = 3
+	// compactionNear is the one reason to withhold that also holds back steers
+	// and notes: any message added there may displace results the model has not seen.
+	compactionNear = "compaction-near"
 )
 
 // cycle is an agent's place in the check-in cycle.

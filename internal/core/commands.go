@@ -137,7 +137,7 @@ func (m *Machine) takeStop(a *Agent, e *event.Event) []meanwhile.Directive {
 
 func (m *Machine) takeSteers(a *Agent, e *event.Event) (directives []meanwhile.Directive) {
 	for _, c := range a.Commands {
-		if c.Kind == meanwhile.CommandSteer && c.waits() && !e.Late {
+		if c.Kind == meanwhile.CommandSteer && c.waits() && !e.Late && e.Withhold != compactionNear {
 			m.deliver(a, c, e)
 			directives = append(directives, meanwhile.Directive{Kind: meanwhile.DirectiveSteer, Text: checkin.SteerPrefix + c.message})
 		}

@@ -31,7 +31,10 @@ func (m *Machine) notify(a *Agent, n notice) {
 // It is apart from Apply so that a keeper can add one in between.
 func (m *Machine) TakeNotes(e event.Event) (directives []meanwhile.Directive) {
 	a := m.agents[e.Agent]
-	if a == nil || !a.live() || a.Turn.Over || a.Turn.Stopping || e.Late || e.Kind != meanwhile.KindStart && e.Kind != meanwhile.KindBoundary {
+	if a == nil || !a.live() || a.Turn.Over || a.Turn.Stopping || e.Late {
+		return nil
+	}
+	if e.Kind != meanwhile.KindStart && (e.Kind != meanwhile.KindBoundary || e.Withhold == compactionNear) {
 		return nil
 	}
 	for i, n := range a.Notices {
