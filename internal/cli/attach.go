@@ -15,11 +15,12 @@ import (
 	"github.com/meanwhile/meanwhile/internal/config"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/claude"
+	"github.com/meanwhile/meanwhile/internal/harness/pi"
 	"github.com/meanwhile/meanwhile/internal/hook"
 	"github.com/meanwhile/meanwhile/internal/proc"
 )
 
-func adapters() []harness.Adapter { return []harness.Adapter{claude.Adapter()} }
+func adapters() []harness.Adapter { return []harness.Adapter{claude.Adapter(), pi.Adapter()} }
 
 func harnessNames() (names []string) {
 	for _, a := range adapters() {
@@ -49,6 +50,7 @@ func newRun() *cobra.Command {
 your files is edited, and your own hooks, settings and status line keep working.
 Flags before the harness's name are meanwhile's; all that follows is the harness's.`,
 		Example: `  meanwhile run claude
+  meanwhile run pi
   meanwhile run --checkin-after 90s claude --continue
   meanwhile run --checkins off claude -p "fix the failing tests"`,
 		ValidArgs: harnessNames(),
@@ -81,8 +83,14 @@ func runHarness(in *invocation, args []string) error {
 	attached, err := adapter.Launch(in.env, args[1:])
 	if err != nil {
 		warn(in.cmd.ErrOrStderr(), fmt.Errorf("running %s unattached: %w", adapter.Name, err))
-		attached = args[1:]
-	} else if err := in.startDaemon(); err != nil {
+		return proc.Replace(path, args, os.Environ())
+	}
+	if adapter.LaunchEnv != nil {
+		for variable, value := range adapter.LaunchEnv(in.env) {
+			os.Setenv(variable, value)
+		}
+	}
+	if err := in.startDaemon(); err != nil {
 		warn(in.cmd.ErrOrStderr(), err)
 	}
 	return proc.Replace(path, append([]string{adapter.Name}, attached...), os.Environ())
@@ -104,6 +112,9 @@ one, on stdout. It always exits 0, and notes failures only in meanwhile's log.
 func runHook(args []string) {
 	env, envErr := hook.NewEnv()
 	adapter, err := adapterFor(args)
+	if err == nil && adapter.Decode == nil {
+		err = fmt.Errorf("%s has no command hooks; attach with `meanwhile run %[1]s`", adapter.Name)
+	}
 	if err = errors.Join(err, envErr); err == nil {
 		hook.Run(adapter, env, os.Stdin, os.Stdout)
 		return

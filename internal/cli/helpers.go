@@ -4,9 +4,12 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/meanwhile/meanwhile/internal/bridge"
 	"github.com/meanwhile/meanwhile/internal/demo"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/hook"
@@ -31,6 +34,7 @@ func helperCommands() []*cobra.Command {
 	}
 	return []*cobra.Command{
 		helper("mcp HARNESS", 1, serveMCP),
+		helper("bridge HARNESS", 1, serveBridge),
 		helper("follow HARNESS SESSION", 2, followSession),
 		helper("chain FILE", 1, func(in *invocation, args []string) error {
 			return statusline.RunChain(in.cmd.Context(), args[0])
@@ -39,6 +43,19 @@ func helperCommands() []*cobra.Command {
 			return demo.Work(args[0], in.cmd.InOrStdin())
 		}),
 	}
+}
+
+func serveBridge(in *invocation, args []string) error {
+	adapter, err := adapterFor(args)
+	if err != nil {
+		return err
+	}
+	if adapter.Bridge == nil {
+		return errors.New(adapter.Name + " has no shim")
+	}
+	// A harness that has gone leaves its last events in the pipe.
+	signal.Ignore(syscall.SIGPIPE)
+	return bridge.Serve(in.cmd.Context(), adapter, in.env, in.cmd.InOrStdin(), in.out)
 }
 
 func followSession(in *invocation, args []string) error {

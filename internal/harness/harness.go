@@ -17,11 +17,21 @@ type Adapter struct {
 	Name string
 	// Phases says which phases the adapter can show, and how it knows.
 	Phases map[meanwhile.Phase]Sight
+	// Features says what else works on the harness.
+	Features Features
 
-	// Decode reads one hook payload. Its errors must not quote the payload.
-	Decode func(env Env, payload []byte) (Call, error)
+	// Channel, if set, is the only way in which its agents can check in.
+	Channel meanwhile.Channel
+
+	// Decode is for a harness that runs a command for each hook.
+	Decode Decoder
+	// Bridge is for a harness whose shim talks to one long-lived process. The
+	// Decoder that it returns sees that shim's messages in order, and may keep state.
+	Bridge func() Decoder
 	// Launch returns the arguments that attach meanwhile for one run, given the user's.
 	Launch func(env Env, args []string) ([]string, error)
+	// LaunchEnv, if set, returns the variables that such a run needs as well.
+	LaunchEnv func(env Env) map[string]string
 	// Follow, for a harness whose files say more than its hooks, returns a reader of them.
 	Follow func(env Env, s Session) Follower
 	// HasStepTables reports whether any agent that the session can start has a step table.
@@ -29,6 +39,9 @@ type Adapter struct {
 	// StatusLine reads the payload of a harness that runs a command to draw its status line.
 	StatusLine func(env Env, payload []byte) (StatusLineCall, error)
 }
+
+// Decoder reads one native payload. Its errors must not quote the payload.
+type Decoder func(env Env, payload []byte) (Call, error)
 
 // Sight is how an adapter knows of a phase.
 type Sight string
@@ -87,7 +100,7 @@ type Call struct {
 	// Closing says that the session is over, and needs no follower.
 	Closing bool
 	// Reply encodes the directives that the events drew, which may be none.
-	// It returns nil for no output.
+	// It returns nil for no output. A bridge has a reply of its own and ignores it.
 	Reply func([]meanwhile.Directive) []byte
 }
 

@@ -1,0 +1,155 @@
+package pi
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/checkin"
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/harness"
+)
+
+// session decodes the messages of one Pi session, which is one agent.
+type session struct {
+	// env and events belong to the message being decoded.
+	env    harness.Env
+	events []event.Event
+
+	id, project, model string
+	pid                int
+	lineage
+	settings settings
+	reader   checkin.Reader
+
+	// running is set from a prompt until Pi has settled.
+	running bool
+	// outcome is how the run ends if Pi settles now.
+	outcome meanwhile.State
+	// failures counts the failed requests in a row.
+	failures int
+	turn     turn
+}
+
+func (s *session) decode(env harness.Env, payload []byte) (harness.Call, error) {
+	m := gjson.ParseBytes(payload)
+	kind := m.Get("type").Str
+	s.env, s.events = env, nil
+	if kind == "session_start" {
+		s.open(m)
+	}
+	if s.id == "" {
+		return harness.Call{}, errors.New("no session_start has named the session")
+	}
+	if given := m.Get("settings"); given.IsObject() {
+		s.settings = settings{given}
+	}
+	s.model = cmp.Or(m.Get("model").Str, s.model)
+
+	switch kind {
+	case "before_agent_start":
+		s.prompt(m)
+	case "agent_start":
+		// A retry starts again within its run, and on Pi 0.86.1 a run that an
+		// extension triggers has no before_agent_start.
+		if !s.running {
+			s.prompt(m)
+		}
+	case "session_before_compact":
+		s.compact(m.Get("reason").Str)
+	case "session_compact", "session_compact_failed":
+		if s.running || s.isMain() {
+			s.add(meanwhile.KindCompactEnd)
+		}
+	case "agent_settled":
+		s.settle(m.Get("aborted").Bool())
+	case "session_shutdown":
+		s.shutDown(m.Get("reason").Str)
+	case "tool_execution_start":
+		s.toolStart(m) // a background workflow makes calls while its agent is idle
+	default:
+		if s.running {
+			s.work(kind, m)
+		}
+	}
+	return harness.Call{Session: harness.Session{Root: s.id, PID: s.pid, Project: s.project}, Events: s.events}, nil
+}
+
+// add appends an event about the session's agent. Each says who that is, since
+// the daemon may have missed its start. The pointer is good until the next add.
+func (s *session) add(kind meanwhile.Kind) *event.Event {
+	e := event.New(s.id, kind)
+	e.Harness, e.Project, e.PID, e.Model = name, s.project, s.pid, s.model
+	e.Parent, e.Guess, e.Name, e.Label, e.Background = s.parent, s.guess, s.name, s.label, s.background
+	s.events = append(s.events, e)
+	return &s.events[len(s.events)-1]
+}
+
+func (s *session) open(m gjson.Result) {
+	*s = session{env: s.env, id: m.Get("session").Str, pid: int(m.Get("pid").Int()), project: m.Get("cwd").Str, model: m.Get("model").Str}
+	s.reader.Scrubber = s.env.Scrubber(s.project)
+	s.settings = readSettings(s.env, s.project)
+	if s.lineage = s.findRoot(m.Get("mode").Str); s.known {
+		s.announce()
+	}
+}
+
+// announce makes the agent known, or live again, without beginning a run.
+func (s *session) announce() { s.add(meanwhile.KindStart).Then = meanwhile.KindIdle }
+
+func (s *session) prompt(m gjson.Result) {
+	prompt, definition := m.Get("prompt").Str, m.Get("definition").Str
+	if !s.known {
+		s.identify(prompt, definition, m.Get("sessionName").Str)
+	}
+	s.running, s.outcome, s.failures, s.turn = true, meanwhile.StateDone, 0, turn{}
+	s.reader.Task = prompt
+	e := s.add(meanwhile.KindStart)
+	e.RequestFollows, e.Interrupt = true, "press Esc in Pi"
+	if s.background {
+		e.Interrupt = "use the subagent extension's own stop command"
+	}
+	e.Plan, e.Dispatch = event.ReadPlan(definition, channel), event.ReadDispatch(prompt)
+}
+
+func (s *session) compact(reason string) {
+	switch {
+	case s.running:
+	case s.isMain():
+		s.announce() // its last run may have been interrupted
+	default:
+		return // a child exists only for its runs
+	}
+	s.add(meanwhile.KindCompactStart).Reason = reason
+}
+
+// settle ends a run. agent_end does not: retries and compaction come after it.
+func (s *session) settle(aborted bool) {
+	if !s.running {
+		return
+	}
+	s.running = false
+	s.release()
+	if aborted {
+		s.outcome = meanwhile.StateCancelled
+	}
+	if s.isMain() && s.outcome == meanwhile.StateDone {
+		s.add(meanwhile.KindIdle)
+		return
+	}
+	s.add(meanwhile.KindEnd).Outcome = s.outcome
+}
+
+// shutDown is no Exit: a child in a process of its own outlives its parent,
+// and tells of its own end.
+func (s *session) shutDown(reason string) {
+	switch {
+	case reason == "reload":
+	case s.running:
+		s.settle(true)
+	case s.isMain():
+		s.add(meanwhile.KindEnd)
+	}
+}

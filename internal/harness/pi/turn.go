@@ -1,0 +1,210 @@
+package pi
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
+)
+
+// maxText is how much of a reply is searched for a check-in.
+const maxText = 64 << 10
+
+// turn is one model call and the tool calls in its reply.
+type turn struct {
+	// requesting is set until the turn's request has gone out. Pi makes others,
+	// to keep the prompt cache warm, which the agent does not wait for.
+	requesting bool
+	status     int
+	failure    *meanwhile.RetryError
+
+	// calls holds the open calls, and whether each delegates.
+	calls map[string]bool
+	// terminating counts the results that ask Pi to end the run.
+	terminating int64
+	prompting   bool
+}
+
+// work decodes what happens within a run.
+func (s *session) work(kind string, m gjson.Result) {
+	t := &s.turn
+	s.checkLaunch()
+	switch kind {
+	case "turn_start":
+		*t = turn{requesting: true}
+	case "before_provider_request":
+		if t.requesting {
+			t.requesting = false
+			s.add(meanwhile.KindModelRequest)
+		}
+	case "after_provider_response":
+		t.status = int(m.Get("status").Int())
+	case "message_update":
+		switch m.Get("assistantMessageEvent.type").Str {
+		case "thinking_start":
+			s.add(meanwhile.KindThinking)
+		case "text_start", "toolcall_start":
+			s.add(meanwhile.KindText)
+		}
+	case "message_end":
+		s.reply(m.Get("message"), m.Get("signalAborted").Bool())
+	case "tool_execution_end":
+		s.toolEnd(m)
+	case "ui_prompt_start", "ui_prompt_end":
+		s.dialog(kind == "ui_prompt_start")
+	case "turn_end":
+		s.turnEnd(m)
+	case "agent_end":
+		s.retry()
+	}
+}
+
+func (s *session) reply(message gjson.Result, aborted bool) {
+	if message.Get("role").Str != "assistant" {
+		return
+	}
+	t := &s.turn
+	t.requesting = false
+	usage := message.Get("usage")
+	input, output := usage.Get("input").Int()+usage.Get("cacheRead").Int()+usage.Get("cacheWrite").Int(), usage.Get("output").Int()
+	if input > 0 || output > 0 {
+		e := s.add(meanwhile.KindUsage)
+		e.InputTokens, e.OutputTokens = max(input, 0), max(output, 0)
+	}
+	switch reason := message.Get("stopReason").Str; {
+	case aborted || reason == "aborted":
+		s.outcome = meanwhile.StateCancelled
+	case reason == "error":
+		s.outcome, t.failure = meanwhile.StateFailed, readFailure(message.Get("errorMessage").Str, t.status)
+		s.failures++
+	default:
+		s.outcome, s.failures = meanwhile.StateDone, 0
+		if message.Get(`content.#(type=="toolCall")`).Exists() {
+			s.say(meanwhile.KindText, message)
+		} else {
+			s.say(meanwhile.KindFinishing, message).RequestFollows = true
+		}
+	}
+}
+
+// blocks joins a message's blocks of one type. Past maxText whole lines are
+// dropped, since a secret cut in two would not be recognised, and filler keeps
+// what is left from passing for a bare reply.
+func blocks(message gjson.Result, kind string) string {
+	var parts []string
+	for _, block := range message.Get("content").Array() {
+		if block.Get("type").Str == kind {
+			parts = append(parts, block.Get(kind).Str)
+		}
+	}
+	text := strings.Join(parts, "\n\n")
+	if len(text) <= maxText {
+		return text
+	}
+	return text[:strings.LastIndexByte(text[:maxText], '\n')+1] + strings.Repeat("\n\nThe text goes on.", 20)
+}
+
+// say adds an event that carries a reply.
+func (s *session) say(kind meanwhile.Kind, message gjson.Result) *event.Event {
+	text := blocks(message, "text")
+	reading := s.reader.Text(text)
+	if thought := s.reader.Thinking(blocks(message, "thinking")); reading.Report == nil && thought.Report != nil {
+		// With no text beside it, it is all that the agent would end on.
+		thought.Bare = reading.Bare || reading.Verdict == ""
+		reading = thought
+	}
+	e := s.add(kind)
+	e.Text, e.Reading = text, &reading
+	return e
+}
+
+func (s *session) toolStart(m gjson.Result) {
+	call, tool, args := m.Get("toolCallId").Str, m.Get("toolName").Str, m.Get("args")
+	// A call that a tool makes is part of that tool's work.
+	if outer := m.Get("parentToolCallId").Str; outer != "" {
+		s.noteLaunch(outer, call, tool, args)
+		return
+	}
+	if s.turn.calls == nil {
+		s.turn.calls = map[string]bool{}
+	}
+	s.turn.calls[call] = delegates(tool, args)
+	e := s.add(meanwhile.KindToolStart)
+	e.Call, e.Tool, e.Digest = call, tool, s.env.Digest(args.Raw)
+	if s.turn.calls[call] {
+		e.Spawn = &event.Spawn{Name: args.Get("agent").Str, Label: args.Get("label").Str}
+		s.beginWaiting(call)
+		s.noteLaunch(call, call, tool, args)
+	}
+}
+
+func (s *session) toolEnd(m gjson.Result) {
+	call, failed := m.Get("toolCallId").Str, m.Get("isError").Bool()
+	delegating, open := s.turn.calls[call]
+	if !open {
+		return
+	}
+	delete(s.turn.calls, call)
+	if m.Get("result.terminate").Bool() {
+		s.turn.terminating++
+	}
+	if delegating {
+		s.endWaiting(call, failed)
+	}
+	e := s.add(meanwhile.KindToolEnd)
+	e.Call, e.Tool, e.Failed = call, m.Get("toolName").Str, failed
+	e.Digest = s.env.Digest(m.Get("result.content").Raw)
+}
+
+// dialog counts only while one of the agent's own calls may be waiting on it:
+// the user can also open one by a command, and the agent then works on.
+func (s *session) dialog(opened bool) {
+	t := &s.turn
+	waits := false
+	for _, delegating := range t.calls {
+		waits = waits || opened && !delegating
+	}
+	switch {
+	case waits:
+		s.add(meanwhile.KindInputNeeded).Reason = "question"
+	case t.prompting:
+		s.add(meanwhile.KindInputGiven)
+	}
+	t.prompting = waits
+}
+
+func (s *session) turnEnd(m gjson.Result) {
+	results := m.Get("toolResults").Int()
+	switch {
+	case m.Get("signalAborted").Bool():
+		// Pi calls a turn whose tool was interrupted completed.
+		s.outcome = meanwhile.StateCancelled
+	case s.outcome == meanwhile.StateDone && results > s.turn.terminating:
+		e := s.add(meanwhile.KindBoundary)
+		e.Channel, e.RequestFollows = channel, true
+		e.Withhold = cmp.Or(s.nearCompaction(m), behindQueue(m))
+	}
+}
+
+// nearCompaction guards against a reminder that Pi would keep in place of the
+// tool results before it, which the model would then never see.
+func (s *session) nearCompaction(m gjson.Result) string {
+	const margin = 2000 // tokens: the reminder, and the error of Pi's estimate
+	tokens, window := m.Get("usage.tokens").Int(), m.Get("usage.contextWindow").Int()
+	if reserve, compacts := s.settings.reserve(m.Get("provider").Str + "/" + s.model); compacts && window > 0 && tokens+margin > window-reserve {
+		return "compaction-near"
+	}
+	return ""
+}
+
+// behindQueue is for Pi 0.86.1, where a reminder travels in the user's queue.
+// Behind another message it would arrive a turn late, without the guard.
+func behindQueue(m gjson.Result) string {
+	if m.Get("queued").Bool() {
+		return "message-queued"
+	}
+	return ""
+}
