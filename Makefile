@@ -1,4 +1,4 @@
-.PHONY: build test lint e2e
+.PHONY: build test lint lint-js e2e
 
 build:
 	go build -o bin/meanwhile ./cmd/meanwhile
@@ -6,12 +6,16 @@ build:
 test:
 	go test ./...
 
-lint:
+lint: lint-js
 	"$$(scripts/tool golangci-lint)/golangci-lint" run ./...
 	GOOS=darwin go vet ./cmd/...
 	GOOS=windows go vet ./cmd/...
 
+lint-js:
+	scripts/need npm
+	scripts/lint-js
+
 # RUN=pattern selects tests. They mostly wait on a harness, so several run at once.
 e2e:
 	scripts/need tmux npm
-	go test -tags e2e -count=1 -parallel 3 -timeout 12m -run '$(RUN)' ./e2e
+	go test -tags e2e -count=1 -parallel 3 -timeout 20m -run '$(RUN)' ./e2e

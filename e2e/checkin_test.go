@@ -3,9 +3,7 @@
 package e2e
 
 import (
-	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -137,10 +135,7 @@ func TestCardIsOnScreenWhileTheChildWorks(t *testing.T) {
 				w.openWhenDue("kid", quiet)
 				w.wait("the reminder", answer.Reached)
 				answer.Open()
-				r := scripted.Checkin()
-				q := regexp.QuoteMeta
-				took := s.waitFor(fmt.Sprintf(`Progress · .* reported \d+s ago.*\n\s*Current  %s\s+Why      %s\s+Found    %s\s+Next     %s`, q(r.Current), q(r.Why), q(r.Found), q(r.Next)))
-				t.Logf("the card was on screen %v after the answer", took)
+				t.Logf("the card was on screen %v after the answer", s.waitForCard())
 				s.waitFor(`Waiting for \S+ · Running`)
 				equal(t, "background", w.agent("kid").Background, c.background)
 				if n := len(w.model.Requests("main")); !c.background && n != 1 {
@@ -152,7 +147,10 @@ func TestCardIsOnScreenWhileTheChildWorks(t *testing.T) {
 					return w.last("main").Count(scripted.Result("kid")) > 0 && w.agent("main").State == meanwhile.StateIdle
 				})
 				w.wantRealResult("main", "kid")
-				s.waitGone(`Running \(|Progress ·`)
+				s.waitGone(`Running \(`)
+				if !h.keepsCards {
+					s.waitGone(`Progress ·`)
+				}
 			})
 		}
 	})

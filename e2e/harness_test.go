@@ -11,6 +11,7 @@ import (
 // harness is what the shared scenarios need to know of one program.
 type harness struct {
 	name string
+	tool string // what scripts/tool calls it, if not by its name
 	dir  string // where it is installed
 
 	// setUp writes its settings into the world and adds its variables.
@@ -19,12 +20,16 @@ type harness struct {
 	print func(prompt string) []string
 	// ready is on its screen once it takes a prompt.
 	ready string
+	// keepsCards says that cards go into its transcript, where they have no age and stay.
+	keepsCards bool
 
 	shell    func(command string) scripted.Call
 	delegate func(agent string, background bool) scripted.Call
+	// delegateAll is for a harness that takes only one blocking delegate in a reply.
+	delegateAll func(agents []string) scripted.Call
 }
 
-var harnesses = []*harness{claude}
+var harnesses = []*harness{claude, pi}
 
 // forEachHarness runs a scenario on every harness.
 func forEachHarness(t *testing.T, scenario func(t *testing.T, h *harness)) {
@@ -47,6 +52,9 @@ func (h *harness) blocked(name string) scripted.Step {
 
 // parentOf returns the part of a main agent that starts the children at once.
 func (h *harness) parentOf(background bool, children ...string) scripted.Part {
+	if h.delegateAll != nil && !background && len(children) > 1 {
+		return scripted.Part{Steps: []scripted.Step{scripted.Do(h.delegateAll(children))}}
+	}
 	var calls []scripted.Call
 	for _, child := range children {
 		calls = append(calls, h.delegate(child, background))
@@ -54,5 +62,6 @@ func (h *harness) parentOf(background bool, children ...string) scripted.Part {
 	return scripted.Part{Steps: []scripted.Step{scripted.Do(calls...)}}
 }
 
-// label is the label that delegate gives a child.
+// label is the label that delegate gives a child. Where a call takes none,
+// the child's agent type is named for its part.
 func label(agent string) string { return "Task of " + agent }

@@ -5,10 +5,12 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -36,8 +38,8 @@ func run(m *testing.M) int {
 		fmt.Println("these tests need tmux")
 		return 1
 	}
-	for _, h := range harnesses {
-		install := exec.Command("../scripts/tool", h.name)
+	for _, h := range slices.Concat(harnesses, []*harness{piOldest}) {
+		install := exec.Command("../scripts/tool", cmp.Or(h.tool, h.name))
 		install.Stderr = os.Stderr
 		out, err := install.Output()
 		if err != nil {

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -80,6 +81,17 @@ func (s *screen) waitFor(pattern string) time.Duration {
 	s.w.t.Helper()
 	re := regexp.MustCompile(pattern)
 	return s.w.wait("the screen to show "+pattern, func() bool { return re.MatchString(s.text()) })
+}
+
+// waitForCard returns how long it took for the personas' check-in to be on screen.
+func (s *screen) waitForCard() time.Duration {
+	s.w.t.Helper()
+	age := ` reported \d+s ago.*`
+	if s.w.h.keepsCards {
+		age = ` · \d+s`
+	}
+	r, q := scripted.Checkin(), regexp.QuoteMeta
+	return s.waitFor(fmt.Sprintf(`Progress · .*%s\n\s*Current  %s\s+Why      %s\s+Found    %s\s+Next     %s`, age, q(r.Current), q(r.Why), q(r.Found), q(r.Next)))
 }
 
 func (s *screen) waitGone(pattern string) {

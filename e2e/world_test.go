@@ -38,6 +38,7 @@ type world struct {
 	home    string
 	project string
 	env     []string
+	script  scripted.Script
 	model   *scripted.Server
 	daemon  wire.Client
 }
@@ -49,7 +50,7 @@ func newWorld(t *testing.T, h *harness, script scripted.Script) *world {
 	must(t, err)
 	root, err = filepath.EvalSymlinks(root)
 	must(t, err)
-	w := &world{t: t, h: h, home: filepath.Join(root, "home"), project: filepath.Join(root, "project"), model: scripted.Start(script)}
+	w := &world{t: t, h: h, home: filepath.Join(root, "home"), project: filepath.Join(root, "project"), script: script, model: scripted.Start(script)}
 	w.daemon.Home = home.Home{State: filepath.Join(w.home, ".local", "state", "meanwhile")}
 	w.env = []string{
 		"HOME=" + w.home, "TMPDIR=" + filepath.Join(root, "tmp"), "PATH=" + binDir + ":" + h.dir + ":/usr/bin:/bin",
@@ -200,7 +201,7 @@ func (w *world) agents() []meanwhile.Agent {
 // agent returns the agent that plays a part, or the zero Agent.
 func (w *world) agent(name string) meanwhile.Agent {
 	for _, a := range w.agents() {
-		if a.Label == label(name) || name == "main" && a.Parent == "" {
+		if a.Label == label(name) || a.Name == name && a.Parent != "" || name == "main" && a.Parent == "" {
 			return a
 		}
 	}

@@ -28,7 +28,7 @@ func (s *Server) messages(w http.ResponseWriter, r *http.Request) {
 		kind := map[int]string{429: "rate_limit_error", 529: "overloaded_error"}[step.Status]
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(step.Status)
-		_ = json.NewEncoder(w).Encode(object{"type": "error", "error": object{"type": cmp.Or(kind, "api_error"), "message": "scripted failure"}})
+		_ = json.NewEncoder(w).Encode(object{"type": "error", "error": object{"type": cmp.Or(kind, "api_error"), "message": cmp.Or(step.Error, "scripted failure")}})
 		return
 	}
 	writeMessage(w, step, n, body.Get("model").Str, body.Get("stream").Bool())

@@ -28,6 +28,8 @@ type Step struct {
 	Gate *Gate
 	// Status, if set, fails the request with this HTTP status.
 	Status int
+	// Error is the message of that failure, if not a meaningless one.
+	Error string
 
 	Thinking string
 	Text     string

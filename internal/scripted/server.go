@@ -88,7 +88,7 @@ func (s *Server) next(r Request) (Step, int) {
 	defer s.mu.Unlock()
 	tag := s.ownTag(r)
 	switch {
-	case tag != nil && r.Count("Respond with TEXT ONLY") > 0:
+	case tag != nil && (r.Count("Respond with TEXT ONLY") > 0 || strings.Contains(r.System, "context summarization assistant")):
 		r.Agent = Summary
 	case tag == nil || len(r.Tools) == 0:
 		r.Agent = Aside
