@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"os"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -26,7 +25,7 @@ func equal(t *testing.T, what string, got, want any) {
 }
 
 func TestReminderReachesOnlyTheQuietChild(t *testing.T) {
-	forEachHarness(t, func(t *testing.T, h *harness) {
+	forEachHarnessWith(t, needs{childCheckins}, func(t *testing.T, h *harness) {
 		siblingEnds := scripted.NewGate()
 		w := newWorld(t, h, scripted.Script{
 			"main": h.parentOf(false, "kid", "sibling"),
@@ -89,7 +88,7 @@ func TestPersonas(t *testing.T) {
 		{"heartbeat", scripted.Heartbeat, nil, 1},
 		{"echoes", scripted.Echoes, nil, 1},
 	}
-	forEachHarness(t, func(t *testing.T, h *harness) {
+	forEachHarnessWith(t, needs{childCheckins}, func(t *testing.T, h *harness) {
 		for _, c := range personas {
 			t.Run(c.name, func(t *testing.T) {
 				t.Parallel()
@@ -119,11 +118,14 @@ func TestPersonas(t *testing.T) {
 }
 
 func TestCardIsOnScreenWhileTheChildWorks(t *testing.T) {
-	forEachHarness(t, func(t *testing.T, h *harness) {
+	forEachHarnessWith(t, needs{childCheckins, rowOnScreen, cardOnScreen}, func(t *testing.T, h *harness) {
 		for name, c := range map[string]struct {
 			background bool
 			persona    scripted.Persona
 		}{"blocking": {false, scripted.ByTool}, "background": {true, scripted.ByTool}, "prose": {false, scripted.Prose}} {
+			if c.background && h.blockingOnly {
+				continue
+			}
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
 				quiet, answer := scripted.NewGate(), scripted.NewGate()
@@ -157,7 +159,7 @@ func TestCardIsOnScreenWhileTheChildWorks(t *testing.T) {
 }
 
 func TestGuardHoldsWithoutTheDaemon(t *testing.T) {
-	forEachHarness(t, func(t *testing.T, h *harness) {
+	forEachHarnessWith(t, needs{childCheckins}, func(t *testing.T, h *harness) {
 		for name, interfere := range map[string]func(*world){
 			"killed": func(w *world) { w.signalDaemon(syscall.SIGKILL) },
 			"killed and unable to start": func(w *world) {
@@ -208,7 +210,7 @@ func TestOffCostsNoRequest(t *testing.T) {
 
 		w := newWorld(t, h, script())
 		w.env = append(w.env, "MEANWHILE_LONG_TOOL="+threshold)
-		p := w.startCommand("meanwhile", slices.Concat([]string{"run", "--checkins", "off", h.name}, h.print(scripted.Tag("main")+" go"))...)
+		p := w.startWith([]string{"--checkins", "off"}, scripted.Tag("main")+" go")
 		// The signal shows that the threshold has passed, and that the rest still works.
 		w.wait("a long-tool signal", func() bool { return len(w.agent("kid").Signals) > 0 })
 		w.release("long")
@@ -222,7 +224,7 @@ func TestOffCostsNoRequest(t *testing.T) {
 }
 
 func TestSwitchingOnReachesARunningChild(t *testing.T) {
-	forEachHarness(t, func(t *testing.T, h *harness) {
+	forEachHarnessWith(t, needs{childCheckins}, func(t *testing.T, h *harness) {
 		quiet := scripted.NewGate()
 		w := newWorld(t, h, scripted.Script{
 			"main": h.parentOf(false, "kid"),
@@ -242,7 +244,7 @@ func TestSwitchingOnReachesARunningChild(t *testing.T) {
 }
 
 func TestSecretsReachNoOutputAndNoFile(t *testing.T) {
-	forEachHarness(t, func(t *testing.T, h *harness) {
+	forEachHarnessWith(t, needs{childCheckins}, func(t *testing.T, h *harness) {
 		secrets := map[string]string{
 			"prompt": "in-the-prompt-7731", "argument": "in-an-argument-7732", "result": "in-a-result-7733",
 			"environment": "plain words only 7734", "token": "ghp_" + strings.Repeat("Zq7x", 9),
@@ -257,7 +259,7 @@ func TestSecretsReachNoOutputAndNoFile(t *testing.T) {
 		})
 		w.write("secret.txt", secrets["result"])
 		w.env = append(w.env, "DEPLOY_PHRASE="+secrets["environment"], "MEANWHILE_STEPS=on")
-		p := w.startCommand("meanwhile", append([]string{"run", h.name}, h.print(scripted.Tag("main")+" use "+secrets["prompt"])...)...)
+		p := w.startWith(nil, scripted.Tag("main")+" use "+secrets["prompt"])
 		w.openWhenDue("kid", quiet)
 		w.waitBlocked("long")
 		w.wait("the report", func() bool { return w.agent("kid").Checkin.Report != nil })

@@ -124,7 +124,9 @@ func TestLongToolTellsBusyFromInactive(t *testing.T) {
 				w.wait("the signal", func() bool { return len(w.agent("kid").Signals) > 0 })
 				took := w.wait(string(c.want), func() bool { return w.agent("kid").Signals[0].Process == c.want })
 				t.Logf("the tool read %s %v after the signal", c.want, took)
-				s.waitFor(`Running \(\w+\) · ` + c.fact + ` · \d+s`)
+				if h.has(rowOnScreen) {
+					s.waitFor(`Running \(\w+\) · ` + c.fact + ` · \d+s`)
+				}
 				if programs := w.agent("kid").Signals[0].Programs; !slices.Contains(programs, "sh") {
 					t.Errorf("programs = %q", programs)
 				}

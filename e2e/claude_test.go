@@ -12,6 +12,7 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/checkin"
+	claudeadapter "github.com/meanwhile/meanwhile/internal/harness/claude"
 	"github.com/meanwhile/meanwhile/internal/history"
 	"github.com/meanwhile/meanwhile/internal/scripted"
 )
@@ -19,9 +20,10 @@ import (
 type object = map[string]any
 
 var claude = &harness{
-	name:  "claude",
-	ready: `❯`,
-	print: func(prompt string) []string { return []string{"-p", prompt} },
+	name:    "claude",
+	adapter: claudeadapter.Adapter(),
+	ready:   `❯`,
+	print:   func(prompt string) []string { return []string{"-p", prompt} },
 	shell: func(command string) scripted.Call {
 		return scripted.Call{Name: "Bash", Input: object{"command": command, "description": "Run a command"}}
 	},

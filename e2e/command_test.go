@@ -37,7 +37,7 @@ func (w *world) commands(name string) (states []string) {
 }
 
 func TestSteerAndAskReachOneChildAlone(t *testing.T) {
-	forEachHarness(t, func(t *testing.T, h *harness) {
+	forEachHarnessWith(t, needs{canSteer, childCheckins}, func(t *testing.T, h *harness) {
 		const message = "Leave /etc/hosts alone; use --dry-run."
 		w := twoChildren(t, h, false)
 		p := w.start()
@@ -62,8 +62,11 @@ func TestSteerAndAskReachOneChildAlone(t *testing.T) {
 }
 
 func TestStopEndsOneChildAloneAndItsParentIsTold(t *testing.T) {
-	forEachHarness(t, func(t *testing.T, h *harness) {
+	forEachHarnessWith(t, needs{canStop}, func(t *testing.T, h *harness) {
 		for name, background := range map[string]bool{"blocking": false, "background": true} {
+			if background && h.blockingOnly {
+				continue
+			}
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
 				w := twoChildren(t, h, background)

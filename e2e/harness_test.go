@@ -5,6 +5,7 @@ package e2e
 import (
 	"testing"
 
+	adapter "github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/scripted"
 )
 
@@ -13,6 +14,11 @@ type harness struct {
 	name string
 	tool string // what scripts/tool calls it, if not by its name
 	dir  string // where it is installed
+
+	// adapter's declarations decide which shared scenarios apply.
+	adapter adapter.Adapter
+	// blockingOnly says that the program has no children in the background.
+	blockingOnly bool
 
 	// setUp writes its settings into the world and adds its variables.
 	setUp func(w *world)
@@ -33,13 +39,7 @@ var harnesses = []*harness{claude, pi}
 
 // forEachHarness runs a scenario on every harness.
 func forEachHarness(t *testing.T, scenario func(t *testing.T, h *harness)) {
-	t.Parallel()
-	for _, h := range harnesses {
-		t.Run(h.name, func(t *testing.T) {
-			t.Parallel()
-			scenario(t, h)
-		})
-	}
+	forEachHarnessWith(t, nil, scenario)
 }
 
 // echo returns a step that runs a trivial command.

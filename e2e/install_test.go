@@ -54,7 +54,7 @@ func (w *world) doctor() (report doctor.Report) {
 }
 
 func TestInstalledHarnessIsSupervisedOnce(t *testing.T) {
-	forEachHarness(t, func(t *testing.T, h *harness) {
+	forEachHarnessWith(t, needs{childCheckins}, func(t *testing.T, h *harness) {
 		for name, start := range map[string]func(*world) *process{
 			"after an upgrade": func(w *world) *process {
 				w.packaged("1")

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path/filepath"
 
+	piadapter "github.com/meanwhile/meanwhile/internal/harness/pi"
 	"github.com/meanwhile/meanwhile/internal/scripted"
 )
 
@@ -16,6 +17,7 @@ const piWindow = 100_000 // tokens
 // there are several, which takes a workflow and a process for each.
 var pi = &harness{
 	name:       "pi",
+	adapter:    piadapter.Adapter(),
 	ready:      `m1 •`,
 	keepsCards: true,
 	print:      func(prompt string) []string { return []string{"-p", prompt} },

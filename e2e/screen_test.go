@@ -20,9 +20,9 @@ import (
 // screen is a harness in a tmux server of its own.
 type screen struct{ w *world }
 
-// open starts the harness under `meanwhile run` in a terminal.
+// open starts the harness supervised, in a terminal.
 func (w *world) open(extra ...string) *screen {
-	return w.openCommand(slices.Concat([]string{"meanwhile", "run", w.h.name}, extra)...)
+	return w.openCommand(slices.Concat(w.attached(), extra)...)
 }
 
 func (w *world) openCommand(command ...string) *screen {

@@ -143,9 +143,9 @@ type process struct {
 	exited         chan struct{}
 }
 
-// start runs the harness under `meanwhile run` with the main agent's prompt.
+// start runs the harness supervised, with the main agent's prompt.
 func (w *world) start(extra ...string) *process {
-	return w.startCommand("meanwhile", slices.Concat([]string{"run", w.h.name}, w.h.print(scripted.Tag("main")+" go"), extra)...)
+	return w.startWith(nil, scripted.Tag("main")+" go", extra...)
 }
 
 func (w *world) startCommand(program string, args ...string) *process {
