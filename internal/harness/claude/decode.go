@@ -8,12 +8,13 @@ import (
 	"github.com/meanwhile/meanwhile/internal/checkin"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 // hookCall is one hook payload being decoded.
 type hookCall struct {
 	env     harness.Env
-	payload object
+	payload native.Object
 	session harness.Session
 	agent   string
 	child   bool
@@ -48,7 +49,7 @@ func handlers() map[string]func(*hookCall) {
 }
 
 func decode(env harness.Env, payload []byte) (harness.Call, error) {
-	p, err := parseObject(payload)
+	p, err := native.ParseObject(payload)
 	if err != nil {
 		return harness.Call{}, err
 	}
@@ -56,11 +57,11 @@ func decode(env harness.Env, payload []byte) (harness.Call, error) {
 	if err != nil {
 		return harness.Call{}, err
 	}
-	c := &hookCall{env: env, payload: p, session: session, agent: cmp.Or(p.str("agent_id"), session.Root)}
+	c := &hookCall{env: env, payload: p, session: session, agent: cmp.Or(p.Str("agent_id"), session.Root)}
 	c.child = c.agent != session.Root
-	hook := p.str("hook_event_name")
+	hook := p.Str("hook_event_name")
 	// An agent without a type is the harness's own, such as compaction's summariser.
-	if handle := handlers()[hook]; handle != nil && (!c.child || p.str("agent_type") != "") {
+	if handle := handlers()[hook]; handle != nil && (!c.child || p.Str("agent_type") != "") {
 		handle(c)
 	}
 	return harness.Call{
@@ -74,7 +75,7 @@ func decode(env harness.Env, payload []byte) (harness.Call, error) {
 func (c *hookCall) add(kind meanwhile.Kind) *event.Event {
 	e := event.New(c.agent, kind)
 	e.Harness, e.Project, e.PID = name, c.session.Project, c.session.PID
-	e.Name, e.Model, e.Mode = c.payload.str("agent_type"), c.payload.str("model"), c.payload.str("permission_mode")
+	e.Name, e.Model, e.Mode = c.payload.Str("agent_type"), c.payload.Str("model"), c.payload.Str("permission_mode")
 	if c.child {
 		e.Parent, e.Guess = c.session.Root, true
 	}
@@ -104,10 +105,10 @@ func (c *hookCall) reader() checkin.Reader {
 	return checkin.Reader{Scrubber: c.env.Scrubber(c.session.Project), Task: c.readBrief().task}
 }
 
-func (c *hookCall) autoMode() bool { return c.payload.str("permission_mode") == "auto" }
+func (c *hookCall) autoMode() bool { return c.payload.Str("permission_mode") == "auto" }
 
 func (c *hookCall) sessionStart() {
-	if !c.child && c.payload.str("source") != "compact" {
+	if !c.child && c.payload.Str("source") != "compact" {
 		c.add(meanwhile.KindStart).Then = meanwhile.KindIdle
 	}
 }
@@ -115,7 +116,7 @@ func (c *hookCall) sessionStart() {
 func (c *hookCall) promptSubmit() {
 	start := c.start()
 	// This is the only word of a background child that the user has killed.
-	rest, isNotice := strings.CutPrefix(c.payload.str("prompt"), "<task-notification>")
+	rest, isNotice := strings.CutPrefix(c.payload.Str("prompt"), "<task-notification>")
 	if !isNotice {
 		start.Dispatch = event.ReadDispatch(rest)
 		return
@@ -153,7 +154,7 @@ func (c *hookCall) describeFromMeta() {
 }
 
 func (c *hookCall) preCompact() {
-	trigger := c.payload.str("trigger")
+	trigger := c.payload.Str("trigger")
 	if trigger == "manual" && !c.child {
 		// No prompt precedes /compact, and the last turn may have been interrupted.
 		c.add(meanwhile.KindStart).Then = meanwhile.KindIdle
@@ -188,7 +189,7 @@ func (c *hookCall) subagentStop() {
 }
 
 func (c *hookCall) finishing() *event.Event {
-	text := clip(c.payload.str("last_assistant_message"))
+	text := native.Clip(c.payload.Str("last_assistant_message"))
 	reading := c.reader().Text(text)
 	e := c.add(meanwhile.KindFinishing)
 	e.Reading, e.RequestFollows = &reading, true

@@ -11,6 +11,7 @@ import (
 
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 	"github.com/meanwhile/meanwhile/internal/install/jsonedit"
 )
 
@@ -20,7 +21,7 @@ const pluginID = "meanwhile@skills-dir"
 // loadedSettings is a settings file that the harness obeys.
 type loadedSettings struct {
 	path   string
-	values object
+	values native.Object
 }
 
 func check(env harness.Env) (findings []harness.Finding) {
@@ -41,14 +42,14 @@ func check(env harness.Env) (findings []harness.Finding) {
 			})
 			continue
 		}
-		values, _ := parseObject([]byte(text))
+		values, _ := native.ParseObject([]byte(text))
 		loaded = append(loaded, loadedSettings{file.path, values})
 	}
 	return slices.Concat(findings, checkSwitches(loaded), checkStatusLine(env, loaded), checkDefinitions(env))
 }
 
 // decide returns the value that applies and the file that it is in.
-func decide(loaded []loadedSettings, get func(object) gjson.Result) (gjson.Result, string) {
+func decide(loaded []loadedSettings, get func(native.Object) gjson.Result) (gjson.Result, string) {
 	for _, s := range loaded {
 		if v := get(s.values); v.Exists() {
 			return v, s.path
@@ -58,13 +59,13 @@ func decide(loaded []loadedSettings, get func(object) gjson.Result) (gjson.Resul
 }
 
 func checkSwitches(loaded []loadedSettings) (findings []harness.Finding) {
-	if v, path := decide(loaded, func(o object) gjson.Result { return o["disableAllHooks"] }); v.Type == gjson.True {
+	if v, path := decide(loaded, func(o native.Object) gjson.Result { return o["disableAllHooks"] }); v.Type == gjson.True {
 		findings = append(findings, harness.Finding{
 			Severity: harness.Problem, Code: "hooks-disabled",
 			Message: path + " switches off every hook", Fix: `remove "disableAllHooks" from it`,
 		})
 	}
-	if v, path := decide(loaded, func(o object) gjson.Result { return members(o["enabledPlugins"])[pluginID] }); v.Type == gjson.False {
+	if v, path := decide(loaded, func(o native.Object) gjson.Result { return native.Members(o["enabledPlugins"])[pluginID] }); v.Type == gjson.False {
 		findings = append(findings, harness.Finding{
 			Severity: harness.Problem, Code: "plugin-disabled",
 			Message: path + " switches off meanwhile's plugin", Fix: "claude plugin enable " + pluginID,
@@ -76,9 +77,9 @@ func checkSwitches(loaded []loadedSettings) (findings []harness.Finding) {
 // checkStatusLine finds a project's own status line that hides an installed one.
 func checkStatusLine(env harness.Env, loaded []loadedSettings) []harness.Finding {
 	isOurs := func(setting gjson.Result) bool {
-		return strings.Contains(chainOf(setting).Command, shellWords("status-line", name))
+		return strings.Contains(chainOf(setting).Command, native.ShellWords("status-line", name))
 	}
-	applies, path := decide(loaded, func(o object) gjson.Result { return o["statusLine"] })
+	applies, path := decide(loaded, func(o native.Object) gjson.Result { return o["statusLine"] })
 	installed := slices.ContainsFunc(loaded, func(s loadedSettings) bool { return isOurs(s.values["statusLine"]) })
 	if !installed || isOurs(applies) {
 		return nil

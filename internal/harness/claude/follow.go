@@ -12,6 +12,7 @@ import (
 	"github.com/meanwhile/meanwhile/internal/checkin"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 const (
@@ -55,7 +56,7 @@ func (f *follower) Poll(now time.Time, agents []meanwhile.Agent) (events []event
 	for _, a := range agents {
 		t := previous[a.ID]
 		if t == nil {
-			t = &trail{offset: -window}
+			t = &trail{offset: -native.Window}
 		}
 		f.trails[a.ID] = t
 		if a.ID != f.session.Root {
@@ -98,7 +99,7 @@ func (f *follower) pollPrompt(now time.Time, a meanwhile.Agent, t *trail) []even
 		t.prompted = false
 		return nil
 	}
-	data, _ := readAt(filepath.Join(configDir(f.env), "sessions", strconv.Itoa(f.session.PID)+".json"), 0)
+	data, _ := native.ReadAt(filepath.Join(configDir(f.env), "sessions", strconv.Itoa(f.session.PID)+".json"), 0)
 	switch status := gjson.Get(data, "status").Str; {
 	case status == "waiting":
 		t.prompted = true
@@ -115,13 +116,13 @@ func (f *follower) pollPrompt(now time.Time, a meanwhile.Agent, t *trail) []even
 func (f *follower) pollTranscript(a meanwhile.Agent, t *trail) (events []event.Event) {
 	path := transcriptOf(f.session, a.ID)
 	for range maxReads {
-		data, offset := readAt(path, t.offset)
+		data, offset := native.ReadAt(path, t.offset)
 		whole := data[:strings.LastIndexByte(data, '\n')+1]
 		if t.offset < 0 {
 			t.midLine = offset > 0
 		}
-		if t.offset = offset + int64(len(whole)); whole == "" && len(data) == window {
-			t.offset, t.midLine = offset+window, true
+		if t.offset = offset + int64(len(whole)); whole == "" && len(data) == native.Window {
+			t.offset, t.midLine = offset+native.Window, true
 			continue
 		}
 		reader := checkin.Reader{Scrubber: f.env.Scrubber(f.session.Project), Task: t.brief.task}
@@ -131,7 +132,7 @@ func (f *follower) pollTranscript(a meanwhile.Agent, t *trail) (events []event.E
 			}
 			t.midLine = false
 		}
-		if len(data) < window {
+		if len(data) < native.Window {
 			break
 		}
 	}
@@ -161,7 +162,7 @@ func (t *trail) read(agent string, l line, reader checkin.Reader) []event.Event 
 		if id := l.Get("message.id").Str; id != t.reply {
 			t.reply = id
 			usage := l.event(agent, meanwhile.KindUsage)
-			usage.EventID = eventID(usage.Kind, id)
+			usage.EventID = native.EventID(usage.Kind, id)
 			usage.InputTokens, usage.OutputTokens = l.usage()
 			events = append(events, usage)
 		}
@@ -196,7 +197,7 @@ func retryError(v gjson.Result) *meanwhile.RetryError {
 	_, body, _ := strings.Cut(v.Get("message").Str, " ")
 	return &meanwhile.RetryError{
 		Code:           strings.TrimSuffix(gjson.Get(body, "error.type").Str, "_error"),
-		Message:        clip(v.Get("formatted").Str),
+		Message:        native.Clip(v.Get("formatted").Str),
 		ProviderStatus: int(v.Get("status").Int()),
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 const (
@@ -43,7 +44,7 @@ func settingsFiles(env harness.Env) []settingsFile {
 
 func places(env harness.Env, project bool) []harness.Place {
 	place := harness.Place{Root: configDir(env), Receipt: pluginDir + "/.install.json"}
-	file, program, inherited := "settings.json", shellWords(env.Executable), gjson.Result{}
+	file, program, inherited := "settings.json", native.ShellWords(env.Executable), gjson.Result{}
 	if project {
 		// The local file is the one that is not shared. Its status line hides
 		// the project's and the user's, so it has to carry whichever applied.
@@ -51,7 +52,7 @@ func places(env harness.Env, project bool) []harness.Place {
 		others := settingsFiles(env)[1:]
 		inherited = firstStatusLine(inlineOrFile(others[0].path, env.Dir), inlineOrFile(others[1].path, env.Dir))
 		const mark = "# Written by meanwhile"
-		script := mark + ".\nexec " + shellWords(env.Executable) + " \"$@\"\n"
+		script := mark + ".\nexec " + native.ShellWords(env.Executable) + " \"$@\"\n"
 		place.Files = []harness.File{harness.Uncommitted(pluginDir), {Path: launcher, Mark: mark, Content: []byte(script)}}
 	}
 	for _, f := range pluginFiles(env.Executable) {

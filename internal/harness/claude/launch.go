@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 	"github.com/meanwhile/meanwhile/internal/home"
 )
 
@@ -111,5 +112,5 @@ func statusLineSetting(env harness.Env, users gjson.Result) (json.RawMessage, er
 		}
 		words = append(words, path)
 	}
-	return withCommand(users, shellWords(words...)+" 2>/dev/null || true"), nil
+	return withCommand(users, native.ShellWords(words...)+" 2>/dev/null || true"), nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 // meta is the file beside a child's transcript. It appears about 100 ms after
@@ -30,7 +31,7 @@ func readMeta(transcript string) (m meta, ok bool) {
 	if transcript == "" || err != nil {
 		return m, false
 	}
-	data, _ := readAt(path, 0)
+	data, _ := native.ReadAt(path, 0)
 	m.writtenAt = info.ModTime()
 	return m, json.Unmarshal([]byte(data), &m) == nil
 }

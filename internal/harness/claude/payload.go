@@ -2,50 +2,19 @@ package claude
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"strconv"
 	"strings"
-	"unsafe"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
-// object is the members of a JSON object. They point into its text, so a
-// large tool result is scanned once and never copied.
-type object map[string]gjson.Result
-
-func members(v gjson.Result) object {
-	o := object{}
-	v.ForEach(func(key, value gjson.Result) bool {
-		o[key.Str] = value
-		return true
-	})
-	return o
-}
-
-func (o object) str(key string) string { return o[key].Str }
-
-// parseObject takes ownership of data.
-func parseObject(data []byte) (object, error) {
-	// Not gjson's own check, which recurses without a bound.
-	if !json.Valid(data) {
-		return nil, errors.New("the payload is not valid JSON")
-	}
-	v := gjson.Parse(unsafe.String(unsafe.SliceData(data), len(data)))
-	if !v.IsObject() {
-		return nil, errors.New("the payload is not a JSON object")
-	}
-	return members(v), nil
-}
-
-func sessionOf(env harness.Env, p object) (harness.Session, error) {
+func sessionOf(env harness.Env, p native.Object) (harness.Session, error) {
 	s := harness.Session{
-		Root:       p.str("session_id"),
-		Project:    cmp.Or(env.Getenv("CLAUDE_PROJECT_DIR"), p.str("cwd"), env.Dir),
-		Transcript: p.str("transcript_path"),
+		Root:       p.Str("session_id"),
+		Project:    cmp.Or(env.Getenv("CLAUDE_PROJECT_DIR"), p.Str("cwd"), env.Dir),
+		Transcript: p.Str("transcript_path"),
 	}
 	if s.Root == "" {
 		return s, errors.New("the payload has no session_id")

@@ -8,9 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 	"github.com/meanwhile/meanwhile/internal/home"
 )
 
@@ -22,22 +22,6 @@ const hookTimeout = 5
 const pluginDescription = "Shows what agents are doing, and why"
 
 type jsonObject = map[string]any
-
-func shellWords(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return strings.Join(quoted, " ")
-}
-
-// hookLine returns a command line for sh that succeeds silently even if the
-// program is missing or dies: exit status 2, which is Go's for a crash, would
-// tell the harness to refuse the tool call. The payload is read in any case,
-// so that the harness sees no broken pipe.
-func hookLine(executable string) string {
-	return shellWords(executable, "hook", name) + " 2>/dev/null || cat >/dev/null 2>&1 || true"
-}
 
 // serverScript becomes the MCP server $0, which must be the harness's own
 // child. If that program is gone, it stands in as a server without tools,
@@ -68,13 +52,13 @@ func serverEntry(executable string) jsonObject {
 func pluginFiles(executable string) []harness.File {
 	hooks := jsonObject{}
 	for hook := range handlers() {
-		hooks[hook] = []jsonObject{{"hooks": []jsonObject{{"type": "command", "command": hookLine(executable), "timeout": hookTimeout}}}}
+		hooks[hook] = []jsonObject{{"hooks": []jsonObject{{"type": "command", "command": native.HookLine(executable, name), "timeout": hookTimeout}}}}
 	}
 	file := func(path, mark string, content jsonObject) harness.File {
 		return harness.File{Path: path, Mark: mark, Content: append(encode(content, "  "), '\n')}
 	}
 	return []harness.File{
-		file("hooks/hooks.json", shellWords("hook", name), jsonObject{"hooks": hooks}),
+		file("hooks/hooks.json", native.ShellWords("hook", name), jsonObject{"hooks": hooks}),
 		file(".mcp.json", `"meanwhile"`, jsonObject{"mcpServers": jsonObject{"meanwhile": serverEntry(executable)}}),
 		file(".claude-plugin/plugin.json", pluginDescription, jsonObject{"name": "meanwhile", "description": pluginDescription}),
 	}

@@ -10,13 +10,14 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 // statusLineMargin is the columns that the harness keeps around a status line.
 const statusLineMargin = 4
 
 func readStatusLine(env harness.Env, payload []byte) (harness.StatusLineCall, error) {
-	p, err := parseObject(payload)
+	p, err := native.ParseObject(payload)
 	if err != nil {
 		return harness.StatusLineCall{}, err
 	}
@@ -31,7 +32,7 @@ func readStatusLine(env harness.Env, payload []byte) (harness.StatusLineCall, er
 func firstStatusLine(texts ...string) gjson.Result {
 	for _, text := range texts {
 		// The harness ignores a whole file that is not strict JSON.
-		settings, _ := parseObject([]byte(text))
+		settings, _ := native.ParseObject([]byte(text))
 		setting := settings["statusLine"]
 		if users, attached := detachStatusLine(json.RawMessage(setting.Raw)); attached {
 			setting = gjson.ParseBytes(users)
@@ -44,14 +45,14 @@ func firstStatusLine(texts ...string) gjson.Result {
 }
 
 func chainOf(users gjson.Result) harness.Chain {
-	setting := members(users)
-	return harness.Chain{Command: setting.str("command"), RefreshSeconds: setting["refreshInterval"].Float()}
+	setting := native.Members(users)
+	return harness.Chain{Command: setting.Str("command"), RefreshSeconds: setting["refreshInterval"].Float()}
 }
 
 func editable(setting gjson.Result) jsonObject {
 	copied := jsonObject{}
 	if setting.IsObject() {
-		for key, value := range members(setting) {
+		for key, value := range native.Members(setting) {
 			copied[key] = json.RawMessage(value.Raw)
 		}
 	}
@@ -76,7 +77,7 @@ const (
 // installedStatusLine returns the setting for an install. program is the shell
 // words that run meanwhile.
 func installedStatusLine(program, origin string, users gjson.Result) json.RawMessage {
-	ours := program + " " + shellWords("status-line", name) + " 2>/dev/null"
+	ours := program + " " + native.ShellWords("status-line", name) + " 2>/dev/null"
 	chain := chainOf(users)
 	if chain.Command == "" {
 		return withCommand(users, ours+" || true")
@@ -85,7 +86,7 @@ func installedStatusLine(program, origin string, users gjson.Result) json.RawMes
 		ours = fmt.Sprintf("%s=%s %s", harness.ChainRefreshVariable, strconv.FormatFloat(chain.RefreshSeconds, 'f', -1, 64), ours)
 	}
 	return withCommand(users, fmt.Sprintf(`%[1]s=%[2]s; %[3]s="$%[1]s" %[4]s || eval "$%[1]s"`,
-		origin, shellWords(chain.Command), harness.ChainVariable, ours))
+		origin, native.ShellWords(chain.Command), harness.ChainVariable, ours))
 }
 
 // detachStatusLine is the inverse of installedStatusLine. It must go on

@@ -9,6 +9,7 @@ import (
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 func hasStepTables(env harness.Env, s harness.Session) bool {
@@ -23,7 +24,7 @@ func hasStepTables(env harness.Env, s harness.Session) bool {
 // start adds the start of a run, with what the agent's definition says of it.
 func (c *hookCall) start() *event.Event {
 	var def definition
-	if agentType := c.payload.str("agent_type"); agentType != "" {
+	if agentType := c.payload.Str("agent_type"); agentType != "" {
 		def = findDefinition(c.env, c.session, agentType)
 	}
 	channel := meanwhile.ChannelText
@@ -41,7 +42,7 @@ func (c *hookCall) start() *event.Event {
 	return e
 }
 
-func (c *hookCall) stepCall(call object) {
+func (c *hookCall) stepCall(call native.Object) {
 	// A field of the wrong type stays empty, and the agent hears what is missing.
 	var action meanwhile.StepAction
 	_ = json.Unmarshal([]byte(call["tool_input"].Raw), &action)
@@ -49,7 +50,7 @@ func (c *hookCall) stepCall(call object) {
 		action.Step = step.Raw
 	}
 	e := c.add(meanwhile.KindStep)
-	e.EventID, e.Action = eventID(e.Kind, call.str("tool_use_id")), &action
+	e.EventID, e.Action = native.EventID(e.Kind, call.Str("tool_use_id")), &action
 }
 
 // todos follows the harness's two generations of todo tools.
@@ -67,7 +68,7 @@ func (c *hookCall) todos(tool string, input, response gjson.Result) {
 	}
 	if len(list) > 0 {
 		e := c.add(meanwhile.KindStep)
-		e.EventID, e.Steps, e.SomeSteps = eventID(e.Kind, c.payload.str("tool_use_id")), list, strings.HasPrefix(tool, "Task")
+		e.EventID, e.Steps, e.SomeSteps = native.EventID(e.Kind, c.payload.Str("tool_use_id")), list, strings.HasPrefix(tool, "Task")
 	}
 }
 

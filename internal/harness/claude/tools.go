@@ -9,6 +9,7 @@ import (
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 const (
@@ -31,7 +32,7 @@ func ownTool(tool string) string {
 func spawns(tool string) bool { return tool == "Agent" || tool == "Task" }
 
 func (c *hookCall) preToolUse() {
-	tool, input := c.payload.str("tool_name"), c.payload["tool_input"]
+	tool, input := c.payload.Str("tool_name"), c.payload["tool_input"]
 	switch {
 	case ownTool(tool) != "":
 		c.allow = true
@@ -55,46 +56,38 @@ func (c *hookCall) preToolUse() {
 
 // ownCall reads a call to one of meanwhile's tools. Its MCP server cannot,
 // because it is not told which agent is calling.
-func (c *hookCall) ownCall(call object) {
-	if ownTool(call.str("tool_name")) == harness.StepTool {
+func (c *hookCall) ownCall(call native.Object) {
+	if ownTool(call.Str("tool_name")) == harness.StepTool {
 		c.stepCall(call)
 		return
 	}
-	input := members(call["tool_input"])
+	input := native.Members(call["tool_input"])
 	reading := c.reader().Fields(meanwhile.Report{
-		Current: clip(input.str("current")), Why: clip(input.str("why")),
-		Found: clip(input.str("found")), Next: clip(input.str("next")),
+		Current: native.Clip(input.Str("current")), Why: native.Clip(input.Str("why")),
+		Found: native.Clip(input.Str("found")), Next: native.Clip(input.Str("next")),
 	})
 	e := c.add(meanwhile.KindReport)
-	e.EventID, e.Reading = eventID(e.Kind, call.str("tool_use_id")), &reading
+	e.EventID, e.Reading = native.EventID(e.Kind, call.Str("tool_use_id")), &reading
 }
 
-func (c *hookCall) toolEvent(kind meanwhile.Kind, call object) *event.Event {
+func (c *hookCall) toolEvent(kind meanwhile.Kind, call native.Object) *event.Event {
 	e := c.add(kind)
-	e.Call, e.Tool = call.str("tool_use_id"), call.str("tool_name")
-	e.EventID = eventID(kind, e.Call)
+	e.Call, e.Tool = call.Str("tool_use_id"), call.Str("tool_name")
+	e.EventID = native.EventID(kind, e.Call)
 	return e
 }
 
-// eventID is the same in every hook that sees the same thing happen.
-func eventID(kind meanwhile.Kind, id string) string {
-	if id == "" {
-		return ""
-	}
-	return string(kind) + ":" + id
-}
-
-func (c *hookCall) inputDigest(call object) string {
+func (c *hookCall) inputDigest(call native.Object) string {
 	input := call["tool_input"]
 	// A command is the same call however the model describes it this time.
-	if call.str("tool_name") == "Bash" {
+	if call.Str("tool_name") == "Bash" {
 		input = input.Get("command")
 	}
 	return c.env.Digest(input.Raw)
 }
 
 func (c *hookCall) postToolUse() {
-	tool, response := c.payload.str("tool_name"), c.payload["tool_response"]
+	tool, response := c.payload.Str("tool_name"), c.payload["tool_response"]
 	if ownTool(tool) != "" || tool == handbackTool {
 		return
 	}
@@ -106,7 +99,7 @@ func (c *hookCall) postToolUse() {
 	}
 	e := c.toolEvent(meanwhile.KindToolEnd, c.payload)
 	e.Digest = c.env.Digest(cmp.Or(response.Raw, c.payload["error"].Raw))
-	e.Failed = c.payload.str("hook_event_name") == "PostToolUseFailure" && !c.payload["is_interrupt"].Bool()
+	e.Failed = c.payload.Str("hook_event_name") == "PostToolUseFailure" && !c.payload["is_interrupt"].Bool()
 }
 
 // spawned reads the result of an Agent call, which comes when a blocking
@@ -131,7 +124,7 @@ func (c *hookCall) permissionRequest() {
 	e := c.add(meanwhile.KindInputNeeded)
 	// The payload has no call id, so the input stands in for it.
 	e.Reason, e.Digest = "permission", c.inputDigest(c.payload)
-	if c.payload.str("tool_name") == "AskUserQuestion" {
+	if c.payload.Str("tool_name") == "AskUserQuestion" {
 		e.Reason = "question"
 	}
 }
@@ -139,8 +132,8 @@ func (c *hookCall) permissionRequest() {
 func (c *hookCall) postToolBatch() {
 	var ids []string
 	for _, raw := range c.payload["tool_calls"].Array() {
-		call := members(raw)
-		tool := call.str("tool_name")
+		call := native.Members(raw)
+		tool := call.Str("tool_name")
 		if tool == handbackTool && c.child {
 			c.events = nil
 			return // no model call follows
@@ -151,21 +144,21 @@ func (c *hookCall) postToolBatch() {
 		} else {
 			c.refusedCall(call)
 		}
-		ids = append(ids, call.str("tool_use_id"))
+		ids = append(ids, call.Str("tool_use_id"))
 	}
 	c.describeFromMeta()
 	recent := c.recent()
 	c.push(recent.answers(c.agent, c.reader())...)
 
 	e := c.add(meanwhile.KindBoundary)
-	e.EventID, e.RequestFollows = eventID(e.Kind, strings.Join(ids, ",")), true
+	e.EventID, e.RequestFollows = native.EventID(e.Kind, strings.Join(ids, ",")), true
 	e.Channel, e.Withhold = c.howToAsk(recent)
 }
 
 // refusedCall makes up for the hooks that a denied, unknown or invalid call
 // does not get. Any that it did get have the same event ids, and count first.
-func (c *hookCall) refusedCall(call object) {
-	response := call.str("tool_response")
+func (c *hookCall) refusedCall(call native.Object) {
+	response := call.Str("tool_response")
 	for _, opening := range []string{"<tool_use_error>", "Permission for this", "Permission to use", "PreToolUse:"} {
 		if strings.HasPrefix(response, opening) {
 			c.toolEvent(meanwhile.KindToolStart, call).Digest = c.inputDigest(call)

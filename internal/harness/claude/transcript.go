@@ -1,8 +1,6 @@
 package claude
 
 import (
-	"io"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -12,48 +10,8 @@ import (
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/checkin"
 	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
-
-const (
-	// window is how much of a transcript is read at once, whatever its size.
-	window = 256 << 10
-	// maxText is how much of one piece of text is searched for a check-in.
-	maxText = 64 << 10
-)
-
-// clip drops the whole lines of text past maxText: a secret cut in two would
-// no longer be recognised. What is left is still too long to be a bare reply.
-func clip(text string) string {
-	if len(text) <= maxText {
-		return text
-	}
-	return text[:strings.LastIndexByte(text[:maxText], '\n')+1] + strings.Repeat("\n\nThe text goes on.", 20)
-}
-
-// readAt returns up to window bytes from offset, which counts from the end if
-// it is negative, and the offset of the first of them.
-func readAt(path string, offset int64) (string, int64) {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return "", max(offset, 0)
-	}
-	if offset < 0 {
-		offset = max(0, info.Size()+offset)
-	}
-	if offset >= info.Size() {
-		return "", info.Size()
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return "", offset
-	}
-	defer f.Close()
-	var data strings.Builder
-	size := min(window, info.Size()-offset)
-	data.Grow(int(size))
-	_, _ = io.Copy(&data, io.NewSectionReader(f, offset, size)) // what was read will do
-	return data.String(), offset
-}
 
 // line is one record of a transcript. Its fields are empty if it is not one.
 type line struct{ gjson.Result }
@@ -82,7 +40,7 @@ func (l line) text() string {
 func (l line) event(agent string, kind meanwhile.Kind) event.Event {
 	e := event.New(agent, kind)
 	e.Inferred, e.At = true, l.at()
-	e.EventID = eventID(kind, l.Get("uuid").Str+l.Get("id").Str)
+	e.EventID = native.EventID(kind, l.Get("uuid").Str+l.Get("id").Str)
 	return e
 }
 
@@ -98,7 +56,7 @@ func (l line) said(agent string, r checkin.Reader) event.Event {
 		if block.Get("type").Str == "thinking" {
 			read, text = r.Thinking, block.Get("thinking").Str
 		}
-		text = clip(text)
+		text = native.Clip(text)
 		if reading := read(text); reading.Report != nil || reading.Verdict != "" && (e.Reading == nil || e.Reading.Report == nil) {
 			e.Reading = &reading
 		}
@@ -117,7 +75,7 @@ type brief struct {
 }
 
 func readBrief(transcript string) (b brief) {
-	data, _ := readAt(transcript, 0)
+	data, _ := native.ReadAt(transcript, 0)
 	for text := range strings.Lines(data) {
 		l := parseLine(text)
 		if kind := l.kind(); kind == "assistant" || kind == "api-request" {
@@ -129,7 +87,7 @@ func readBrief(transcript string) (b brief) {
 			b.handsBack = b.handsBack || strings.Contains(l.text(), "final report is delivered")
 			continue
 		}
-		b.found, b.task = true, clip(l.text())
+		b.found, b.task = true, native.Clip(l.text())
 		b.limits = readLimits(l.Get("toolLimits"))
 	}
 	return b
@@ -145,7 +103,7 @@ type recent struct {
 // recent reads back as far as the reply before the latest, which may be the
 // latest on disk: lines arrive about 100 ms after the hooks that follow them.
 func (c *hookCall) recent() (r recent) {
-	data, _ := readAt(c.transcript(), -window)
+	data, _ := native.ReadAt(c.transcript(), -native.Window)
 	replies := map[string]bool{}
 	for _, text := range slices.Backward(strings.SplitAfter(data, "\n")) {
 		if !strings.HasSuffix(text, "\n") {
@@ -168,7 +126,7 @@ func (c *hookCall) recent() (r recent) {
 }
 
 func (l line) usage() (input, output int64) {
-	u := members(l.Get("message.usage"))
+	u := native.Members(l.Get("message.usage"))
 	input = u["input_tokens"].Int() + u["cache_creation_input_tokens"].Int() + u["cache_read_input_tokens"].Int()
 	return max(input, 0), max(u["output_tokens"].Int(), 0)
 }
