@@ -156,8 +156,9 @@ func (m *Machine) derivePhase(a *Agent) (meanwhile.State, meanwhile.Phase) {
 }
 
 func (m *Machine) waitsForChild(a *Agent) bool {
+	forAny := a.Turn.Over || a.Turn.first(func(c *call) bool { return c.open() && c.Waits }) != nil
 	for _, child := range m.children[a.ID] {
-		if child.active() && (a.Turn.Over || !child.Background) {
+		if child.active() && (forAny || !child.Background) {
 			return true
 		}
 	}

@@ -43,6 +43,7 @@ type call struct {
 	StartedAt time.Time `json:"startedAt,omitzero"`
 	SharedAt  time.Time `json:"sharedAt,omitzero"`
 
+	Waits   bool         `json:"waits,omitempty"`
 	Spawn   *event.Spawn `json:"spawn,omitempty"`
 	Claimed bool         `json:"claimed,omitempty"` // a child has been matched with Spawn
 }
@@ -50,7 +51,7 @@ type call struct {
 func (c *call) open() bool { return c.Started && !c.Ended }
 
 // working reports whether c is open and may have processes of its own.
-func (c *call) working() bool { return c.open() && c.Spawn == nil }
+func (c *call) working() bool { return c.open() && c.Spawn == nil && !c.Waits }
 
 func (t *tools) oldest() *call { return t.first((*call).open) }
 
@@ -86,6 +87,7 @@ func (m *Machine) toolStart(a *Agent, e *event.Event) {
 	}
 	a.Checkin.Armed, a.Checkin.Bare = false, false
 	c.Input, c.Spawn, c.Since, c.StartedAt = e.Digest, e.Spawn, m.now(), m.wall
+	c.Waits = e.Waits
 	if e.Late {
 		c.StartedAt = m.timeOf(e)
 	}
@@ -100,7 +102,7 @@ func (m *Machine) toolStart(a *Agent, e *event.Event) {
 	if t.Input != nil && t.Input.Call == "" {
 		m.giveInput(a)
 	}
-	if c.Spawn == nil {
+	if c.Spawn == nil && !c.Waits {
 		m.share(a, c)
 	}
 	c.Started, t.LastTool, t.Over, t.Stopping = true, c.Tool, false, false

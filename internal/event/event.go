@@ -57,6 +57,8 @@ type Event struct {
 
 	// Spawn, on tool-start, says that the call launches a subagent.
 	Spawn *Spawn `json:"spawn,omitempty"`
+	// Waits, on tool-start, says that the call waits for the agent's background children.
+	Waits bool `json:"waits,omitempty"`
 	// Revive, on tool-start, is proof of life: it undoes an ending that the
 	// harness did not carry out, as when another hook refuses a stop.
 	Revive bool `json:"revive,omitempty"`
