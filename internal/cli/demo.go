@@ -1,29 +1,34 @@
 package cli
 
 import (
-	"os"
-	"os/signal"
-	"syscall"
+	"context"
 
 	"github.com/spf13/cobra"
 
 	"github.com/meanwhile/meanwhile/internal/demo"
+	"github.com/meanwhile/meanwhile/internal/tui"
 )
 
 func newDemo() *cobra.Command {
-	return &cobra.Command{
+	var plain bool
+	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Watch scripted agents for 20 seconds; needs no harness or key",
-		Long: `Run a scripted parent and five scripted subagents through a real, temporary daemon.
-Their words are a script; the reminders, rows and signals are meanwhile's own, with
-thresholds of seconds in place of minutes. Nothing is left behind.`,
+		Long: `Run a scripted parent and five scripted subagents through a real, temporary daemon,
+in the dashboard of "meanwhile watch". Their words and token counts are a script; the
+reminders, rows and signals are meanwhile's own, with thresholds of seconds in place
+of minutes. It ends by itself, and nothing is left behind.`,
 		Example: `  meanwhile demo
   meanwhile demo | tee demo.txt`,
 		Args: cobra.NoArgs,
 		RunE: lenient(func(in *invocation, _ []string) error {
-			ctx, stop := signal.NotifyContext(in.cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
+			ctx, stop := in.untilSignal()
 			defer stop()
-			return demo.Run(ctx, in.env.Executable, in.view(), in.out)
+			return demo.Run(ctx, in.env.Executable, in.out, func(ctx context.Context, o tui.Options) error {
+				return in.watch(ctx, o, plain)
+			})
 		}),
 	}
+	cmd.Flags().BoolVar(&plain, "plain", false, plainUsage)
+	return cmd
 }

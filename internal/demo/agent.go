@@ -3,23 +3,11 @@ package demo
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"os/exec"
 	"strconv"
 	"time"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/hook"
-)
-
-// WorkerCommand is the hidden command that calls Work.
-const WorkerCommand = "demo-worker"
-
-// The kinds of worker.
-const (
-	spin = "spin"
-	wait = "wait"
 )
 
 type stage struct {
@@ -35,20 +23,25 @@ type agent struct {
 	*stage
 	id    string
 	calls int
-	// report is its answer to a reminder.
-	report meanwhile.Report
+	// report is its answer to the first reminder and later to the others. Without
+	// one it gives no answer.
+	report, later *meanwhile.Report
+	// stopped makes the rest of its script do nothing.
+	stopped bool
 }
 
 func (s *stage) start(e meanwhile.Event) *agent {
 	a := &agent{stage: s, id: e.Agent}
-	e.Kind, e.Harness, e.Project = meanwhile.KindStart, "scripted", s.project
-	e.Policy = &meanwhile.Policy{CheckinAfterMs: 3000, LongToolMs: 1000}
+	e.Kind, e.Harness, e.Model, e.Project = meanwhile.KindStart, "scripted", "scripted", s.project
+	if e.Policy == nil {
+		e.Policy = &meanwhile.Policy{LongToolMs: 1000}
+	}
 	a.send(e)
 	return a
 }
 
 func (a *agent) send(e meanwhile.Event) []meanwhile.Directive {
-	if a.ctx.Err() != nil {
+	if a.stopped || a.ctx.Err() != nil {
 		return nil
 	}
 	e.Agent = a.id
@@ -60,6 +53,9 @@ func (a *agent) send(e meanwhile.Event) []meanwhile.Directive {
 }
 
 func (a *agent) pause(d time.Duration) {
+	if a.stopped {
+		return
+	}
 	select {
 	case <-time.After(d):
 	case <-a.ctx.Done():
@@ -71,74 +67,45 @@ func (a *agent) think(d time.Duration) {
 	a.pause(d / 2)
 	a.send(meanwhile.Event{Kind: meanwhile.KindThinking})
 	a.pause(d / 2)
+	a.send(meanwhile.Event{Kind: meanwhile.KindUsage, InputTokens: 3100, OutputTokens: 140})
 }
 
-// browse makes n short calls, all different, taking turns among the tools.
+// browse makes n calls, all different, taking turns among the tools.
 func (a *agent) browse(n int, tools ...string) {
 	for i := range n {
-		a.think(300 * time.Millisecond)
-		a.call(tools[i%len(tools)], strconv.Itoa(i), 400*time.Millisecond)
+		a.think(800 * time.Millisecond)
+		a.call(tools[i%len(tools)], strconv.Itoa(i), func() { a.pause(800 * time.Millisecond) })
 	}
 }
 
 // call makes a call and reaches the boundary after it.
-func (a *agent) call(tool, digest string, d time.Duration) {
-	a.during(tool, digest, func() { a.pause(d) })
-	for _, directive := range a.send(meanwhile.Event{Kind: meanwhile.KindBoundary}) {
-		if r := a.report; directive.Kind == meanwhile.DirectiveRemind {
-			a.think(500 * time.Millisecond)
-			a.send(meanwhile.Event{Kind: meanwhile.KindReport, Current: r.Current, Why: r.Why, Found: r.Found, Next: r.Next})
-		}
-	}
-}
-
-// process makes a call that runs a real process for the daemon to sample.
-func (a *agent) process(tool, kind string, d time.Duration) {
-	a.during(tool, kind, func() {
-		cmd := exec.Command(a.executable, WorkerCommand, kind)
-		stdin, err := cmd.StdinPipe()
-		if err == nil {
-			err = cmd.Start()
-		}
-		if err != nil {
-			a.fail(err)
-			return
-		}
-		a.pause(d)
-		stdin.Close()
-		_ = cmd.Wait() // Ctrl-C reaches it too
-	})
-}
-
-func (a *agent) during(tool, digest string, work func()) {
+func (a *agent) call(tool, digest string, work func()) {
 	a.calls++
 	e := meanwhile.Event{Kind: meanwhile.KindToolStart, Call: strconv.Itoa(a.calls), Tool: tool, Digest: digest}
 	a.send(e)
 	work()
 	e.Kind = meanwhile.KindToolEnd
 	a.send(e)
+	for _, directive := range a.send(meanwhile.Event{Kind: meanwhile.KindBoundary}) {
+		switch directive.Kind {
+		case meanwhile.DirectiveRemind:
+			a.say(a.report)
+			a.report = a.later
+		case meanwhile.DirectiveSteer:
+			a.say(&meanwhile.Report{
+				Current: "Reading the message that you sent from the dashboard.",
+				Next:    "Carry on as before: a script cannot change course.",
+			})
+		case meanwhile.DirectiveStop:
+			a.send(meanwhile.Event{Kind: meanwhile.KindEnd, Outcome: meanwhile.StateCancelled})
+			a.stopped = true
+		}
+	}
 }
 
-// Work is a scripted agent's tool. It spins or waits until stdin closes, so
-// it cannot outlive the demo.
-func Work(kind string, stdin io.Reader) error {
-	closed := make(chan error, 1)
-	go func() {
-		_, err := io.Copy(io.Discard, stdin)
-		closed <- err
-	}()
-	switch kind {
-	case wait:
-		return <-closed
-	case spin:
-		// A quarter of a core reads as busy, and spares the fans.
-		for len(closed) == 0 {
-			for start := time.Now(); time.Since(start) < 25*time.Millisecond; {
-				continue
-			}
-			time.Sleep(75 * time.Millisecond)
-		}
-		return <-closed
+func (a *agent) say(r *meanwhile.Report) {
+	if r != nil {
+		a.think(500 * time.Millisecond)
+		a.send(meanwhile.Event{Kind: meanwhile.KindReport, Current: r.Current, Why: r.Why, Found: r.Found, Next: r.Next})
 	}
-	return fmt.Errorf("unknown kind of worker %q", kind)
 }

@@ -3,16 +3,18 @@ package demo
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
 	"sync"
 
+	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/daemon"
 	"github.com/meanwhile/meanwhile/internal/home"
 	"github.com/meanwhile/meanwhile/internal/hook"
-	"github.com/meanwhile/meanwhile/internal/view"
+	"github.com/meanwhile/meanwhile/internal/tui"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
@@ -32,9 +34,10 @@ With your own agents: meanwhile run claude
 `
 )
 
-// Run plays the demo to its end or until ctx is done. executable is the
-// meanwhile program, which also serves as the scripted agents' tools.
-func Run(ctx context.Context, executable string, v view.View, out io.Writer) error {
+// Run plays the demo until it ends, watch returns or ctx is done. watch shows
+// it, between two notes on out. executable is the meanwhile program, which also
+// serves as the scripted agents' tools.
+func Run(ctx context.Context, executable string, out io.Writer, watch func(context.Context, tui.Options) error) error {
 	dir, err := os.MkdirTemp("", "meanwhile-demo-")
 	if err != nil {
 		return err
@@ -55,17 +58,23 @@ func Run(ctx context.Context, executable string, v view.View, out io.Writer) err
 	case <-playing.Done():
 	}
 
-	fmt.Fprint(out, opening, "\n")
+	fmt.Fprint(out, opening)
 	client := wire.Client{Home: h}
-	s := &stage{ctx: playing, fail: stop, emitter: hook.NewEmitter(client, nil, nil), executable: executable, project: dir}
+	s := &stage{ctx: playing, fail: stop, emitter: hook.NewEmitter(client, nil, nil), executable: executable, project: filepath.Join(dir, "shop")}
 	wg.Go(s.play)
-	err = narrate(playing, client, v, out)
-	switch cause := context.Cause(playing); {
+	err = watch(playing, tui.Options{Source: client, Title: "demo: scripted agents", Brief: true, Until: over})
+	switch {
 	case ctx.Err() != nil:
 		return nil // the user has seen enough
+	case playing.Err() != nil:
+		return context.Cause(playing)
 	case err != nil:
-		return errors.Join(cause, err)
+		return err
 	}
-	_, err = fmt.Fprint(out, closing)
-	return err
+	fmt.Fprint(out, closing)
+	return nil
+}
+
+func over(s meanwhile.Snapshot) bool {
+	return slices.ContainsFunc(s.Agents, func(a meanwhile.Agent) bool { return a.ID == parentID && a.State.Ended() })
 }

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/meanwhile/meanwhile/internal/tui"
+)
+
+const plainUsage = "print a line for each change and each card once; the default without a terminal"
+
+func newWatch() *cobra.Command {
+	var plain bool
+	cmd := &cobra.Command{
+		Use:   "watch",
+		Short: "Follow every agent in a dashboard, and ask, steer or stop one",
+		Long: `Show every agent by project, those that need you first, with what the host sees
+beside what each agent says. Enter opens an agent's thread, and ? lists the keys.`,
+		Example: `  meanwhile watch
+  meanwhile watch --plain | tee agents.log`,
+		Args: cobra.NoArgs,
+		RunE: strict(func(in *invocation, _ []string) error {
+			// The daemon is started only now, so that `daemon stop` is not undone
+			// by an open dashboard.
+			starting, cancel := in.context()
+			defer cancel()
+			if _, err := in.daemon.Status(starting); err != nil {
+				return err
+			}
+			ctx, stop := in.untilSignal()
+			defer stop()
+			return in.watch(ctx, tui.Options{Source: in.running()}, plain)
+		}),
+	}
+	cmd.Flags().BoolVar(&plain, "plain", false, plainUsage)
+	return cmd
+}
+
+// watch opens the dashboard if there is a terminal to show it and to take keys
+// from, and otherwise prints lines.
+func (in *invocation) watch(ctx context.Context, o tui.Options, plain bool) error {
+	o.View = in.view()
+	keys := in.cmd.InOrStdin()
+	if !plain && isTerminal(keys) && isTerminal(in.out) && in.env.Getenv("TERM") != "dumb" {
+		return tui.Run(ctx, o, keys, in.out)
+	}
+	if err := tui.Plain(ctx, o, in.out); !errors.Is(err, syscall.EPIPE) {
+		return err
+	}
+	return nil // the reader has seen enough
+}
+
+// untilSignal lets a command restore the terminal and remove its files.
+func (in *invocation) untilSignal() (context.Context, context.CancelFunc) {
+	// Ignored and not awaited: a write to a daemon that has gone raises it too.
+	signal.Ignore(syscall.SIGPIPE)
+	return signal.NotifyContext(in.cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+}
+
+func isTerminal(stream any) bool {
+	f, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
+}

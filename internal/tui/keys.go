@@ -1,0 +1,176 @@
+package tui
+
+import (
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/meanwhile/meanwhile"
+)
+
+// far is a distance that takes a cursor or a scroll to its end.
+const far = 1 << 29
+
+func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
+	name := key.String()
+	switch {
+	case name == "ctrl+c":
+		return tea.Quit
+	case name == "ctrl+z":
+		return tea.Suspend
+	case m.prompt != nil:
+		return m.answer(key)
+	case name == "q":
+		return tea.Quit
+	case m.scroll(name):
+		return nil
+	case m.help:
+		m.help = false
+		return nil
+	}
+	switch name {
+	case "?":
+		m.help, m.helpOffset = true, 0
+	case "esc", "left", "h":
+		if m.thread == nil && name == "esc" {
+			m.setFilter("")
+		}
+		m.thread = nil
+	case "/":
+		m.thread, m.prompt = nil, &prompt{before: m.list.filter}
+	case "e":
+		if m.thread == nil {
+			m.list.allEnded = !m.list.allEnded
+			m.arrange()
+		}
+	case "enter", "right", "l", "a", "s", "x":
+		return m.act(name)
+	}
+	return nil
+}
+
+// scroll reports whether the key is one that moves.
+func (m *model) scroll(key string) bool {
+	page := max(m.height/2, 1)
+	if m.thread == nil && !m.help {
+		page = max(m.height/4, 1) // in agents, which take two lines or more
+	}
+	by, ok := map[string]int{
+		"up": -1, "k": -1, "down": 1, "j": 1, "pgup": -page, "pgdown": page, "space": page,
+		"home": -far, "g": -far, "end": far, "G": far,
+	}[key]
+	switch {
+	case !ok:
+	case m.help:
+		m.helpOffset = max(m.helpOffset+by, 0)
+	case m.thread != nil:
+		m.thread.scroll(by)
+	default:
+		m.list.move(by)
+	}
+	return ok
+}
+
+// act handles the keys that need an agent: the open thread's, or else the selected one.
+func (m *model) act(key string) tea.Cmd {
+	agent, ok := m.list.selected()
+	if m.thread != nil {
+		agent = m.thread.agent
+	} else if !ok {
+		return nil
+	}
+	m.list.chosen = agent.ID
+	switch key {
+	case "a":
+		return m.send(prompt{kind: meanwhile.CommandAsk, agent: agent})
+	case "s":
+		m.prompt = &prompt{kind: meanwhile.CommandSteer, agent: agent}
+		if m.unsent != nil && m.unsent.agent.ID == agent.ID {
+			m.prompt, m.unsent = m.unsent, nil
+		}
+	case "x":
+		m.prompt = &prompt{kind: meanwhile.CommandStop, agent: agent}
+	default:
+		if m.thread == nil {
+			m.thread = &thread{agent: agent, following: true}
+			return m.fetch()
+		}
+	}
+	return nil
+}
+
+// answer gives a key to the open prompt.
+func (m *model) answer(key tea.KeyPressMsg) tea.Cmd {
+	q, name := m.prompt, key.String()
+	switch {
+	case q.kind == meanwhile.CommandStop:
+		// Not Enter, which is too easily pressed from habit.
+		if m.prompt = nil; strings.EqualFold(key.Text, "y") {
+			return m.send(*q)
+		}
+	case name == "esc":
+		if m.prompt = nil; q.kind == "" {
+			m.setFilter("")
+		}
+	case name == "enter":
+		if m.prompt = nil; q.kind != "" && strings.TrimSpace(q.text()) != "" {
+			return m.send(*q)
+		}
+	default:
+		if q.edit(key); q.kind == "" {
+			m.setFilter(q.text())
+		}
+	}
+	return nil
+}
+
+// paste is only ever text: it presses no key and confirms no stop.
+func (m *model) paste(text string) {
+	if q := m.prompt; q != nil && q.kind != meanwhile.CommandStop {
+		if q.insert(text); q.kind == "" {
+			m.setFilter(q.text())
+		}
+	}
+}
+
+func (m *model) setFilter(text string) {
+	m.list.filter = strings.TrimSpace(text)
+	m.arrange()
+}
+
+// hints is the keys that work now. The last ones are the first to give way.
+func (m *model) hints() [][2]string {
+	switch q := m.prompt; {
+	case q != nil && q.kind == meanwhile.CommandStop:
+		return [][2]string{{"y", "stop it"}, {"any other key", "cancel"}}
+	case q != nil && q.kind == meanwhile.CommandSteer:
+		return [][2]string{{"enter", "send"}, {"esc", "cancel"}}
+	case q != nil:
+		return [][2]string{{"enter", "keep"}, {"esc", "clear"}}
+	case m.help:
+		return [][2]string{{"esc", "back"}, {"q", "quit"}}
+	case m.thread != nil:
+		return [][2]string{{"?", "help"}, {"esc", "back"}, {"a", "ask"}, {"s", "steer"}, {"x", "stop"}, {"q", "quit"}}
+	}
+	return [][2]string{{"?", "help"}, {"enter", "thread"}, {"/", "filter"}, {"a", "ask"}, {"s", "steer"}, {"x", "stop"}, {"q", "quit"}}
+}
+
+const helpText = `Keys
+  ↑ ↓  j k   move or scroll; also PgUp, PgDn, Home, End
+  enter      open the agent's thread: check-ins, calls, phases, signals
+  esc        go back, or clear the filter
+  /          filter by name, task, project, host, state, tool or check-in
+  e          show or hide agents that ended over 10 minutes ago
+  a          ask the agent for a check-in, due or not
+  s          steer: send it a message from you, without waking its parent
+  x          stop it, after you confirm
+  q          quit; the agents go on
+
+Marks
+  !  needs you   ◆  has a signal   ●  running   ○  idle
+  -  done or cancelled             ×  failed or lost
+  │  the agent's own words; all else is what the host observed
+
+Commands
+  A command waits until the agent's running tools have ended. "Delivered"
+  means that its harness has it, not that the agent has read it or stopped.`

@@ -1,0 +1,164 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/view"
+)
+
+const (
+	// endedFor is how long an ended agent stays in the list.
+	endedFor = 10 * time.Minute
+	// gutter is the cursor's column and a space.
+	gutter = 2
+)
+
+// list is the agents on show, and the user's place among them. Only the items
+// on screen are ever worded, so a frame costs the same however many there are.
+type list struct {
+	filter   string
+	allEnded bool
+
+	items []item
+	// manyHosts says that a project's heading must name its host.
+	manyHosts   bool
+	cursor, top int
+	// chosen is the agent that the cursor stays with as the order changes.
+	// Until the user chooses one, it stays at the top.
+	chosen string
+}
+
+type item struct {
+	view.Node
+	group *view.Group
+}
+
+func (l *list) arrange(agents []meanwhile.Agent, now time.Time) {
+	words := strings.Fields(strings.ToLower(l.filter))
+	shown := make([]meanwhile.Agent, 0, len(agents))
+	l.manyHosts = false
+	for _, a := range agents {
+		l.manyHosts = l.manyHosts || a.Host != agents[0].Host
+		if (l.allEnded || !a.State.Ended() || now.Sub(a.EndedAt) < endedFor) && matches(a, words) {
+			shown = append(shown, a)
+		}
+	}
+	l.items = l.items[:0]
+	groups := view.Order(shown)
+	for i := range groups {
+		for _, n := range groups[i].Nodes {
+			if n.Agent.ID == l.chosen {
+				l.cursor = len(l.items)
+			}
+			l.items = append(l.items, item{n, &groups[i]})
+		}
+	}
+	l.cursor = max(min(l.cursor, len(l.items)-1), 0)
+}
+
+// matches reports whether each of words, in lower case, is somewhere in a.
+func matches(a meanwhile.Agent, words []string) bool {
+	if len(words) == 0 {
+		return true
+	}
+	fields := []string{a.ID, a.Name, a.Label, a.Project, a.Host, a.Harness, a.Model, string(a.State)}
+	if a.Activity != nil {
+		fields = append(fields, string(a.Activity.Phase), a.Activity.Tool)
+	}
+	if r := a.Checkin.Report; r != nil {
+		fields = append(fields, r.Current, r.Why, r.Found, r.Next)
+	}
+	for _, s := range a.Signals {
+		fields = append(fields, string(s.Code))
+	}
+	text := strings.ToLower(strings.Join(fields, " "))
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+}
+
+func (l *list) selected() (meanwhile.Agent, bool) {
+	if len(l.items) == 0 {
+		return meanwhile.Agent{}, false
+	}
+	return l.items[l.cursor].Agent, true
+}
+
+func (l *list) move(by int) {
+	if len(l.items) > 0 {
+		l.cursor = max(min(l.cursor+by, len(l.items)-1), 0)
+		l.chosen = l.items[l.cursor].Agent.ID
+	}
+}
+
+// draw returns at most height lines, scrolled to the cursor, and whether they
+// leave anything out. The selected agent's card is open, and as many others as
+// there is room for.
+func (l *list) draw(p pen, height int) (lines []string, partial bool) {
+	if lines = l.drawAll(p, height); lines != nil {
+		l.top = 0
+		return lines, false
+	}
+	l.top = min(l.top, l.cursor, l.topFor(p, len(l.items)-1, height))
+	l.top = max(l.top, l.topFor(p, l.cursor, height))
+	i := l.top
+	for ; i < len(l.items) && len(lines) < height; i++ {
+		lines = append(lines, l.lines(p, i, l.top, i == l.cursor)...)
+	}
+	return lines[:min(len(lines), height)], l.top > 0 || i < len(l.items) || len(lines) > height
+}
+
+// drawAll returns nil if the whole list does not fit.
+func (l *list) drawAll(p pen, height int) []string {
+	var blocks [][]string
+	for i := range l.items {
+		blocks = append(blocks, l.lines(p, i, 0, i == l.cursor))
+		if height -= len(blocks[i]); height < 0 {
+			return nil
+		}
+	}
+	for i, it := range l.items {
+		if it.Agent.Checkin.Report == nil || it.Agent.State.Ended() {
+			continue
+		}
+		if open := l.lines(p, i, 0, true); len(open)-len(blocks[i]) <= height {
+			blocks[i], height = open, height-len(open)+len(blocks[i])
+		}
+	}
+	return slices.Concat(blocks...)
+}
+
+// topFor is the earliest item from which the item last is on screen in full.
+func (l *list) topFor(p pen, last, height int) int {
+	used := 0
+	for i := last; i >= 0; i-- {
+		if i < last && used+len(l.lines(p, i, i, i == l.cursor)) > height {
+			return i + 1
+		}
+		used += len(l.lines(p, i, -1, i == l.cursor))
+	}
+	return 0
+}
+
+// lines is item i, under its project's heading if it is the first of its
+// project or is at the top of the screen.
+func (l *list) lines(p pen, i, top int, open bool) []string {
+	it, margin := l.items[i], "  "
+	if i == l.cursor {
+		margin = p.paint(bold, "▌") + " "
+	}
+	lines := indent(margin, p.within(p.Width-gutter).block(it.Node, open))
+	if i != top && i > 0 && l.items[i-1].group == it.group {
+		return lines
+	}
+	title := folder(it.group.Project)
+	if l.manyHosts {
+		title = join(it.group.Host, title)
+	}
+	heading := []string{p.rule(p.line(bold, title))}
+	if i != top {
+		heading = append([]string{""}, heading...)
+	}
+	return append(heading, lines...)
+}
