@@ -55,7 +55,7 @@ func TestSteerAndAskReachOneChildAlone(t *testing.T) {
 		equal(t, "steers to the child, its sibling and its parent", []int{steers("kid"), steers("sibling"), steers("main")}, []int{1, 0, 0})
 		equal(t, "the child's reminders", w.reminders("kid"), []int{0, 1, 1})
 		equal(t, "the sibling's reminders", w.reminders("sibling"), []int{0, 0, 0})
-		equal(t, "the parent's requests", len(w.model.Requests("main")), 2)
+		w.wantUndisturbedParentOfTwo()
 		equal(t, "commands at the end", w.commands("kid"), []string{"steer delivered", "ask delivered"})
 		w.wantRealResult("main", "kid")
 	})
@@ -73,7 +73,7 @@ func TestStopEndsOneChildAloneAndItsParentIsTold(t *testing.T) {
 				w.open().prompt()
 				said := w.meanwhile("stop", w.waitBothBlocked())
 				if !w.agent("kid").StopsAtOnce {
-					if !strings.Contains(said, "Bash, running") || !strings.Contains(said, "To interrupt now") {
+					if !strings.Contains(said, h.shell("").Name+", running") || !strings.Contains(said, "To interrupt now") {
 						t.Errorf("stop said: %s", said)
 					}
 					equal(t, "state before the boundary", w.agent("kid").State, meanwhile.StateRunning)

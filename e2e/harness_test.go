@@ -32,10 +32,17 @@ type harness struct {
 	shell    func(command string) scripted.Call
 	delegate func(agent string, background bool) scripted.Call
 	// delegateAll is for a harness that takes only one blocking delegate in a reply.
-	delegateAll func(agents []string) scripted.Call
+	delegateAll func(agents []string) scripted.Step
+	// await is for a harness whose children all run in the background: their
+	// parent blocks only in this call, which returns as soon as one has ended.
+	await *scripted.Call
+	// review gives the consent that the harness asks of a user after an install.
+	review func(w *world)
+	// logsToError says that a run without a screen narrates itself on stderr.
+	logsToError bool
 }
 
-var harnesses = []*harness{claude, pi}
+var harnesses = []*harness{claude, pi, codex}
 
 // forEachHarness runs a scenario on every harness.
 func forEachHarness(t *testing.T, scenario func(t *testing.T, h *harness)) {
@@ -53,11 +60,18 @@ func (h *harness) blocked(name string) scripted.Step {
 // parentOf returns the part of a main agent that starts the children at once.
 func (h *harness) parentOf(background bool, children ...string) scripted.Part {
 	if h.delegateAll != nil && !background && len(children) > 1 {
-		return scripted.Part{Steps: []scripted.Step{scripted.Do(h.delegateAll(children))}}
+		return scripted.Part{Steps: []scripted.Step{h.delegateAll(children)}}
 	}
 	var calls []scripted.Call
 	for _, child := range children {
 		calls = append(calls, h.delegate(child, background))
+	}
+	if h.await != nil && !background {
+		again := scripted.Do(*h.await)
+		for _, child := range children {
+			again.Until = append(again.Until, scripted.Result(child))
+		}
+		return scripted.Part{Steps: []scripted.Step{scripted.Do(append(calls, *h.await)...), again}}
 	}
 	return scripted.Part{Steps: []scripted.Step{scripted.Do(calls...)}}
 }

@@ -169,28 +169,6 @@ func TestPiHoldsTheReminderBackAtABoundaryThatCompacts(t *testing.T) {
 	equal(t, "answers", w.agent("kid").Checkin.AnsweredCount, 1)
 }
 
-func TestPiSteerAndStopReachOneChild(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t, pi, scripted.Script{
-		"main": pi.parentOf(false, "kid"),
-		"kid":  {Steps: []scripted.Step{pi.blocked("first"), pi.blocked("second"), pi.echo("never")}},
-	})
-	w.env = append(w.env, "MEANWHILE_CHECKINS=off")
-	p := w.start()
-	w.waitBlocked("first")
-	w.waitCheckin("kid", meanwhile.CheckinOff)
-	w.meanwhile("steer", "kid", "Leave the tests alone.")
-	w.release("first")
-	w.waitBlocked("second")
-	w.meanwhile("stop", "kid")
-	w.release("second")
-	p.finish()
-
-	equal(t, "requests", len(w.model.Requests("kid")), 2)
-	equal(t, "steers", []int{w.last("kid").Count("Leave the tests alone."), w.last("main").Count("Leave the tests alone.")}, []int{1, 0})
-	equal(t, "state", w.waitEnded("kid"), meanwhile.StateCancelled)
-}
-
 func TestPiChildKeepsAStatusFile(t *testing.T) {
 	t.Parallel()
 	say := func(text string, step scripted.Step) scripted.Step {

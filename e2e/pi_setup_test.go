@@ -18,7 +18,7 @@ const piWindow = 100_000 // tokens
 var pi = &harness{
 	name:       "pi",
 	adapter:    piadapter.Adapter(),
-	ready:      `m1 •`,
+	ready:      `tmux extended-keys`, // a warning that ends its start-up; 0.86.1 drops an earlier Enter
 	keepsCards: true,
 	print:      func(prompt string) []string { return []string{"-p", prompt} },
 	shell: func(command string) scripted.Call {
@@ -27,12 +27,14 @@ var pi = &harness{
 	delegate: func(agent string, background bool) scripted.Call {
 		return scripted.Call{Name: "subagent", Input: object{"agent": agent, "task": piTask(agent), "async": background}}
 	},
-	delegateAll: func(agents []string) scripted.Call {
-		var tasks []object
+	delegateAll: func(agents []string) scripted.Step {
+		var tasks string
 		for _, agent := range agents {
-			tasks = append(tasks, object{"agent": agent, "task": piTask(agent)})
+			tasks += fmt.Sprintf("{ key: %q, agent: %[1]q, task: %q }, ", agent, piTask(agent))
 		}
-		return scripted.Call{Name: "subagent", Input: object{"workflow": "parallel", "args": object{"tasks": tasks}, "async": false}}
+		step := scripted.Do(scripted.Call{Name: "subagent", Input: object{"workflow": true, "async": false}})
+		step.Text = "```js workflow\nreturn (await runs.all([" + tasks + "])).map((run) => run.output);\n```"
+		return step
 	},
 	setUp: func(w *world) {
 		setUpPi(w, object{"packages": []string{filepath.Join(w.h.dir, "..", "node_modules", "pi-subagents")}})

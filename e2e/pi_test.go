@@ -67,6 +67,27 @@ func TestPiCompactsAfterAnOverflow(t *testing.T) {
 	equal(t, "state", w.waitEnded("main"), meanwhile.StateDone)
 }
 
+func TestPiMainAgentIsAskedUnderScopeAllAndWaitsAtADialog(t *testing.T) {
+	t.Parallel()
+	quiet := scripted.NewGate()
+	w := newWorld(t, pi, scripted.Script{
+		"main": {Persona: scripted.TextOnly, Steps: []scripted.Step{pi.echo("one").After(quiet), pi.echo("risky")}},
+	})
+	setUpPi(w, nil)
+	w.write(piFile(w, "extensions", "gate.js"), `export default (pi) => pi.on("tool_call", async (call, ctx) => {
+		if (call.input.command.includes("risky")) await ctx.ui.confirm("Allow it?", "");
+	});`)
+	w.env = append(w.env, "MEANWHILE_SCOPE=all")
+	s := w.open().prompt()
+	w.openWhenDue("main", quiet)
+	w.wait("the agent to need the user", func() bool { return w.agent("main").State == meanwhile.StateNeedsInput })
+	s.waitFor("Allow it")
+	s.press("Enter")
+	w.wait("the agent to be idle", func() bool { return w.agent("main").State == meanwhile.StateIdle })
+	equal(t, "reminders", w.reminders("main"), []int{0, 1, 1, 1})
+	equal(t, "answers", w.agent("main").Checkin.AnsweredCount, 1)
+}
+
 // bridgesOf returns the meanwhile processes that a Pi process has started.
 func bridgesOf(pid int) (pids []int) {
 	for _, p := range proc.Descendants(pid) {

@@ -31,6 +31,10 @@ func Adapter() harness.Adapter {
 			meanwhile.PhaseWaitingSubagents: harness.Seen,
 			meanwhile.PhaseWorking:          harness.Seen,
 		},
+		Features: harness.Features{
+			harness.ChildCheckins: "", harness.MainCheckins: "", harness.RowOnScreen: "", harness.CardOnScreen: "", harness.NeedsInput: "",
+			harness.StatusFiles: "", harness.StepTables: "", harness.Steer: "", harness.Stop: "",
+		},
 		Channel:   channel,
 		Bridge:    func() harness.Decoder { return new(session).decode },
 		Launch:    launch,

@@ -8,10 +8,8 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
-
-// maxText is how much of a reply is searched for a check-in.
-const maxText = 64 << 10
 
 // turn is one model call and the tool calls in its reply.
 type turn struct {
@@ -90,9 +88,7 @@ func (s *session) reply(message gjson.Result, aborted bool) {
 	}
 }
 
-// blocks joins a message's blocks of one type. Past maxText whole lines are
-// dropped, since a secret cut in two would not be recognised, and filler keeps
-// what is left from passing for a bare reply.
+// blocks joins a message's blocks of one type.
 func blocks(message gjson.Result, kind string) string {
 	var parts []string
 	for _, block := range message.Get("content").Array() {
@@ -100,11 +96,7 @@ func blocks(message gjson.Result, kind string) string {
 			parts = append(parts, block.Get(kind).Str)
 		}
 	}
-	text := strings.Join(parts, "\n\n")
-	if len(text) <= maxText {
-		return text
-	}
-	return text[:strings.LastIndexByte(text[:maxText], '\n')+1] + strings.Repeat("\n\nThe text goes on.", 20)
+	return native.Clip(strings.Join(parts, "\n\n"))
 }
 
 // say adds an event that carries a reply.
