@@ -46,7 +46,7 @@ func TestReminderReachesOnlyTheQuietChild(t *testing.T) {
 
 		equal(t, "reminders in the child's requests", w.reminders("kid"), []int{0, 1, 1})
 		equal(t, "reminders in the sibling's requests", w.reminders("sibling"), []int{0})
-		equal(t, "reminders in the parent's requests", w.reminders("main"), []int{0, 0})
+		w.wantUndisturbedParentOfTwo()
 		for _, output := range []string{"released first", "second", "third", "fourth"} {
 			if w.model.Requests("kid")[1].Count(output) == 0 {
 				t.Errorf("the reminder came before the output %q", output)
@@ -190,7 +190,7 @@ func TestGuardHoldsWithoutTheDaemon(t *testing.T) {
 
 				w.wantRealResult("main", "kid")
 				equal(t, "resumes", w.last("kid").Count(checkin.ResumeText), 1)
-				equal(t, "stderr", p.stderr.String(), "")
+				p.wantNoComplaint()
 			})
 		}
 	})

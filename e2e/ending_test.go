@@ -32,7 +32,7 @@ func TestSignalsLeaveNoGhost(t *testing.T) {
 }
 
 func TestEscapeCancelsAndDropsTheReminder(t *testing.T) {
-	forEachHarness(t, func(t *testing.T, h *harness) {
+	forEachHarnessWhere(t, (*harness).hasBlockingChildren, func(t *testing.T, h *harness) {
 		w := newWorld(t, h, scripted.Script{"main": h.parentOf(false, "kid"), "kid": {Steps: []scripted.Step{h.blocked("long")}}})
 		s := w.open().prompt()
 		w.waitBlocked("long")
@@ -53,7 +53,7 @@ func TestExhaustedRetriesFailTheChild(t *testing.T) {
 	forEachHarness(t, func(t *testing.T, h *harness) {
 		parentGoesOn := scripted.NewGate()
 		w := newWorld(t, h, scripted.Script{
-			"main": {Steps: []scripted.Step{scripted.Do(h.delegate("kid", false)), {Gate: parentGoesOn, Text: scripted.Result("main")}}},
+			"main": {Steps: []scripted.Step{h.parentOf(false, "kid").Steps[0], {Gate: parentGoesOn, Text: scripted.Result("main")}}},
 			"kid":  {Steps: slices.Repeat([]scripted.Step{{Status: 529}}, 20)},
 		})
 		p := w.start()
@@ -77,6 +77,6 @@ func TestStoppedDaemonLosesNothing(t *testing.T) {
 		p.finish()
 		w.meanwhile("status")
 		equal(t, "states", []meanwhile.State{w.agent("main").State, w.agent("kid").State}, []meanwhile.State{meanwhile.StateDone, meanwhile.StateDone})
-		equal(t, "stderr", p.stderr.String(), "")
+		p.wantNoComplaint()
 	})
 }

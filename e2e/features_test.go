@@ -32,9 +32,16 @@ func (h *harness) has(features ...adapter.Feature) bool {
 
 // forEachHarnessWith runs a scenario on every harness that has the features.
 func forEachHarnessWith(t *testing.T, features needs, scenario func(t *testing.T, h *harness)) {
+	forEachHarnessWhere(t, func(h *harness) bool { return h.has(features...) }, scenario)
+}
+
+// hasBlockingChildren says that a child can share its parent's turn, and so its fate.
+func (h *harness) hasBlockingChildren() bool { return h.await == nil }
+
+func forEachHarnessWhere(t *testing.T, applies func(*harness) bool, scenario func(t *testing.T, h *harness)) {
 	t.Parallel()
 	for _, h := range harnesses {
-		if h.has(features...) {
+		if applies(h) {
 			t.Run(h.name, func(t *testing.T) {
 				t.Parallel()
 				scenario(t, h)

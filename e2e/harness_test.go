@@ -42,7 +42,7 @@ type harness struct {
 	logsToError bool
 }
 
-var harnesses = []*harness{claude, pi, codex}
+var harnesses = []*harness{claude, pi, codex, opencode}
 
 // forEachHarness runs a scenario on every harness.
 func forEachHarness(t *testing.T, scenario func(t *testing.T, h *harness)) {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -132,6 +133,9 @@ func (w *world) meanwhile(args ...string) string {
 	if err != nil {
 		w.t.Fatalf("meanwhile %q: %v\n%s", args, err, out)
 	}
+	if args[0] == "install" && w.h.review != nil {
+		w.h.review(w)
+	}
 	return string(out)
 }
 
@@ -179,6 +183,16 @@ func (p *process) finish() {
 	if code := p.wait(); code != 0 || strings.TrimSpace(p.stdout.String()) != scripted.Result("main") {
 		p.w.t.Fatalf("exit %d\nstdout: %s\nstderr: %s", code, &p.stdout, &p.stderr)
 	}
+}
+
+// wantNoComplaint checks that nothing of meanwhile's is on stderr.
+func (p *process) wantNoComplaint() {
+	p.w.t.Helper()
+	text := p.stderr.String()
+	if p.w.h.logsToError {
+		text = regexp.MustCompile(`(?m)^.*(meanwhile|[Ff]ailed|ERROR).*$`).FindString(text)
+	}
+	equal(p.w.t, "stderr", text, "")
 }
 
 // wait returns how long it took for the condition to hold.
@@ -273,6 +287,17 @@ func (w *world) wantRealResult(parent, child string) {
 	if r := w.last(parent); r.Count(scripted.Result(child)) == 0 || r.Count(scripted.Checkin().Current) > 0 || r.Reminders() > 0 {
 		w.t.Errorf("%s did not get just the result of %s: %q", parent, child, r.Texts[len(r.Texts)-1])
 	}
+}
+
+// wantUndisturbedParentOfTwo checks that the parent made no request but those
+// that start and collect its two children, and was not reminded.
+func (w *world) wantUndisturbedParentOfTwo() {
+	w.t.Helper()
+	want := []int{0, 0}
+	if w.h.await != nil && len(w.model.Requests("main")) > len(want) {
+		want = append(want, 0) // they ended apart
+	}
+	equal(w.t, "reminders in the parent's requests", w.reminders("main"), want)
 }
 
 // ourFiles returns the content of every file that meanwhile keeps, by path.

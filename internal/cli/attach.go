@@ -15,12 +15,15 @@ import (
 	"github.com/meanwhile/meanwhile/internal/config"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/claude"
+	"github.com/meanwhile/meanwhile/internal/harness/codex"
 	"github.com/meanwhile/meanwhile/internal/harness/pi"
 	"github.com/meanwhile/meanwhile/internal/hook"
 	"github.com/meanwhile/meanwhile/internal/proc"
 )
 
-func adapters() []harness.Adapter { return []harness.Adapter{claude.Adapter(), pi.Adapter()} }
+func adapters() []harness.Adapter {
+	return []harness.Adapter{claude.Adapter(), pi.Adapter(), codex.Adapter()}
+}
 
 func harnessNames() (names []string) {
 	for _, a := range adapters() {

@@ -13,11 +13,14 @@ import (
 	"github.com/meanwhile/meanwhile/internal/doctor"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/claude"
+	"github.com/meanwhile/meanwhile/internal/harness/codex"
 	"github.com/meanwhile/meanwhile/internal/harness/pi"
 	"github.com/meanwhile/meanwhile/internal/install"
 )
 
-func setups() []harness.Setup { return []harness.Setup{claude.Setup(), pi.Setup()} }
+func setups() []harness.Setup {
+	return []harness.Setup{claude.Setup(), pi.Setup(), codex.Setup()}
+}
 
 func setupNames() (names []string) {
 	for _, s := range setups() {

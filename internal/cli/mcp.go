@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"bytes"
 	"os"
+	"strings"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/config"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/mcp"
+	"github.com/meanwhile/meanwhile/internal/statusline"
 )
 
 // serveMCP offers a tool only where its feature is on, since each costs tokens in every request.
@@ -14,6 +17,13 @@ func serveMCP(in *invocation, args []string) error {
 	adapter, err := adapterFor(args)
 	if err != nil {
 		return err
+	}
+	if adapter.ServeStatusLine != nil {
+		return adapter.ServeStatusLine(in.cmd.Context(), func(payload []byte) string {
+			var rows strings.Builder
+			_ = statusline.Draw(adapter, in.env, "", bytes.NewReader(payload), &rows) // an error would stop the line for good
+			return rows.String()
+		})
 	}
 	var tools []string
 	if in.settings.Overridden(in.env.Home).Get(config.CheckinsEnabled) != config.Off {

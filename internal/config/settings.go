@@ -28,6 +28,7 @@ const (
 	NotifyWebhook   = "notify.webhook"
 	NotifyCheckins  = "notify.checkins"
 	Language        = "language"
+	CodexStatusLine = "codex.status_line"
 )
 
 // Off is the canonical value of a switch that is off.
@@ -51,6 +52,7 @@ func Definitions() []Definition {
 		{StepsEnabled, "MEANWHILE_STEPS", "steps", "auto", "which agents get a status file: `auto|on|off`", oneOf("auto", "on", Off)},
 		{StepsFeature, "MEANWHILE_FEATURE", "feature", "", "the `name` of the folder under .claude/specs for status files", folderName},
 		{Language, "MEANWHILE_LANG", "", "en", "", locale},
+		{CodexStatusLine, "MEANWHILE_CODEX_STATUS_LINE", "", Off, "", oneOf("on", Off)},
 		{HistoryKeep, "", "", "30d", "", duration},
 		{NotifyDesktop, "", "", Off, "", oneOf("on", Off)},
 		{NotifyWebhook, "", "", "", "", webURL},

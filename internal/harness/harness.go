@@ -4,6 +4,7 @@
 package harness
 
 import (
+	"context"
 	"time"
 
 	"github.com/meanwhile/meanwhile"
@@ -38,6 +39,9 @@ type Adapter struct {
 	HasStepTables func(env Env, s Session) bool
 	// StatusLine reads the payload of a harness that runs a command to draw its status line.
 	StatusLine func(env Env, payload []byte) (StatusLineCall, error)
+	// ServeStatusLine is for a harness that reads its status line from an MCP
+	// server, and is all of that server. draw takes a payload for StatusLine.
+	ServeStatusLine func(ctx context.Context, draw func(payload []byte) string) error
 }
 
 // Decoder reads one native payload. Its errors must not quote the payload.
@@ -99,6 +103,9 @@ type Call struct {
 	Events  []event.Event
 	// Closing says that the session is over, and needs no follower.
 	Closing bool
+	// Directives are the adapter's own, for a shim that must act before it has
+	// an event to give the core. A bridge adds them to its answer.
+	Directives []meanwhile.Directive
 	// Reply encodes the directives that the events drew, which may be none.
 	// It returns nil for no output. A bridge has a reply of its own and ignores it.
 	Reply func([]meanwhile.Directive) []byte
@@ -116,6 +123,8 @@ type StatusLineCall struct {
 	Session Session
 	// Margin is how many of the terminal's columns the line cannot use.
 	Margin int
+	// Lines, if set, is how many lines the harness shows.
+	Lines int
 	// State changes whenever the harness would have run the user's own status line.
 	State string
 }

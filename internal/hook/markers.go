@@ -34,7 +34,9 @@ func (m markers) before(e *event.Event) {
 	path := m.path(e.Agent)
 	switch e.Kind {
 	case meanwhile.KindFinishing:
-		e.Guarded = os.Remove(path) == nil && e.Reading != nil && e.Reading.Bare
+		// An adapter may know better: on some harnesses more calls start between
+		// a reminder and the request that carries it.
+		e.Guarded = (os.Remove(path) == nil || e.Guarded) && e.Reading != nil && e.Reading.Bare
 	case meanwhile.KindToolStart, meanwhile.KindBoundary, meanwhile.KindIdle, meanwhile.KindStart:
 		// A hook that is installed twice sends the marked boundary twice.
 		if boundary, _, found := readMarker(path); found && boundary != e.EventID {

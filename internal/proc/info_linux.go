@@ -55,6 +55,12 @@ func Start(pid int) (int64, bool) {
 	return s.start, ok
 }
 
+// Identify returns the name of a process's program and its parent, or zeros.
+func Identify(pid int) (program string, parent int) {
+	s, _ := readStat(pid)
+	return s.name, s.parent
+}
+
 // Arguments returns the command line of a process.
 func Arguments(pid int) []string {
 	data, _ := os.ReadFile(path(pid, "cmdline"))

@@ -19,6 +19,14 @@ func Start(pid int) (int64, bool) {
 	return created, true
 }
 
+// Identify returns the name of a process's program and its parent, or zeros.
+func Identify(pid int) (program string, parent int) {
+	p := &process.Process{Pid: int32(pid)}
+	program, _ = p.Name()
+	ppid, _ := p.Ppid()
+	return program, int(ppid)
+}
+
 // Arguments returns the command line of a process.
 func Arguments(pid int) []string {
 	args, _ := (&process.Process{Pid: int32(pid)}).CmdlineSlice()

@@ -3,7 +3,10 @@
 // nothing about how a real model would answer.
 package scripted
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
 // Script holds each agent's part, by the name in the Tag of its prompt.
 type Script map[string]Part
@@ -26,6 +29,8 @@ type Part struct {
 type Step struct {
 	// Gate, if set, holds the reply back until it is opened.
 	Gate *Gate
+	// Pause, if set, holds back what follows the thinking and the text. Only chat completions heed it.
+	Pause *Gate
 	// Status, if set, fails the request with this HTTP status.
 	Status int
 	// Error is the message of that failure, if not a meaningless one.
@@ -36,6 +41,12 @@ type Step struct {
 	Calls    []Call
 	// InputTokens is the context size to claim, if not a small one.
 	InputTokens int
+	// Until, if set, makes this the reply to each request that lacks one of the texts.
+	Until []string
+}
+
+func (s Step) met(r Request) bool {
+	return s.Until != nil && !slices.ContainsFunc(s.Until, func(text string) bool { return r.Count(text) == 0 })
 }
 
 // Call is a tool call in the harness's own terms.

@@ -19,7 +19,9 @@ const (
 
 // Request is one model request, in terms that every API shares.
 type Request struct {
-	Agent  string
+	Agent string
+	// Model is set by the APIs whose scenarios ask for it.
+	Model  string
 	System string
 	// Tools holds each tool's name, and ToolsJSON their definitions.
 	Tools     []string
@@ -62,6 +64,7 @@ func Start(script Script) *Server {
 	s := &Server{tag: regexp.MustCompile(`\[\[(\w+)\]\]`), script: script, step: map[string]int{}, reminded: map[string]int{}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/messages", s.messages)
+	mux.HandleFunc("POST /v1/responses", s.responses)
 	s.http = httptest.NewServer(mux)
 	s.URL = s.http.URL
 	return s
@@ -88,7 +91,8 @@ func (s *Server) next(r Request) (Step, int) {
 	defer s.mu.Unlock()
 	tag := s.ownTag(r)
 	switch {
-	case tag != nil && (r.Count("Respond with TEXT ONLY") > 0 || strings.Contains(r.System, "context summarization assistant")):
+	case tag != nil && r.Agent == Summary: // the API has said so
+	case tag != nil && (r.Count("Respond with TEXT ONLY") > 0 || strings.Contains(r.System, "context summarization a")):
 		r.Agent = Summary
 	case tag == nil || len(r.Tools) == 0:
 		r.Agent = Aside
@@ -98,6 +102,10 @@ func (s *Server) next(r Request) (Step, int) {
 	s.requests = append(s.requests, r)
 
 	part, i := s.script[r.Agent], s.step[r.Agent]
+	for i < len(part.Steps) && part.Steps[i].met(r) {
+		i++
+		s.step[r.Agent] = i
+	}
 	step := Step{Text: Result(r.Agent)}
 	if i < len(part.Steps) {
 		step = part.Steps[i]
@@ -105,7 +113,7 @@ func (s *Server) next(r Request) (Step, int) {
 	if r.Agent == Summary {
 		step.Text = tag[0] + " so far" // a summary must keep the tag
 	}
-	advance := true
+	advance := step.Until == nil
 	if n := r.Reminders(); n > s.reminded[r.Agent] && part.Persona != nil && step.Status == 0 {
 		s.reminded[r.Agent] = n
 		reply := part.Persona(cue(r, step))

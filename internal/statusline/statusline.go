@@ -49,7 +49,7 @@ func Draw(adapter harness.Adapter, env harness.Env, chainFile string, stdin io.R
 	if err != nil || columns <= call.Margin {
 		columns = defaultColumns
 	}
-	v := view.View{Language: settings.Get(config.Language), Width: columns - call.Margin, Now: time.Now()}
+	v := view.View{Language: settings.Get(config.Language), Width: columns - call.Margin, Lines: call.Lines, Now: time.Now()}
 	for _, line := range v.StatusLine(call.Session.Root, snapshot.Agents) {
 		fmt.Fprintln(stdout, line)
 	}

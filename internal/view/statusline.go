@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,7 +34,8 @@ func (v View) StatusLine(root string, agents []meanwhile.Agent) []string {
 			others = append(others, a)
 		}
 	}
-	free := maxStatusLines - len(lines)
+	limit := cmp.Or(v.Lines, maxStatusLines)
+	free := limit - len(lines)
 	if reporter < 0 {
 		return append(lines, v.childLines(others, free)...)
 	}
@@ -42,7 +44,7 @@ func (v View) StatusLine(root string, agents []meanwhile.Agent) []string {
 	a := live[reporter]
 	lines = append(lines, v.childLines(others, free-2)...)
 	lines = append(lines, v.headerLine(a, a.ID != root))
-	return append(lines, v.squeeze(v.fields(*a.Checkin.Report), v.room(), maxStatusLines-len(lines))...)
+	return append(lines, v.squeeze(v.fields(*a.Checkin.Report), v.room(), limit-len(lines))...)
 }
 
 // newestReporter is the index of the agent with the newest check-in, or -1.
@@ -63,6 +65,9 @@ func (v View) newestReporter(agents []meanwhile.Agent) int {
 // childLines is a line for each child. With more than limit, the most urgent
 // get theirs and the last line counts the rest.
 func (v View) childLines(children []meanwhile.Agent, limit int) []string {
+	if limit < 1 {
+		return nil
+	}
 	var rest []meanwhile.Agent
 	if len(children) > limit {
 		children = urgentFirst(children)

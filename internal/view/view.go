@@ -18,6 +18,8 @@ type View struct {
 	Language string
 	// Width is in terminal cells. Zero or less is unlimited.
 	Width int
+	// Lines is the most that a status line may take: three at least, or zero for six.
+	Lines int
 	// Color allows bold, dim and the basic ANSI colours.
 	Color bool
 	// Now is the moment that timers are read at.

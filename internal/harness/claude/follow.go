@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -20,8 +21,6 @@ const (
 	metaGrace = time.Second
 	// promptGrace is how long the session file may take to show a prompt.
 	promptGrace = 2 * time.Second
-	// maxReads bounds one agent's share of a poll, in windows.
-	maxReads = 16
 )
 
 type follower struct {
@@ -32,11 +31,9 @@ type follower struct {
 
 // trail is how far one agent's files have been read.
 type trail struct {
-	offset int64
-	// midLine is set while offset is inside a line that is too long to read.
-	midLine bool
-	brief   brief
-	meta    meta
+	tail  native.Tail
+	brief brief
+	meta  meta
 	// prompted is set once the session file has shown the agent's current prompt.
 	prompted bool
 
@@ -56,7 +53,7 @@ func (f *follower) Poll(now time.Time, agents []meanwhile.Agent) (events []event
 	for _, a := range agents {
 		t := previous[a.ID]
 		if t == nil {
-			t = &trail{offset: -native.Window}
+			t = &trail{}
 		}
 		f.trails[a.ID] = t
 		if a.ID != f.session.Root {
@@ -114,26 +111,12 @@ func (f *follower) pollPrompt(now time.Time, a meanwhile.Agent, t *trail) []even
 }
 
 func (f *follower) pollTranscript(a meanwhile.Agent, t *trail) (events []event.Event) {
-	path := transcriptOf(f.session, a.ID)
-	for range maxReads {
-		data, offset := native.ReadAt(path, t.offset)
-		whole := data[:strings.LastIndexByte(data, '\n')+1]
-		if t.offset < 0 {
-			t.midLine = offset > 0
-		}
-		if t.offset = offset + int64(len(whole)); whole == "" && len(data) == native.Window {
-			t.offset, t.midLine = offset+native.Window, true
-			continue
-		}
-		reader := checkin.Reader{Scrubber: f.env.Scrubber(f.session.Project), Task: t.brief.task}
-		for text := range strings.Lines(whole) {
-			if l := parseLine(text); !t.midLine && !l.at().Before(a.StartedAt) {
-				events = append(events, t.read(a.ID, l, reader)...)
-			}
-			t.midLine = false
-		}
-		if len(data) < native.Window {
-			break
+	reader := sync.OnceValue(func() checkin.Reader {
+		return checkin.Reader{Scrubber: f.env.Scrubber(f.session.Project), Task: t.brief.task}
+	})
+	for text := range t.tail.Lines(transcriptOf(f.session, a.ID)) {
+		if l := parseLine(text); !l.at().Before(a.StartedAt) {
+			events = append(events, t.read(a.ID, l, reader())...)
 		}
 	}
 	return events

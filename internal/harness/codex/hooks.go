@@ -1,0 +1,74 @@
+package codex
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/meanwhile/meanwhile/internal/harness/native"
+)
+
+// handler is one command hook as Codex's settings spell it. It is synchronous,
+// or what it prints would come too late for the next request.
+type handler struct {
+	Type    string `json:"type"`
+	Command string `json:"command"`
+	Timeout int    `json:"timeout"`
+}
+
+func hookNames() []string { return slices.Sorted(maps.Keys(handlers())) }
+
+// handlerFor bounds a hook, in seconds. Ours return long before that unless the
+// machine itself is stalled.
+func handlerFor(executable, hook string) handler {
+	h := handler{Type: "command", Command: native.HookLine(executable, name), Timeout: 5}
+	if hook == "SessionEnd" || hook == "Interrupt" {
+		h.Timeout = 3 // Codex warns of more
+	}
+	return h
+}
+
+func (h handler) ours() bool { return strings.Contains(h.Command, native.ShellWords("hook", name)) }
+
+// encode leaves the <, > and & of command lines as they are. A string that it
+// encodes is a TOML string too.
+func encode(v any) string {
+	var out bytes.Buffer
+	enc := json.NewEncoder(&out)
+	enc.SetEscapeHTML(false)
+	_ = enc.Encode(v) // plain values and parsed JSON always encode
+	return strings.TrimSpace(out.String())
+}
+
+func snakeCase(hook string) string {
+	var b strings.Builder
+	for i, r := range hook {
+		if i > 0 && unicode.IsUpper(r) {
+			b.WriteByte('_')
+		}
+		b.WriteRune(unicode.ToLower(r))
+	}
+	return b.String()
+}
+
+// trustKey names a hook in the table hooks.state, by its file and its place there.
+func trustKey(file, hook string, group, index int) string {
+	return fmt.Sprintf("%s:%s:%d:%d", file, snakeCase(hook), group, index)
+}
+
+// trustHash is what Codex stores once a hook has been reviewed: the hash of its
+// definition with sorted keys. Working it out here spares each run a start of
+// Codex's app server. Were Codex to change it, every user's reviews would
+// lapse, and ours would be untrusted, never another's trusted.
+func (h handler) trustHash(hook string) string {
+	definition := map[string]any{
+		"event_name": snakeCase(hook),
+		"hooks":      []map[string]any{{"type": h.Type, "command": h.Command, "timeout": h.Timeout, "async": false}},
+	}
+	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(encode(definition))))
+}

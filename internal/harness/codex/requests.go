@@ -1,0 +1,66 @@
+package codex
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
+)
+
+// sampling reports whether a request is the agent's own, and not one for a summary.
+func (c *hookCall) sampling() bool { return c.payload.Str("kind") == "sampling" }
+
+func (c *hookCall) attempt() int { return int(max(c.payload["attempt_number"].Int(), 1)) }
+
+func (c *hookCall) attemptID(kind meanwhile.Kind) string {
+	if id := native.EventID(kind, c.payload.Str("request_id")); id != "" {
+		return fmt.Sprint(id, ":", c.attempt())
+	}
+	return ""
+}
+
+func (c *hookCall) preModelRequest() {
+	if !c.sampling() {
+		return
+	}
+	// No other hook announces a child's follow-up task or a goal's next turn.
+	turn := c.payload.Str("turn_id")
+	if c.ledger.round().Turn != turn {
+		c.start()
+	}
+	c.ledger.open(round{Agent: c.agent, Transcript: c.transcript, Turn: turn, Request: c.payload.Str("request_id")})
+	// A request also closes the calls that got no end, as a command that outlives its yield time.
+	e := c.add(meanwhile.KindModelRequest)
+	e.EventID, e.Revive = c.attemptID(e.Kind), c.child
+}
+
+func (c *hookCall) postModelRequest() {
+	if usage := c.payload["token_usage"]; usage.IsObject() {
+		e := c.add(meanwhile.KindUsage)
+		e.EventID, e.InputTokens, e.OutputTokens = c.attemptID(e.Kind), max(usage.Get("input_tokens").Int(), 0), max(usage.Get("output_tokens").Int(), 0)
+	}
+	if !c.sampling() {
+		return
+	}
+	switch c.payload.Str("status") {
+	case "completed":
+		// The wait for the model is over, and what follows may have no hook.
+		c.add(meanwhile.KindText).EventID = c.attemptID(meanwhile.KindText)
+	case "failed":
+		// Codex does not say whether it will try again. If not, the transcript ends the turn.
+		c.ledger.noteFailure()
+		e := c.add(meanwhile.KindRetry)
+		e.EventID, e.Inferred = c.attemptID(e.Kind), true
+		e.Attempt, e.Error = c.attempt()+1, retryError(c.payload.Str("error"))
+	}
+}
+
+func retryError(text string) *meanwhile.RetryError {
+	text, _, _ = strings.Cut(text, ", url: ")
+	e := &meanwhile.RetryError{Message: native.Clip(text)}
+	if _, err := fmt.Sscanf(text, "unexpected status %d", &e.ProviderStatus); err == nil {
+		_, e.Message, _ = strings.Cut(e.Message, ": ")
+	}
+	return e
+}

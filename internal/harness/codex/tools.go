@@ -1,0 +1,97 @@
+package codex
+
+import (
+	"strings"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
+)
+
+const waitTool = "wait_agent"
+
+// tool returns the call's tool without the namespace that Codex glues to the
+// agent tools of either generation.
+func (c *hookCall) tool() string {
+	return strings.TrimPrefix(strings.TrimPrefix(c.payload.Str("tool_name"), "collaboration"), "multi_agent_v1")
+}
+
+func (c *hookCall) toolEvent(kind meanwhile.Kind) *event.Event {
+	e := c.add(kind)
+	e.Call, e.Tool = c.payload.Str("tool_use_id"), c.tool()
+	e.EventID = native.EventID(kind, e.Call)
+	return e
+}
+
+func (c *hookCall) inputDigest() string {
+	input := c.payload["tool_input"]
+	// A permission request adds a description to the command.
+	if c.tool() == "Bash" {
+		input = input.Get("command")
+	}
+	return c.env.Digest(input.Raw)
+}
+
+func (c *hookCall) preToolUse() {
+	c.ledger.openCall(c.payload.Str("tool_use_id"))
+	e := c.toolEvent(meanwhile.KindToolStart)
+	if c.tool() == waitTool {
+		// No digest: it times out and is called again, which is no loop.
+		e.Waits = true
+		return
+	}
+	e.Digest = c.inputDigest()
+	if c.tool() == "request_user_input" {
+		e = c.add(meanwhile.KindInputNeeded)
+		e.Reason, e.Call = "question", c.payload.Str("tool_use_id")
+	}
+}
+
+func (c *hookCall) permissionRequest() {
+	e := c.add(meanwhile.KindInputNeeded)
+	// The payload has no call id, so the input stands in for it.
+	e.Reason, e.Digest = "permission", c.inputDigest()
+}
+
+func (c *hookCall) postToolUse() {
+	call, recent := c.payload.Str("tool_use_id"), c.recent()
+	c.hear(recent)
+	switch c.tool() {
+	case "update_plan":
+		c.plan()
+	case waitTool:
+		// A child that fails has no hook, and its parent must not seem to wait on.
+		for _, failed := range c.ledger.failures() {
+			c.events = append(c.events, endingOf(failed)...)
+		}
+	}
+	e := c.toolEvent(meanwhile.KindToolEnd)
+	e.Failed = recent.failed[call]
+	if c.tool() != waitTool {
+		e.Digest = c.env.Digest(c.payload["tool_response"].Raw)
+	}
+
+	// This is the only hook that can add to the next request, and none marks the
+	// end of a batch. So each call that leaves no other open counts as a
+	// boundary, until one has carried a reminder that the model has yet to see.
+	if othersOpen := c.ledger.closeCall(call); othersOpen || c.ledger.remindedIn(c.ledger.round().Request) {
+		return
+	}
+	e = c.add(meanwhile.KindBoundary)
+	e.EventID, e.Channel = native.EventID(e.Kind, call), meanwhile.ChannelText
+	if recent.nearlyFull() {
+		e.Withhold = "compaction-near"
+	}
+}
+
+func (c *hookCall) plan() {
+	statuses := map[string]string{"pending": "PENDING", "in_progress": "IN_PROGRESS", "completed": "COMPLETE"}
+	var list []meanwhile.Step
+	for _, item := range c.payload["tool_input"].Get("plan").Array() {
+		list = append(list, meanwhile.Step{Name: item.Get("step").Str, Status: statuses[item.Get("status").Str]})
+	}
+	if len(list) > 0 {
+		e := c.add(meanwhile.KindStep)
+		e.EventID, e.Steps = native.EventID(e.Kind, c.payload.Str("tool_use_id")), list
+	}
+}
