@@ -1,4 +1,4 @@
-.PHONY: build test lint lint-js e2e
+.PHONY: build test lint lint-js api api-baseline e2e
 
 build:
 	go build -o bin/meanwhile ./cmd/meanwhile
@@ -6,7 +6,7 @@ build:
 test:
 	go test ./...
 
-lint: lint-js
+lint: lint-js api
 	"$$(scripts/tool golangci-lint)/golangci-lint" run ./...
 	GOOS=darwin go vet ./cmd/...
 	GOOS=windows go vet ./cmd/...
@@ -14,6 +14,12 @@ lint: lint-js
 lint-js:
 	scripts/need npm
 	scripts/lint-js
+
+api:
+	scripts/api
+
+api-baseline:
+	scripts/api record
 
 # RUN=pattern selects tests. They mostly wait on a harness, so several run at once.
 e2e:

@@ -31,7 +31,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		{"adapters hold no policy", `\./internal/harness.*`, transitive, `\./internal/(core|engine|daemon)|` + sqlite},
 		{"a hook only relays", `\./internal/hook|\./client`, transitive, `\./internal/(core|engine|daemon)|` + sqlite},
 		{"front ends read snapshots", `\./internal/(view|statusline|tui|web).*`, transitive, sqlite},
-		{"embedding needs no database", `\./supervisor`, transitive, sqlite},
+		{"embedding needs no database, screen or broker", `\./(supervisor|client|render|statusfile)`, transitive, `charm\.land/.*|github\.com/nats-io/.*|` + sqlite},
 		{"the core does no I/O and starts nothing", `\./internal/core`, direct, `(os|net|sync|syscall|io|log|context|math/rand|crypto/rand)(/.*)?|\./internal/(clock|home|proc)`},
 		{"the scripted model is for tests", `\./cmd/.*`, transitive, `\./internal/scripted|testing`},
 	} {

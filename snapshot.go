@@ -9,6 +9,17 @@ type Snapshot struct {
 	// Revision rises only when something that a viewer draws has changed.
 	Revision int64   `json:"revision"`
 	Agents   []Agent `json:"agents"`
+	// Hosts is set in a snapshot of a fleet, where ids are unique only within a host.
+	Hosts []Host `json:"hosts,omitempty"`
+}
+
+// Host is one machine of a fleet.
+type Host struct {
+	Name   string    `json:"name"`
+	SeenAt time.Time `json:"seenAt"`
+	// Stale says that it has gone silent: its agents are as they were at SeenAt.
+	Stale           bool `json:"stale,omitempty"`
+	AcceptsCommands bool `json:"acceptsCommands,omitempty"`
 }
 
 // Agent is a main agent or a subagent.
@@ -25,6 +36,8 @@ type Agent struct {
 	State      State     `json:"state"`
 	StartedAt  time.Time `json:"startedAt,omitzero"`
 	EndedAt    time.Time `json:"endedAt,omitzero"`
+	// StaleSince, in a fleet, is when its host was last heard, if that has gone silent.
+	StaleSince time.Time `json:"staleSince,omitzero"`
 	// Activity is set only in StateRunning, and Input only in StateNeedsInput.
 	Activity *Activity `json:"activity,omitempty"`
 	Input    *Input    `json:"input,omitempty"`

@@ -45,6 +45,14 @@ func (c *Client) Send(ctx context.Context, e meanwhile.Event) ([]meanwhile.Direc
 	return reply.Directives, nil
 }
 
+// Command queues a person's command for the agent's next boundary. agent is an
+// id, a unique prefix of one, or a name; text is for a steer. An error says why
+// the command is refused.
+func (c *Client) Command(ctx context.Context, agent string, kind meanwhile.CommandKind, text string) error {
+	_, err := c.daemon.Command(ctx, agent, kind, text)
+	return err
+}
+
 // Snapshot returns the live agents and the latest ended ones.
 func (c *Client) Snapshot(ctx context.Context) (meanwhile.Snapshot, error) {
 	return c.daemon.Snapshot(ctx, wire.Query{All: true})

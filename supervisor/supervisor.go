@@ -6,6 +6,8 @@ package supervisor
 import (
 	"errors"
 	"os"
+	"path/filepath"
+	"time"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/clock"
@@ -32,7 +34,11 @@ func New() *Supervisor {
 
 // Handle takes one event and returns what to pass on to its agent. An error
 // says why the event was refused; the agent should go on regardless.
+// A main agent that names no project works in the current folder.
 func (s *Supervisor) Handle(e meanwhile.Event) ([]meanwhile.Directive, error) {
+	if e.Project != "" || e.Kind == meanwhile.KindStart && e.Parent == "" {
+		e.Project, _ = filepath.Abs(e.Project) // without one, there is only no status file
+	}
 	replies, err := s.engine.Handle([]event.Event{{Event: e}})
 	if err != nil {
 		return nil, err
@@ -41,6 +47,13 @@ func (s *Supervisor) Handle(e meanwhile.Event) ([]meanwhile.Directive, error) {
 		return nil, errors.New(replies[0].Error)
 	}
 	return replies[0].Directives, nil
+}
+
+// Command queues a person's command for the agent's next boundary. text is
+// for a steer. An error says why the command is refused.
+func (s *Supervisor) Command(agent string, kind meanwhile.CommandKind, text string) error {
+	_, err := s.engine.Command(agent, time.Time{}, kind, text, "")
+	return err
 }
 
 // Snapshot returns the live agents and the latest ended ones. The caller must

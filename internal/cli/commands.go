@@ -18,14 +18,13 @@ func newAsk() *cobra.Command {
 }
 
 func newSteer() *cobra.Command {
-	cmd := personsCommand(meanwhile.CommandSteer, &cobra.Command{
-		Use:     "steer ID TEXT",
-		Short:   "Send one agent a message from you, without waking its parent",
-		Example: `  meanwhile steer docs "Only fix the typo; leave the theme alone."`,
-		Args:    cobra.MinimumNArgs(2),
+	return personsCommand(meanwhile.CommandSteer, &cobra.Command{
+		Use:   "steer ID TEXT",
+		Short: "Send one agent a message from you, without waking its parent",
+		Example: `  meanwhile steer docs "Only fix the typo; leave the theme alone."
+  meanwhile steer tests -- "--race is not needed here."`,
+		Args: cobra.MinimumNArgs(2),
 	})
-	cmd.Flags().SetInterspersed(false) // a message may hold words that look like flags
-	return cmd
 }
 
 func newStop() *cobra.Command {
@@ -42,15 +41,21 @@ func personsCommand(kind meanwhile.CommandKind, cmd *cobra.Command) *cobra.Comma
 
 ID is an agent's id, a unique prefix of it, or its name. The command is delivered
 once the agent's running tools have ended; "meanwhile status" shows it as
-requested, delivered or expired.`
+requested, delivered or expired. With --fleet, ID may also be HOST/ID.`
 	cmd.RunE = lenient(func(in *invocation, args []string) error {
+		agents, release, err := in.source()
+		if err != nil {
+			return err
+		}
+		defer release()
 		ctx, cancel := in.context()
 		defer cancel()
-		agent, err := in.daemon.Command(ctx, args[0], kind, strings.Join(args[1:], " "))
+		agent, err := agents.Command(ctx, args[0], kind, strings.Join(args[1:], " "))
 		if err == nil {
 			in.print(in.view().Requested(agent, kind))
 		}
 		return err
 	})
+	addFleetFlag(cmd)
 	return cmd
 }

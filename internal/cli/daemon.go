@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/meanwhile/meanwhile/internal/config"
 	"github.com/meanwhile/meanwhile/internal/daemon"
 	"github.com/meanwhile/meanwhile/internal/home"
 	"github.com/meanwhile/meanwhile/internal/spool"
@@ -62,7 +64,8 @@ func runDaemon(in *invocation, onDemand bool) error {
 	why := in.env.Home.Path(wire.StartError)
 	err := daemon.Run(ctx, daemon.Options{
 		Home: in.env.Home, IdleExit: daemon.IdleExit, Ours: ours[:min(len(ours), maxProcessName)],
-		Ready: func() { os.Remove(why) },
+		Environ: config.DaemonEnviron(in.env.Getenv),
+		Ready:   func() { os.Remove(why) },
 	})
 	if !onDemand || err == nil {
 		return err
@@ -116,5 +119,8 @@ func daemonStatus(in *invocation, asJSON bool) error {
 		fmt.Sprintf("The daemon is running: pid %d, version %s, up %s, live agents: %d.",
 			status.PID, status.Version, in.view().Duration(time.Since(status.StartedAt)), status.Agents),
 		"Socket: "+socket, "Log:    "+in.env.Home.LogFile())
+	if f := status.Fleet; f != nil {
+		in.print(fmt.Sprintf("Fleet:  as %s: %s", f.Host, cmp.Or(f.Error, "publishing")))
+	}
 	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
@@ -13,7 +15,9 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/fleet"
 	"github.com/meanwhile/meanwhile/internal/hook"
+	"github.com/meanwhile/meanwhile/internal/view"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
@@ -26,9 +30,7 @@ func newStatus() *cobra.Command {
   meanwhile status --all --json`,
 		Args: cobra.NoArgs,
 		RunE: strict(func(in *invocation, _ []string) error {
-			ctx, cancel := in.context()
-			defer cancel()
-			snapshot, err := in.daemon.Snapshot(ctx, wire.Query{All: all})
+			snapshot, err := in.snapshot(all)
 			switch {
 			case err != nil:
 				return err
@@ -36,14 +38,27 @@ func newStatus() *cobra.Command {
 				return in.printJSON(snapshot)
 			case len(snapshot.Agents) == 0:
 				in.print("No agents. Start one with `meanwhile run claude`, or try `meanwhile demo`.")
+			case in.wantsFleet():
+				in.print(fleetLines(in.view(), snapshot)...)
+			default:
+				in.print(in.view().Tree(snapshot.Agents)...)
 			}
-			in.print(in.view().Tree(snapshot.Agents)...)
 			return nil
 		}),
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "add the latest ended agents")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the snapshot as JSON")
+	addFleetFlag(cmd)
 	return cmd
+}
+
+func (in *invocation) snapshot(all bool) (meanwhile.Snapshot, error) {
+	if in.wantsFleet() {
+		return in.fleetSnapshot(all)
+	}
+	ctx, cancel := in.context()
+	defer cancel()
+	return in.daemon.Snapshot(ctx, wire.Query{All: all})
 }
 
 func newLine() *cobra.Command {
@@ -55,7 +70,7 @@ func newLine() *cobra.Command {
 		Long: `Print one row that sums up every agent, or the row of one. It prints nothing
 when there is nothing to say, and never starts the daemon.`,
 		Example: `  tmux set -g status-right '#(meanwhile line --width 60)' \; set -g status-interval 1
-  meanwhile line --agent a5c24abab0b429485
+  meanwhile line --agent a5c24aba
   echo '{"phase":"compacting","reason":"threshold"}' | meanwhile line --activity -`,
 		Args: cobra.NoArgs,
 		RunE: lenient(func(in *invocation, _ []string) error {
@@ -66,37 +81,58 @@ when there is nothing to say, and never starts the daemon.`,
 			if v.Color = false; width > 0 {
 				v.Width = width
 			}
-			var row string
-			if activityFile != "" {
-				activity, err := readActivity(activityFile, in.cmd.InOrStdin())
-				if err != nil {
-					return err
-				}
-				row = v.Activity(activity)
-			} else if agents, err := liveAgents(in, agent); err != nil {
-				return err
-			} else if agent == "" {
-				row = v.Summary(agents)
-			} else if len(agents) > 0 {
-				row = v.Row(agents[0])
-			}
+			row, err := lineFor(in, v, agent, activityFile)
 			if row != "" {
 				in.print(row)
 			}
-			return nil
+			return err
 		}),
 	}
-	cmd.Flags().StringVar(&agent, "agent", "", "print the row of the agent with this `ID`")
+	cmd.Flags().StringVar(&agent, "agent", "", "print the row of the agent with this `ID`, or a unique prefix of it")
 	cmd.Flags().StringVar(&activityFile, "activity", "", "print the row for an activity given as JSON in `FILE`, or - for stdin")
 	cmd.Flags().IntVar(&width, "width", 0, "fit the row into `N` columns")
+	addFleetFlag(cmd)
 	cmd.MarkFlagsMutuallyExclusive("agent", "activity")
 	return cmd
 }
 
-func liveAgents(in *invocation, agent string) ([]meanwhile.Agent, error) {
+func lineFor(in *invocation, v view.View, agent, activityFile string) (string, error) {
+	if activityFile != "" {
+		activity, err := readActivity(activityFile, in.cmd.InOrStdin())
+		if err != nil {
+			return "", err
+		}
+		return v.Activity(activity), nil
+	}
+	agents, err := lineAgents(in, agent)
+	switch {
+	case err != nil:
+		return "", err
+	case agent == "":
+		return v.Summary(agents), nil
+	}
+	exact := func(a meanwhile.Agent) bool { return a.ID == agent || a.ID == a.Host+"/"+agent }
+	if i := slices.IndexFunc(agents, exact); i >= 0 {
+		return v.Row(agents[i]), nil
+	}
+	if agents = slices.DeleteFunc(agents, func(a meanwhile.Agent) bool { return !strings.HasPrefix(a.ID, agent) }); len(agents) == 1 {
+		return v.Row(agents[0]), nil
+	}
+	return "", nil
+}
+
+// lineAgents returns the agent with this id if there is one, and else the live agents.
+func lineAgents(in *invocation, agent string) ([]meanwhile.Agent, error) {
+	if in.wantsFleet() {
+		snapshot, err := in.fleetSnapshot(agent != "")
+		return fleet.Qualify(snapshot.Agents), err
+	}
 	ctx, cancel := context.WithTimeout(in.cmd.Context(), 4*hook.Deadline)
 	defer cancel()
-	snapshot, err := in.running().Snapshot(ctx, wire.Query{Agent: agent})
+	snapshot, err := in.running().Snapshot(ctx, wire.Query{Agent: agent, All: agent != ""})
+	if err == nil && agent != "" && len(snapshot.Agents) == 0 {
+		snapshot, err = in.running().Snapshot(ctx, wire.Query{})
+	}
 	if errors.Is(err, wire.ErrNotRunning) {
 		return nil, nil
 	}

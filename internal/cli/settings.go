@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -77,6 +78,9 @@ the environment, then the project's ` + config.ProjectFile + `, then your config
 			}
 			table := tabwriter.NewWriter(in.out, 0, 0, 2, ' ', 0)
 			for _, s := range settings {
+				if strings.HasPrefix(s.Key, "fleet.") && s.Source == "default" && s.Key != config.FleetURL && settings.Get(config.FleetURL) == "" {
+					continue // a dozen lines about a feature that is off
+				}
 				fmt.Fprintf(table, "%s\t%s\t%s\n", s.Key, cmp.Or(s.Value, "(none)"), redact.Plain(s.Source))
 			}
 			fmt.Fprintf(table, "\nYour config file:\t%s\nState folder:\t%s\n", in.env.Home.ConfigFile, in.env.Home.State)

@@ -26,19 +26,18 @@ beside what each agent says. Enter opens an agent's thread, and ? lists the keys
   meanwhile watch --plain | tee agents.log`,
 		Args: cobra.NoArgs,
 		RunE: strict(func(in *invocation, _ []string) error {
-			// The daemon is started only now, so that `daemon stop` is not undone
-			// by an open dashboard.
-			starting, cancel := in.context()
-			defer cancel()
-			if _, err := in.daemon.Status(starting); err != nil {
+			agents, release, err := in.source()
+			if err != nil {
 				return err
 			}
+			defer release()
 			ctx, stop := in.untilSignal()
 			defer stop()
-			return in.watch(ctx, tui.Options{Source: in.running()}, plain)
+			return in.watch(ctx, tui.Options{Source: agents}, plain)
 		}),
 	}
 	cmd.Flags().BoolVar(&plain, "plain", false, plainUsage)
+	addFleetFlag(cmd)
 	return cmd
 }
 

@@ -45,7 +45,7 @@ func Resolve(src Sources) (Settings, error) {
 		if v, ok := user[def.Key]; ok {
 			apply(v.value, v.source)
 		}
-		if v, ok := project[def.Key]; ok && def.Env == "" {
+		if v, ok := project[def.Key]; ok && def.forDaemon() {
 			errs = append(errs, fmt.Errorf("%s: a project cannot set %s; put it in %s", v.source, def.Key, src.UserFile))
 		} else if ok {
 			// A project's file comes with a clone, so it has no say over

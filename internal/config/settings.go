@@ -3,14 +3,9 @@
 package config
 
 import (
-	"errors"
-	"fmt"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/meanwhile/meanwhile"
 )
@@ -29,17 +24,50 @@ const (
 	NotifyCheckins  = "notify.checkins"
 	Language        = "language"
 	CodexStatusLine = "codex.status_line"
+
+	FleetURL            = "fleet.url"
+	FleetHost           = "fleet.host"
+	FleetShareText      = "fleet.share_text"
+	FleetAcceptCommands = "fleet.accept_commands"
+	FleetCreds          = "fleet.creds"
+	FleetNKey           = "fleet.nkey"
+	FleetToken          = "fleet.token"
+	FleetUser           = "fleet.user"
+	FleetPassword       = "fleet.password"
+	FleetCA             = "fleet.ca"
+	FleetCert           = "fleet.cert"
+	FleetKey            = "fleet.key"
 )
 
 // Off is the canonical value of a switch that is off.
 const Off = "off"
 
-// Definition describes one setting. One without Env is the daemon's, which
-// serves every project: only the user's file can set it.
+// Definition describes one setting.
 type Definition struct {
 	Key, Env, Flag, Default, Usage string
 	// parse checks a value and returns its canonical spelling.
 	parse func(string) (string, error)
+}
+
+// forDaemon reports whether the setting is the daemon's, which serves every
+// project, so that no project's file can set it.
+func (d Definition) forDaemon() bool {
+	table, _, _ := strings.Cut(d.Key, ".")
+	return table == "history" || table == "notify" || table == "fleet"
+}
+
+// DaemonEnviron returns the variables that hold the daemon's settings, with
+// paths made absolute.
+func DaemonEnviron(getenv func(string) string) (environ []string) {
+	for _, def := range Definitions() {
+		if def.Env == "" || !def.forDaemon() {
+			continue
+		}
+		if value, err := def.parse(strings.TrimSpace(getenv(def.Env))); err == nil && value != "" {
+			environ = append(environ, def.Env+"="+value)
+		}
+	}
+	return environ
 }
 
 // Definitions lists every setting.
@@ -57,6 +85,18 @@ func Definitions() []Definition {
 		{NotifyDesktop, "", "", Off, "", oneOf("on", Off)},
 		{NotifyWebhook, "", "", "", "", webURL},
 		{NotifyCheckins, "", "", Off, "", oneOf("on", Off)},
+		{FleetURL, "MEANWHILE_FLEET_URL", "", "", "", anyText},
+		{FleetHost, "MEANWHILE_FLEET_HOST", "", "", "", hostName},
+		{FleetShareText, "MEANWHILE_FLEET_SHARE_TEXT", "", Off, "", oneOf("on", Off)},
+		{FleetAcceptCommands, "MEANWHILE_FLEET_ACCEPT_COMMANDS", "", Off, "", oneOf("on", Off)},
+		{FleetCreds, "NATS_CREDS", "", "", "", filePath},
+		{FleetNKey, "NATS_NKEY", "", "", "", filePath},
+		{FleetToken, "NATS_TOKEN", "", "", "", anyText},
+		{FleetUser, "NATS_USER", "", "", "", anyText},
+		{FleetPassword, "NATS_PASSWORD", "", "", "", anyText},
+		{FleetCA, "NATS_CA", "", "", "", filePath},
+		{FleetCert, "NATS_CERT", "", "", "", filePath},
+		{FleetKey, "NATS_KEY", "", "", "", filePath},
 	}
 }
 
@@ -79,18 +119,6 @@ func (s Settings) Duration(key string) time.Duration {
 	return d
 }
 
-// Masked returns the settings fit to be shown: of a URL, which is often a
-// credential in itself, only the host is left.
-func (s Settings) Masked() Settings {
-	s = slices.Clone(s)
-	for i := range s {
-		if u, err := url.Parse(s[i].Value); err == nil && u.Host != "" && s[i].Value != u.Scheme+"://"+u.Host {
-			s[i].Value = u.Scheme + "://" + u.Host + "/…"
-		}
-	}
-	return s
-}
-
 func (s Settings) find(key string) *Setting {
 	return &s[slices.IndexFunc(s, func(s Setting) bool { return s.Key == key })]
 }
@@ -106,63 +134,4 @@ func (s Settings) Policy() *meanwhile.Policy {
 		Steps:          meanwhile.StepsMode(s.Get(StepsEnabled)),
 		Feature:        s.Get(StepsFeature),
 	}
-}
-
-// oneOf also takes the usual other spellings of on and off.
-func oneOf(allowed ...string) func(string) (string, error) {
-	return func(value string) (string, error) {
-		word := strings.ToLower(value)
-		switch word {
-		case "true", "yes", "1":
-			word = "on"
-		case "false", "no", "0":
-			word = Off
-		}
-		if !slices.Contains(allowed, word) {
-			return "", fmt.Errorf("%q is not one of %s", value, strings.Join(allowed, ", "))
-		}
-		return word, nil
-	}
-}
-
-func duration(value string) (string, error) {
-	compact := strings.ToLower(strings.ReplaceAll(value, " ", ""))
-	d, err := parseDuration(compact)
-	switch {
-	case err != nil:
-		return "", fmt.Errorf(`%q is not a duration such as "90s" or "3m"`, value)
-	case d < time.Second:
-		return "", fmt.Errorf("%q is less than the minimum of 1s", value)
-	}
-	return compact, nil
-}
-
-// parseDuration also takes a whole number of days.
-func parseDuration(value string) (time.Duration, error) {
-	if days, err := strconv.ParseUint(strings.TrimSuffix(value, "d"), 10, 16); err == nil && strings.HasSuffix(value, "d") {
-		return time.Duration(days) * 24 * time.Hour, nil
-	}
-	return time.ParseDuration(value)
-}
-
-// webURL does not quote the value in its error.
-func webURL(value string) (string, error) {
-	if u, err := url.Parse(value); value != "" && (err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http") {
-		return "", errors.New("expected an http or https URL")
-	}
-	return value, nil
-}
-
-func folderName(value string) (string, error) {
-	if strings.ContainsAny(value, `/\:`) || strings.HasPrefix(value, ".") || strings.ContainsFunc(value, unicode.IsControl) {
-		return "", fmt.Errorf("%q is not a plain folder name", value)
-	}
-	return value, nil
-}
-
-func locale(value string) (string, error) {
-	if strings.ContainsFunc(value, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return "", errors.New(`expected a language tag such as "de" or "pt-BR"`)
-	}
-	return value, nil
 }

@@ -186,8 +186,11 @@ func (m *Machine) hear(a *Agent, e *event.Event) {
 	}
 	at, verdict := m.timeOf(e), string(e.Reading.Verdict)
 	// A follower that starts afresh reads old lines again.
-	if e.Inferred && (at.Before(a.StartedAt) || c.Report != nil && at.Before(c.Report.At)) {
+	if e.Inferred && (at.Before(a.StartedAt) && c.Stage != meanwhile.CheckinAsked || c.Report != nil && at.Before(c.Report.At)) {
 		return
+	}
+	if e.Kind == meanwhile.KindText && !e.Inferred {
+		c.Bare = e.Reading.Bare && (c.Armed || c.Bare)
 	}
 	switch r := e.Reading.Report; {
 	case r != nil && c.Report != nil && checkin.Repeats(*r, *c.Report):

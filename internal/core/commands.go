@@ -32,7 +32,7 @@ func (m *Machine) Request(now Stamp, agent string, kind meanwhile.CommandKind, m
 	m.Tick(now)
 	a := m.agents[agent]
 	if a == nil {
-		return errors.New("that agent has ended")
+		return errors.New("no live agent has that id")
 	}
 	if err := m.refuse(a, kind); err != nil {
 		return err

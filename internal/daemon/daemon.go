@@ -20,8 +20,10 @@ import (
 	"github.com/meanwhile/meanwhile/internal/config"
 	"github.com/meanwhile/meanwhile/internal/core"
 	"github.com/meanwhile/meanwhile/internal/engine"
+	"github.com/meanwhile/meanwhile/internal/fleet"
 	"github.com/meanwhile/meanwhile/internal/home"
 	"github.com/meanwhile/meanwhile/internal/store"
+	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
 const (
@@ -40,6 +42,8 @@ type Options struct {
 	IdleExit time.Duration
 	// Ours is the name of meanwhile's own processes, which belong to no tool call.
 	Ours string
+	// Environ holds the variables that config.DaemonEnviron picks.
+	Environ []string
 	// Ready, if set, is called once the socket listens.
 	Ready func()
 }
@@ -51,6 +55,7 @@ type daemon struct {
 	startedAt time.Time
 	stop      func()
 
+	fleet    atomic.Pointer[wire.FleetStatus]
 	spoolMu  sync.Mutex
 	requests atomic.Int64 // ever begun
 	serving  atomic.Int64 // not yet answered
@@ -115,6 +120,7 @@ func (d *daemon) serve(ctx context.Context, listener net.Listener, socket string
 	})
 	wg.Go(func() { d.prune(ctx) })
 	wg.Go(func() { notifier.run(ctx) })
+	wg.Go(func() { d.publish(ctx) })
 	if d.Ready != nil {
 		d.Ready()
 	}
@@ -162,7 +168,8 @@ func (d *daemon) restore() error {
 		d.store.Close()
 		return err
 	}
-	host, _ := os.Hostname()
+	settings, _ := d.settings()
+	host := fleet.ConfigFrom(settings).Host
 	d.engine = engine.New(engine.Options{
 		Machine: core.New(anchor.Now(), host, core.Override(config.Override(d.Home)), saved.Header, saved.Agents),
 		Now:     anchor.Now,

@@ -12,6 +12,7 @@ import (
 
 	"github.com/meanwhile/meanwhile/internal/config"
 	"github.com/meanwhile/meanwhile/internal/core"
+	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/history"
 )
 
@@ -133,7 +134,7 @@ func (d *daemon) prune(ctx context.Context) {
 	}
 }
 
-// settings come from the user's file alone: the daemon serves every project.
+// settings come from no project's file: the daemon serves them all.
 func (d *daemon) settings() (config.Settings, error) {
-	return config.Resolve(config.Sources{Getenv: func(string) string { return "" }, UserFile: d.Home.ConfigFile})
+	return config.Resolve(config.Sources{Getenv: harness.Getenv(d.Environ), UserFile: d.Home.ConfigFile})
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/engine"
 	"github.com/meanwhile/meanwhile/internal/history"
 	"github.com/meanwhile/meanwhile/internal/home"
 	"github.com/meanwhile/meanwhile/internal/notify"
@@ -157,7 +158,7 @@ func TestCommandsAreRefusedWithTheReason(t *testing.T) {
 		"no way to stop":    {Agent: "fixed", Kind: "stop"},
 		"has ended":         {Agent: "ended", Kind: "steer", Text: "hello"},
 		"needs a message":   {Agent: "fixed", Kind: "steer", Text: " "},
-		"8 KiB":             {Agent: "fixed", Kind: "steer", Text: strings.Repeat("a ", wire.MaxSteer)},
+		"8 KiB":             {Agent: "fixed", Kind: "steer", Text: strings.Repeat("a ", engine.MaxSteer)},
 		"no agent matches":  {Agent: "nobody", Kind: "stop"},
 		"several agents":    {Agent: "subagent", Kind: "stop"},
 	} {

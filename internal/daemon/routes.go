@@ -111,7 +111,7 @@ func (d *daemon) postCheckins(w http.ResponseWriter, _ *http.Request) {
 }
 
 func (d *daemon) getStatus(w http.ResponseWriter, _ *http.Request) {
-	status := wire.Status{PID: os.Getpid(), Version: buildinfo.Version(), StartedAt: d.startedAt}
+	status := wire.Status{PID: os.Getpid(), Version: buildinfo.Version(), StartedAt: d.startedAt, Fleet: d.fleet.Load()}
 	_ = d.engine.Do(func(m *core.Machine, _ core.Stamp) { status.Agents = m.Live() })
 	writeJSON(w, status)
 }

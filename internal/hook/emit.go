@@ -92,8 +92,7 @@ func (em *Emitter) lookUp(ctx context.Context, e *event.Event) meanwhile.Agent {
 	return s.Agents[0]
 }
 
-// Serve answers each line of r with one line on w, until r ends. A blank line
-// is no event and gets no reply.
+// Serve answers each line of r with one line on w, until r ends.
 func (em *Emitter) Serve(ctx context.Context, r io.Reader, w io.Writer) error {
 	lines := bufio.NewReaderSize(r, event.MaxSize+len("\r\n"))
 	out := json.NewEncoder(w)
@@ -107,8 +106,7 @@ func (em *Emitter) Serve(ctx context.Context, r io.Reader, w io.Writer) error {
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
-		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
-		if tooLong || len(line) > 0 {
+		if len(line) > 0 {
 			if err := out.Encode(em.emitLine(ctx, line, tooLong)); err != nil {
 				return err
 			}
@@ -124,7 +122,7 @@ func (em *Emitter) emitLine(ctx context.Context, line []byte, tooLong bool) mean
 		return refusal(event.ErrTooLarge)
 	}
 	var e meanwhile.Event
-	if err := event.Decode(line, &e); err != nil {
+	if err := event.Decode(bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))), &e); err != nil {
 		return refusal(err)
 	}
 	return em.Emit(ctx, e)

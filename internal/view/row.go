@@ -33,9 +33,7 @@ func (v View) Row(a meanwhile.Agent) string {
 	if a.Activity == nil {
 		return ""
 	}
-	r := v.activityRow(*a.Activity)
-	r.facts = v.facts(a.Signals)
-	return v.fit(r, v.room())
+	return v.fit(v.agentRow(a), v.room())
 }
 
 // fit gives up detail until r fits room: first wording, then the facts from
@@ -178,6 +176,10 @@ func (v View) causeForms(e *meanwhile.RetryError) []string {
 // stateRow is the row for any agent: its activity, or else its state. It has
 // no facts.
 func (v View) stateRow(a meanwhile.Agent) row {
+	if !a.StaleSince.IsZero() {
+		// What it was doing then says nothing of now.
+		return row{forms: []string{v.stale(a.StaleSince), v.say("stale")}, style: dim}
+	}
 	if a.Activity != nil && a.State != meanwhile.StateNeedsInput && !a.State.Ended() {
 		return v.activityRow(*a.Activity)
 	}
@@ -212,6 +214,20 @@ func (v View) stateRow(a meanwhile.Agent) row {
 // agentRow is stateRow with the facts of a's signals.
 func (v View) agentRow(a meanwhile.Agent) row {
 	r := v.stateRow(a)
-	r.facts = v.facts(a.Signals)
+	if a.StaleSince.IsZero() {
+		r.facts = v.facts(a.Signals)
+	}
 	return r
+}
+
+func (v View) stale(since time.Time) string {
+	return join(v.say("stale"), v.say("stale.heard", "ago", v.say("ago", "time", v.Duration(v.Now.Sub(since)))))
+}
+
+// Host is the heading over the agents of one machine of a fleet.
+func (v View) Host(h meanwhile.Host) string {
+	if h.Stale {
+		return cut(join(cleanName(h.Name), v.stale(h.SeenAt)), v.room())
+	}
+	return v.paint(bold, cut(cleanName(h.Name), v.room()))
 }

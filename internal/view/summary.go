@@ -21,7 +21,7 @@ func (v View) Summary(agents []meanwhile.Agent) string {
 		return ""
 	}
 	var line string
-	if speaksForAll(live) {
+	if inFleet := strings.HasPrefix(live[0].ID, live[0].Host+"/"); speaksForAll(live) && !inFleet {
 		line = v.fit(v.treeRow(live[0], live[1:]), v.room())
 	} else {
 		line = v.roll(urgentFirst(live))
@@ -117,8 +117,11 @@ func (v View) word(a meanwhile.Agent) string {
 }
 
 // title names a among agents of other trees. Main agents tend to share a name,
-// so they go by their project.
+// so they go by their project, or in a fleet by their host.
 func (v View) title(a meanwhile.Agent) string {
+	if strings.HasPrefix(a.ID, a.Host+"/") && a.Host != "" {
+		return cleanName(a.Host) + "/" + v.name(a.Name)
+	}
 	if a.Parent == "" && a.Project != "" {
 		if base := cleanName(path.Base(strings.ReplaceAll(a.Project, `\`, "/"))); len(base) > 1 {
 			return base

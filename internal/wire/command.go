@@ -10,9 +10,6 @@ import (
 	"github.com/meanwhile/meanwhile/internal/redact"
 )
 
-// MaxSteer is the limit on a steer, in bytes.
-const MaxSteer = 8 << 10
-
 // CommandRequest is the body of a request to Commands.
 type CommandRequest struct {
 	// Agent is an id, a unique prefix of one, or a name.

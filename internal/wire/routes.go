@@ -31,4 +31,12 @@ type Status struct {
 	Version   string    `json:"version,omitempty"`
 	StartedAt time.Time `json:"startedAt,omitzero"`
 	Agents    int       `json:"agents"` // live ones
+	// Fleet is set if the daemon is to publish its agents.
+	Fleet *FleetStatus `json:"fleet,omitempty"`
+}
+
+// FleetStatus is how the daemon's latest attempt to publish went.
+type FleetStatus struct {
+	Host  string `json:"host"`
+	Error string `json:"error,omitempty"`
 }

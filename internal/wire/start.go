@@ -11,6 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/meanwhile/meanwhile/internal/config"
 	"github.com/meanwhile/meanwhile/internal/proc"
 )
 
@@ -51,10 +52,11 @@ func (c Client) connect(ctx context.Context) (net.Conn, error) {
 	}
 }
 
-// daemonEnviron leaves out everything of the process that happens to start
-// the daemon: its secrets, and its settings, which are not other agents'.
+// daemonEnviron leaves out nearly all of the process that happens to start
+// the daemon: its secrets, and its settings, which are not other agents'. The
+// fleet's settings are the machine's, and a CI job has no other way to give them.
 func (c Client) daemonEnviron() []string {
-	environ := append([]string(nil), c.Home.Environ...)
+	environ := append(config.DaemonEnviron(os.Getenv), c.Home.Environ...)
 	// For status files, and for desktop notifications.
 	for _, name := range []string{"HOME", "TZ", "SYSTEMROOT", "PATH", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"} {
 		if value, ok := os.LookupEnv(name); ok {

@@ -27,6 +27,10 @@ func Adapter() harness.Adapter {
 			meanwhile.PhaseWaitingSubagents: harness.Seen,
 			meanwhile.PhaseWorking:          harness.Inferred,
 		},
+		Features: harness.Features{
+			harness.ChildCheckins: "", harness.MainCheckins: "", harness.RowOnScreen: "", harness.CardOnScreen: "", harness.NeedsInput: "",
+			harness.StatusFiles: "", harness.StepTables: "", harness.TodoSteps: "", harness.Steer: "", harness.Stop: "subagents",
+		},
 		Decode:     decode,
 		Launch:     launch,
 		Follow:     follow,

@@ -1,0 +1,108 @@
+package fleet
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/meanwhile/meanwhile"
+)
+
+const (
+	// The last token of a state subject.
+	partLive  = "live"
+	partEnded = "ended"
+
+	// A message is plain JSON, for people to read, unless it is larger than this.
+	compressAbove = 64 << 10
+	maxDecoded    = 32 << 20
+)
+
+// state is one part of one host's agents. Hosts run different releases, so
+// fields may be added but not renamed.
+type state struct {
+	Host            string            `json:"host"`
+	Revision        int64             `json:"revision"`
+	AcceptsCommands bool              `json:"acceptsCommands,omitempty"`
+	Agents          []meanwhile.Agent `json:"agents"`
+}
+
+// request is a person's command for one run of one agent.
+type request struct {
+	Agent string `json:"agent"`
+	// Run is the agent's StartedAt, which changes when it is started again.
+	Run       time.Time             `json:"run"`
+	Kind      meanwhile.CommandKind `json:"kind"`
+	Text      string                `json:"text,omitempty"`
+	Shown     string                `json:"shown,omitempty"`
+	ExpiresAt time.Time             `json:"expiresAt"`
+}
+
+type response struct {
+	Agent meanwhile.Agent `json:"agent,omitzero"`
+	Error string          `json:"error,omitempty"`
+}
+
+// share returns what may leave the machine. It names each field that may, so
+// that one added to Agent later stays behind.
+func share(a meanwhile.Agent, host string, text bool) meanwhile.Agent {
+	c := a.Checkin
+	shared := meanwhile.Agent{
+		ID: a.ID, Parent: a.Parent, Name: a.Name, Host: host, Background: a.Background, StopsAtOnce: a.StopsAtOnce,
+		State: a.State, StartedAt: a.StartedAt, EndedAt: a.EndedAt,
+		Checkin: meanwhile.Checkin{State: c.State, Reason: c.Reason, AskedAt: c.AskedAt, AskedCount: c.AskedCount, AnsweredCount: c.AnsweredCount},
+	}
+	if act := a.Activity; act != nil {
+		shared.Activity = &meanwhile.Activity{
+			Phase: act.Phase, Since: act.Since, Inferred: act.Inferred, Tool: act.Tool, Reason: act.Reason, Mode: act.Mode,
+			Attempt: act.Attempt, RetryDelayMs: act.RetryDelayMs, RetryAt: act.RetryAt, SubagentCount: act.SubagentCount, Agents: act.Agents,
+		}
+		if e := act.Error; e != nil {
+			shared.Activity.Error = &meanwhile.RetryError{Code: e.Code, ProviderStatus: e.ProviderStatus}
+		}
+	}
+	if a.Input != nil {
+		shared.Input = &meanwhile.Input{Since: a.Input.Since}
+	}
+	for _, s := range a.Signals {
+		shared.Signals = append(shared.Signals, meanwhile.Signal{
+			Code: s.Code, Since: s.Since, Tool: s.Tool, Process: s.Process, InactiveSince: s.InactiveSince, Count: s.Count, Calls: s.Calls,
+		})
+	}
+	for _, c := range a.Commands {
+		shared.Commands = append(shared.Commands, meanwhile.Command{Kind: c.Kind, State: c.State, Reason: c.Reason, RequestedAt: c.RequestedAt, SettledAt: c.SettledAt})
+	}
+	if text {
+		shared.Label, shared.Checkin.Report = a.Label, c.Report
+	}
+	return shared
+}
+
+func encode(s state) ([]byte, error) {
+	data, err := json.Marshal(s)
+	if err != nil || len(data) <= compressAbove {
+		return data, err
+	}
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, err = w.Write(data)
+	err = errors.Join(err, w.Close())
+	return packed.Bytes(), err
+}
+
+func decode(data []byte) (s state, err error) {
+	if bytes.HasPrefix(data, []byte("\x1f\x8b")) {
+		r, err := gzip.NewReader(bytes.NewReader(data))
+		if err != nil {
+			return s, err
+		}
+		if data, err = io.ReadAll(io.LimitReader(r, maxDecoded)); err != nil {
+			return s, err
+		}
+	}
+	err = json.Unmarshal(data, &s)
+	return s, err
+}
