@@ -69,7 +69,7 @@ func newRoot() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Attach", []*cobra.Command{newDemo(), newRun(), newInstall(), newUninstall(), newHook(), newEmit()}},
-		{"Look", []*cobra.Command{newStatus(), newWatch(), newLine(), newShow(), newStats()}},
+		{"Look", []*cobra.Command{newStatus(), newWatch(), newWeb(), newLine(), newShow(), newStats()}},
 		{"Act", []*cobra.Command{newAsk(), newSteer(), newStop(), newForget()}},
 		{"Track", []*cobra.Command{stepscmd.New(time.Now)}},
 		{"Set up", []*cobra.Command{newDoctor(), newCheckins(), newConfig(), newDaemon(), newVersion()}},

@@ -1,0 +1,78 @@
+// Talks to the server. Its routes sit beside this module, under the token.
+
+/** @import { Frame, Thread } from "./types.js" */
+
+/** The server sends a frame at least every ten seconds, even while its source hangs. */
+const silenceLimit = 15_000;
+const retryDelay = 2000;
+const requestLimit = 15_000;
+
+/** @param {string} route */
+export const url = (route) => new URL(route, import.meta.url).href;
+
+/**
+ * Follows the stream for good. The first frame of each connection has every agent.
+ * @param {(frame: Frame) => void} onFrame
+ * @param {(problem: string) => void} onLost
+ */
+export function follow(onFrame, onLost) {
+	const stream = new EventSource(url("events"));
+	/** @param {string} problem */
+	const retry = (problem) => {
+		clearTimeout(watchdog);
+		stream.close();
+		onLost(problem);
+		setTimeout(follow, retryDelay, onFrame, onLost);
+	};
+	const watch = () => setTimeout(retry, silenceLimit, "meanwhile web has stopped answering");
+	let watchdog = watch();
+	stream.onmessage = (message) => {
+		clearTimeout(watchdog);
+		watchdog = watch();
+		onFrame(JSON.parse(message.data));
+	};
+	// A browser closes the stream by itself only when it got an answer, and a wrong one.
+	stream.onerror = () =>
+		retry(
+			stream.readyState === EventSource.CLOSED
+				? "this address is no longer accepted; open the one that meanwhile web printed last"
+				: "meanwhile web cannot be reached; if you start it again, open the new address that it prints",
+		);
+}
+
+/**
+ * @param {string} route
+ * @param {RequestInit} [options]
+ */
+async function request(route, options) {
+	const response = await fetch(url(route), { ...options, signal: AbortSignal.timeout(requestLimit) }).catch(() => {
+		throw new Error("meanwhile web did not answer");
+	});
+	if (!response.ok) throw new Error((await response.text()).trim());
+	return response;
+}
+
+/**
+ * @param {string} agent
+ * @param {number} after
+ * @param {boolean} steps
+ * @returns {Promise<Thread>}
+ */
+export async function thread(agent, after, steps) {
+	const query = new URLSearchParams({ agent, after: String(after), steps: steps ? "1" : "0" });
+	return (await request(`thread?${query}`)).json();
+}
+
+/**
+ * Resolves to what the command waits for, or rejects with why it was refused.
+ * @param {string} agent
+ * @param {"ask" | "steer" | "stop"} kind
+ * @param {string} text
+ */
+export async function command(agent, kind, text) {
+	const headers = { "Content-Type": "application/json" };
+	return (await request("commands", { method: "POST", headers, body: JSON.stringify({ agent, kind, text }) })).text();
+}
+
+/** @param {unknown} error */
+export const reason = (error) => (error instanceof Error ? error.message : String(error));

@@ -1,0 +1,39 @@
+// The two voices, as both the board and the detail pane draw them.
+
+/** @import { Agent, Card } from "./types.js" */
+import { h } from "./dom.js";
+
+/**
+ * What the host sees.
+ * @param {Agent} agent
+ * @param {number} commands how many of the latest to list
+ */
+export function facts(agent, commands) {
+	const all = agent.facts ?? [];
+	const older = all.filter((fact) => fact.kind === "command").slice(0, -commands);
+	return h(
+		"ul",
+		{ class: "facts" },
+		h("li", { "data-kind": "row", "data-phase": agent.phase }, agent.row),
+		...all.filter((fact) => !older.includes(fact)).map((fact) => h("li", { "data-kind": fact.kind }, fact.text)),
+	);
+}
+
+/**
+ * What the agent says.
+ * @param {Card} card
+ */
+export function quote(card) {
+	return h(
+		"figure",
+		{ class: "card" },
+		h("figcaption", {}, h("span", {}, card.heading), h("span", {}, "in its own words")),
+		h("dl", {}, ...card.fields.flatMap((f) => [h("dt", {}, f.label), h("dd", { dir: "auto" }, f.value)])),
+	);
+}
+
+/** @param {Agent} agent */
+export const notable = (agent) => (agent.facts ?? []).filter((fact) => fact.kind === "notable");
+
+/** @param {Agent} agent */
+export const needsUser = (agent) => agent.state === "needs-input";

@@ -1,0 +1,54 @@
+package web
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/redact"
+	"github.com/meanwhile/meanwhile/internal/wire"
+)
+
+// maxCommand leaves room for a steer of 8 KiB that JSON has escaped throughout.
+const maxCommand = 64 << 10
+
+type command struct {
+	Agent string                `json:"agent"`
+	Kind  meanwhile.CommandKind `json:"kind"`
+	Text  string                `json:"text"`
+}
+
+// postCommand answers in plain text: what the command waits for, or why it is refused.
+func (s *Server) postCommand(w http.ResponseWriter, r *http.Request) {
+	var c command
+	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxCommand)).Decode(&c); err != nil || c.Agent == "" {
+		http.Error(w, "a command must be JSON that names an agent, with a message of at most 8 KiB", http.StatusBadRequest)
+		return
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
+	defer cancel()
+	a, err := s.command(ctx, c)
+	if err != nil {
+		http.Error(w, redact.Plain(err.Error()), http.StatusConflict)
+		return
+	}
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	_, _ = w.Write([]byte(s.view().Requested(a, c.Kind)))
+}
+
+// command insists on the exact id. The source would also take it for a prefix
+// or a name, so a stop for a forgotten agent could reach another.
+func (s *Server) command(ctx context.Context, c command) (meanwhile.Agent, error) {
+	snapshot, err := s.Source.Snapshot(ctx, wire.Query{All: true, Agent: c.Agent})
+	if err != nil {
+		return meanwhile.Agent{}, err
+	}
+	for _, a := range snapshot.Agents {
+		if a.ID == c.Agent {
+			return s.Source.Command(ctx, c.Agent, c.Kind, c.Text)
+		}
+	}
+	return meanwhile.Agent{}, errors.New("that agent is no longer listed")
+}

@@ -1,0 +1,143 @@
+package web
+
+import (
+	"encoding/json"
+	"hash/fnv"
+	"path"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/redact"
+	"github.com/meanwhile/meanwhile/internal/view"
+)
+
+// frame is one message of the stream. assets/types.js describes the same
+// shapes to the page. Times are Unix milliseconds.
+type frame struct {
+	Now int64 `json:"now"`
+	// Problem says why there is no data. The last frame without one then stands.
+	Problem string  `json:"problem,omitempty"`
+	Groups  []group `json:"groups,omitempty"`
+	// Changed leaves out the agents that read as they did in the frame before.
+	Changed []agent `json:"changed,omitempty"`
+}
+
+// group is a project on a host, with its agents' ids in the order to show.
+type group struct {
+	Name    string   `json:"name"`
+	Project string   `json:"project"`
+	Host    string   `json:"host"`
+	IDs     []string `json:"ids"`
+}
+
+type agent struct {
+	ID string `json:"id"`
+	// Version changes when the agent does, and not as its timers tick, so that
+	// the page knows when to ask for more of its thread.
+	Version string `json:"version"`
+	Depth   int    `json:"depth"`
+	Name    string `json:"name"`
+	Label   string `json:"label"`
+	State   string `json:"state"`
+	// Phase, which began at Since, is the state when there is no activity.
+	Phase     string `json:"phase"`
+	Since     int64  `json:"since"`
+	StartedAt int64  `json:"startedAt"`
+	EndedAt   int64  `json:"endedAt"`
+
+	Row     string `json:"row"`
+	Elapsed string `json:"elapsed"`
+	About   string `json:"about"`
+	Facts   []fact `json:"facts,omitempty"`
+	Card    *card  `json:"card,omitempty"`
+}
+
+// framer makes the frames of one viewer.
+type framer struct{ sent map[string]agent }
+
+func (fr *framer) next(v view.View, agents []meanwhile.Agent) frame {
+	f := frame{Now: v.Now.UnixMilli()}
+	sent := make(map[string]agent, len(agents))
+	for _, g := range view.Order(agents) {
+		project := redact.Plain(g.Project)
+		out := group{Name: projectName(project), Project: project, Host: redact.Plain(g.Host)}
+		for _, n := range g.Nodes {
+			a := describe(v, n)
+			if !reflect.DeepEqual(a, fr.sent[a.ID]) {
+				f.Changed = append(f.Changed, a)
+			}
+			out.IDs, sent[a.ID] = append(out.IDs, a.ID), a
+		}
+		f.Groups = append(f.Groups, out)
+	}
+	fr.sent = sent
+	return f
+}
+
+func projectName(project string) string {
+	if project == "" {
+		return "No project"
+	}
+	return path.Base(strings.ReplaceAll(project, `\`, "/"))
+}
+
+func describe(v view.View, n view.Node) agent {
+	a, parts := n.Agent, v.Parts(n.Agent)
+	out := agent{
+		ID: a.ID, Version: version(a), Depth: n.Depth, Name: parts.Name, Label: parts.Label,
+		State: string(a.State), Phase: string(a.State), StartedAt: millis(a.StartedAt), EndedAt: millis(a.EndedAt),
+		Row: stateRow(v, a), Elapsed: parts.Elapsed, About: about(a), Facts: facts(v, a, parts),
+	}
+	switch {
+	case a.Activity != nil:
+		out.Phase, out.Since = string(a.Activity.Phase), millis(a.Activity.Since)
+	case a.Input != nil:
+		out.Since = millis(a.Input.Since)
+	}
+	if r := a.Checkin.Report; r != nil {
+		out.Card = newCard(v, a, *r)
+	}
+	return out
+}
+
+func version(a meanwhile.Agent) string {
+	h := fnv.New64a()
+	_ = json.NewEncoder(h).Encode(a) // it came from JSON
+	return strconv.FormatUint(h.Sum64(), 36)
+}
+
+func about(a meanwhile.Agent) string {
+	parts := []string{a.Model}
+	if a.Parent == "" {
+		parts = []string{a.Harness, a.Model}
+	}
+	if a.Background {
+		parts = append(parts, "background")
+	}
+	if a.InputTokens > 0 || a.OutputTokens > 0 {
+		parts = append(parts, tokens(a.InputTokens)+" in, "+tokens(a.OutputTokens)+" out")
+	}
+	return redact.Plain(strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), " · "))
+}
+
+func tokens(n int64) string {
+	switch {
+	case n < 1000:
+		return strconv.FormatInt(n, 10)
+	case n < 1_000_000:
+		return strconv.FormatInt(n/1000, 10) + "k"
+	default:
+		return strconv.FormatFloat(float64(n)/1e6, 'f', 1, 64) + "M"
+	}
+}
+
+func millis(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixMilli()
+}

@@ -1,0 +1,62 @@
+package web
+
+import (
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/redact"
+	"github.com/meanwhile/meanwhile/internal/steps"
+	"github.com/meanwhile/meanwhile/internal/view"
+)
+
+// maxSteps bounds the rows of a table, sub-steps included.
+const maxSteps = 500
+
+// table is the steps of a status file.
+type table struct {
+	File    string `json:"file"`
+	Problem string `json:"problem,omitempty"`
+	Rows    []step `json:"rows"`
+	Omitted int    `json:"omitted,omitempty"`
+}
+
+// step is a step or, without a number, a sub-step of the one before.
+type step struct {
+	Number int    `json:"number,omitempty"`
+	Name   string `json:"name"`
+	Status string `json:"status"`
+	Time   string `json:"time,omitempty"`
+	Notes  string `json:"notes,omitempty"`
+}
+
+// loadTable scrubs every cell: a file that an agent wrote by hand has not
+// been through meanwhile before.
+func loadTable(v view.View, a meanwhile.Agent, scrubber *redact.Scrubber) *table {
+	scrub := func(text string) string { return scrubber.Line(text, redact.FieldLimit) }
+	t := &table{File: scrub(a.StatusFile), Rows: []step{}}
+	file, err := steps.Load(a.StatusFile)
+	if err != nil {
+		t.Problem = scrub(err.Error())
+		return t
+	}
+	add := func(s step) {
+		if len(t.Rows) == maxSteps {
+			t.Omitted++
+			return
+		}
+		s.Name, s.Status, s.Notes = scrub(s.Name), scrub(s.Status), scrub(s.Notes)
+		t.Rows = append(t.Rows, s)
+	}
+	for _, s := range file.Steps {
+		row := step{Number: s.Number, Name: s.Name, Status: string(s.Status), Notes: s.Notes}
+		if row.Name == "" {
+			row.Name = s.ID
+		}
+		if s.Started != nil && s.Completed != nil {
+			row.Time = v.Duration(s.Completed.Sub(*s.Started))
+		}
+		add(row)
+		for _, sub := range s.SubSteps {
+			add(step{Name: sub.Name, Status: string(sub.Status), Notes: sub.Detail})
+		}
+	}
+	return t
+}

@@ -1,0 +1,131 @@
+package web
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/redact"
+	"github.com/meanwhile/meanwhile/internal/wire"
+)
+
+const (
+	// pace is the least time between two snapshots, however busy the agents are.
+	pace = 100 * time.Millisecond
+	// heartbeat is the longest silence on either side. A long poll cannot tell
+	// a quiet source from a hung one, so after it the source is asked outright.
+	heartbeat = 5 * time.Second
+	// retryDelay is the wait before a source that failed is tried again.
+	retryDelay = time.Second
+)
+
+// update is what the source last answered.
+type update struct {
+	agents []meanwhile.Agent
+	err    error
+}
+
+// getEvents streams frames. Nothing queues for a viewer: one that stops
+// reading stops its own polling, and is dropped after requestTimeout.
+func (s *Server) getEvents(w http.ResponseWriter, r *http.Request) {
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	updates := make(chan update)
+	wg.Go(func() { s.follow(ctx, updates) })
+
+	w.Header().Set("Content-Type", "text/event-stream")
+	var frames framer
+	var latest update
+	var tick <-chan time.Time
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case latest = <-updates:
+		case <-tick:
+		}
+		v := s.view()
+		f := frame{Now: v.Now.UnixMilli()}
+		if latest.err != nil {
+			// No agents, so that their timers stop where knowledge does.
+			f.Problem = redact.Plain(latest.err.Error())
+		} else {
+			f = frames.next(v, latest.agents)
+		}
+		if err := send(w, f); err != nil {
+			return
+		}
+		if tick = nil; latest.err == nil && slices.ContainsFunc(latest.agents, hasTimer) {
+			tick = time.After(v.Now.Truncate(time.Second).Add(time.Second).Sub(v.Now))
+		}
+	}
+}
+
+func hasTimer(a meanwhile.Agent) bool { return a.Activity != nil || a.Input != nil }
+
+func send(w http.ResponseWriter, f frame) error {
+	data, err := json.Marshal(f)
+	if err != nil {
+		return err
+	}
+	rc := http.NewResponseController(w)
+	_ = rc.SetWriteDeadline(time.Now().Add(requestTimeout)) // a closed connection fails the write too
+	if _, err := fmt.Fprintf(w, "data: %s\n\n", data); err != nil {
+		return err
+	}
+	return rc.Flush()
+}
+
+// follow sends an update at each change and each heartbeat, until ctx is done.
+func (s *Server) follow(ctx context.Context, updates chan<- update) {
+	wakeErr := s.wake(ctx)
+	var after *int64
+	for {
+		snapshot, err := s.snapshot(ctx, after)
+		if err != nil && after != nil {
+			snapshot, err = s.snapshot(ctx, nil)
+		}
+		wait := pace
+		if err == nil {
+			after, wakeErr = &snapshot.Revision, nil
+		} else {
+			after, wait = nil, retryDelay
+		}
+		if wakeErr != nil && errors.Is(err, wire.ErrNotRunning) {
+			err = wakeErr // it says why
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case updates <- update{snapshot.Agents, err}:
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wait):
+		}
+	}
+}
+
+func (s *Server) wake(ctx context.Context) error {
+	if s.Wake == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, heartbeat)
+	defer cancel()
+	return s.Wake(ctx)
+}
+
+func (s *Server) snapshot(ctx context.Context, after *int64) (meanwhile.Snapshot, error) {
+	ctx, cancel := context.WithTimeout(ctx, heartbeat)
+	defer cancel()
+	return s.Source.Snapshot(ctx, wire.Query{All: true, After: after})
+}

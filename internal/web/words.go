@@ -1,0 +1,73 @@
+package web
+
+import (
+	"strings"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/view"
+)
+
+// fact is something that the host knows of an agent.
+type fact struct {
+	// Kind is step, signal, checkin or command, or notable for a signal that
+	// deserves a look.
+	Kind string `json:"kind"`
+	// Code tells one signal from another while their texts tick.
+	Code string `json:"code,omitempty"`
+	Text string `json:"text"`
+}
+
+// card is a check-in: the agent's own words, under the host's heading.
+type card struct {
+	At      int64   `json:"at"`
+	Heading string  `json:"heading"`
+	Fields  []field `json:"fields"`
+}
+
+type field struct {
+	Label string `json:"label"`
+	Value string `json:"value"`
+}
+
+func facts(v view.View, a meanwhile.Agent, parts view.Parts) (facts []fact) {
+	add := func(f fact) {
+		if f.Text != "" {
+			facts = append(facts, f)
+		}
+	}
+	for _, s := range a.Signals {
+		add(fact{signalKind(s), string(s.Code), v.Signal(s)})
+	}
+	add(fact{Kind: "step", Text: parts.Step})
+	add(fact{Kind: "checkin", Text: parts.Checkin})
+	for _, c := range a.Commands {
+		add(fact{Kind: "command", Text: v.Command(c)})
+	}
+	return facts
+}
+
+// signalKind sets apart a long call that is merely long.
+func signalKind(s meanwhile.Signal) string {
+	if s.Code == meanwhile.SignalLongTool && s.Process != meanwhile.ProcessInactive {
+		return "signal"
+	}
+	return "notable"
+}
+
+// stateRow leaves out the signals, which have lines of their own.
+func stateRow(v view.View, a meanwhile.Agent) string {
+	a.Signals = nil
+	return v.Standing(a)
+}
+
+// newCard takes the terminal's card apart. At unlimited width a field is one
+// line, and only its gutter has two spaces in a row.
+func newCard(v view.View, a meanwhile.Agent, r meanwhile.Report) *card {
+	lines := v.Card(meanwhile.Agent{Name: a.Name}, r)
+	c := &card{At: millis(r.At), Heading: lines[0], Fields: []field{}}
+	for _, line := range lines[1:] {
+		label, value, _ := strings.Cut(line, "  ")
+		c.Fields = append(c.Fields, field{label, strings.TrimSpace(value)})
+	}
+	return c
+}
