@@ -39,7 +39,7 @@ func runDoctor(in *invocation, args []string, asJSON bool) error {
 	for _, setup := range setups() {
 		if len(args) == 0 || slices.Contains(args, setup.Name) {
 			adapter, _ := adapterFor([]string{setup.Name})
-			subjects = append(subjects, doctor.Subject{Setup: setup, Phases: adapter.Phases})
+			subjects = append(subjects, doctor.Subject{Setup: setup, Phases: adapter.Phases, InstallOnly: adapter.Launch == nil})
 		}
 	}
 	report := doctor.Examine(in.cmd.Context(), in.env, subjects)

@@ -45,6 +45,8 @@ type Config struct {
 type Subject struct {
 	harness.Setup
 	Phases map[meanwhile.Phase]harness.Sight
+	// InstallOnly says that `run` cannot attach to it.
+	InstallOnly bool
 }
 
 // exam is one examination under way.

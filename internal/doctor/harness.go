@@ -102,6 +102,8 @@ func (e *exam) harness(h *Harness, s Subject, agents []meanwhile.Agent) {
 		e.find(s.Name, harness.Warning, "version-old", fmt.Sprintf("%s %s is older than %s, the oldest tested", s.Title, h.Version, s.Oldest), "upgrade "+s.Title)
 	}
 	switch {
+	case !h.Attached && s.InstallOnly:
+		e.find(s.Name, harness.Warning, "not-attached", "`"+s.Name+"` runs without meanwhile", "meanwhile install "+s.Name)
 	case !h.Attached:
 		e.find(s.Name, harness.Warning, "not-attached", "plain `"+s.Name+"` runs without meanwhile",
 			fmt.Sprintf("meanwhile install %s (or `meanwhile run %[1]s` for one run)", s.Name))

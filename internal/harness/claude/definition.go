@@ -124,7 +124,7 @@ func (f agentFolder) walk(yield func(definition) bool) bool {
 	_ = filepath.WalkDir(root, func(path string, _ fs.DirEntry, _ error) error { // an unreadable part is passed over
 		if filepath.Ext(path) == ".md" {
 			text, _ := native.ReadAt(path, 0)
-			fields := frontMatter(text)
+			fields := native.FrontMatter(text)
 			maxTurns, _ := strconv.Atoi(fields["maxTurns"])
 			more = yield(definition{
 				Type: f.prefix + cmp.Or(fields["name"], strings.TrimSuffix(filepath.Base(path), ".md")), Path: path,
@@ -137,31 +137,6 @@ func (f agentFolder) walk(yield func(definition) bool) bool {
 		return nil
 	})
 	return more
-}
-
-// frontMatter returns the top-level fields of a definition, with the items of
-// a list joined by commas. It is not a YAML parser because the harness takes
-// front matter that is not YAML, such as a description with an unquoted colon.
-func frontMatter(text string) map[string]string {
-	fields := map[string]string{}
-	rest, ok := strings.CutPrefix(strings.TrimLeft(text, "\uFEFF \r\n"), "---")
-	if !ok {
-		return fields
-	}
-	key := ""
-	for l := range strings.Lines(rest) {
-		l, _, _ = strings.Cut(l, " #")
-		if strings.HasPrefix(l, "---") {
-			break
-		}
-		if name, value, ok := strings.Cut(l, ":"); ok && !strings.ContainsAny(l[:1], " \t-") {
-			key = strings.TrimSpace(name)
-			fields[key] = strings.Trim(value, " \t\r\n\"'")
-		} else if key == "tools" || key == "disallowedTools" {
-			fields[key] += "," + strings.TrimLeft(l, " \t-")
-		}
-	}
-	return fields
 }
 
 // list splits a field of names, and is nil for an empty one.

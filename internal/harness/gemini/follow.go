@@ -1,0 +1,74 @@
+package gemini
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/proc"
+)
+
+// follower sees the two things for which no hook runs: that the user has
+// interrupted the turn, and that they have allowed a command.
+type follower struct {
+	session harness.Session
+	ledger  ledger
+	// main is as of when its transcript had this size.
+	main agent
+	size int64
+}
+
+func follow(env harness.Env, s harness.Session) harness.Follower {
+	return &follower{session: s, ledger: ledgerOf(env, s)}
+}
+
+func (f *follower) Poll(now time.Time, agents []meanwhile.Agent) (events []event.Event) {
+	if info, err := os.Stat(f.session.Transcript); err == nil && info.Size() != f.size {
+		f.main.tail, f.size = readTail(f.session.Transcript), info.Size()
+	}
+	for _, a := range agents {
+		if a.ID == f.session.Root && a.State != meanwhile.StateIdle {
+			if outcome := cutShort(&f.main, f.ledger); outcome != "" {
+				// Dated before the check, so that it yields to a turn that starts meanwhile.
+				e := presumedEnd(a.ID, outcome)
+				e.At = now
+				return []event.Event{e}
+			}
+		}
+		if a.Input != nil && f.commandBegan(a) {
+			e := event.New(a.ID, meanwhile.KindInputGiven)
+			e.Inferred, e.At = true, now
+			events = append(events, e)
+		}
+	}
+	return events
+}
+
+// commandBegan reports whether the harness has started one of the agent's
+// commands since it asked the user.
+func (f *follower) commandBegan(a meanwhile.Agent) bool {
+	const clockTick = 20 * time.Millisecond // the precision of a process's birth
+	var lines []string
+	for _, p := range proc.Descendants(f.session.PID) {
+		if p.Born.After(a.Input.Since.Add(-clockTick)) {
+			lines = append(lines, strings.Join(proc.Arguments(p.PID), " "))
+		}
+	}
+	if len(lines) == 0 {
+		return false
+	}
+	for _, known := range readAgents(f.session) {
+		for _, c := range known.open() {
+			command := strings.TrimSpace(c.args.Get("command").Str)
+			runs := func(line string) bool { return strings.Contains(line, command) && !strings.Contains(line, pidVariable) }
+			if known.id == a.ID && c.tool == shellTool && command != "" && slices.ContainsFunc(lines, runs) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,155 @@
+package gemini
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
+)
+
+// The harness's own words, as far as they must be recognised.
+const (
+	mainOpening = "<session_context>"
+	emptyNudge  = "[System: You previously "
+	lastChance  = "You have one final chance to complete the task"
+)
+
+// maxAttempts is far above the harness's own limit.
+const maxAttempts = 100
+
+func (c *hookCall) beforeModel() {
+	messages := c.payload["llm_request"].Get("messages").Array()
+	if len(messages) == 0 {
+		return
+	}
+	first, last := messages[0].Get("content").Str, messages[len(messages)-1].Get("content").Str
+	if a := c.requester(first); a != nil {
+		c.addressee = a
+		// A stop is drawn here if no boundary has carried it.
+		if c.request(a, strings.Contains(last, emptyNudge)); !a.twin {
+			c.add(a, event.KindPoll)
+		}
+		return
+	}
+	// Whichever child this is, each with a new request on record is about to send it.
+	for _, a := range c.agents[1:] {
+		if c.unsent(a) {
+			c.request(a, false)
+		}
+	}
+}
+
+func (c *hookCall) unsent(a *agent) bool {
+	return a.request.Exists() && !c.ledger.has(markRequested, a.id, a.request.id(), "1")
+}
+
+// requester returns the agent whose conversation begins with this message, or
+// nil if that is not certain.
+func (c *hookCall) requester(first string) *agent {
+	var match *agent
+	for _, a := range c.agents[1:] {
+		// The harness may append a warning to an unanswered first message.
+		if strings.HasPrefix(first, a.opening) && (match == nil || len(a.opening) > len(match.opening)) {
+			match = a
+		}
+	}
+	switch {
+	case match != nil && match.twin:
+		return nil
+	case match != nil:
+		return match
+	case strings.HasPrefix(first, mainOpening):
+		return c.main
+	}
+	// Compaction has replaced the first message, so it goes by elimination.
+	waiting := slices.DeleteFunc(slices.Clone(c.agents), func(a *agent) bool { return !a.request.Exists() })
+	if len(waiting) == 1 && c.unsent(waiting[0]) {
+		return waiting[0]
+	}
+	return nil
+}
+
+// request reports that a's request goes out. The hook runs again for each
+// attempt, and nothing runs during the wait before one.
+func (c *hookCall) request(a *agent, nudged bool) {
+	if c.ledger.has(markStopped, a.id) {
+		return
+	}
+	attempt := 1
+	for a.request.Exists() && !c.ledger.claim(markRequested, a.id, a.request.id(), strconv.Itoa(attempt)) && attempt < maxAttempts {
+		attempt++
+	}
+	if a.child && c.ledger.claim(markAnnounced, a.id) {
+		e := c.addOnce(a, meanwhile.KindStart, a.id)
+		e.Plan = event.ReadPlan(definitionOf(c.env, c.session.Project, a.name), meanwhile.ChannelText)
+		e.Dispatch = event.ReadDispatch(a.task)
+		c.add(c.main, meanwhile.KindInputGiven) // it may have asked leave to start this child
+	}
+	if attempt == 1 && (a.child || a.request.Get("content.0.functionResponse").Exists()) {
+		c.settle(a)
+	}
+	switch {
+	case nudged || a.child && strings.Contains(a.request.text(), lastChance):
+		c.add(a, meanwhile.KindRecover).Inferred = true
+	case attempt > 1 && a == c.addressee:
+		e := c.add(a, meanwhile.KindRetry)
+		e.Attempt, e.Inferred = attempt, true
+	default:
+		e := c.addOnce(a, meanwhile.KindModelRequest, a.request.id())
+		if a == c.addressee {
+			e.Model = c.payload["llm_request"].Get("model").Str
+		}
+	}
+}
+
+// settle makes up for the hooks that a's last batch did not get, or that could
+// not be placed: a call that is denied or invalid has no AfterTool.
+func (c *hookCall) settle(a *agent) {
+	c.said(a)
+	for _, call := range a.calls {
+		if id := call.record.Get("agentId").Str; id != "" && call.tool == spawnTool {
+			c.events = append(c.events, presumedEnd(id, outcomeOf(call.record.Get("resultDisplay"))))
+		}
+		if call.status() == "scheduled" || !c.ledger.claim(markEnded, a.id, call.id) {
+			continue
+		}
+		c.toolStart(a, call)
+		response := call.record.Get("result.0.functionResponse.response")
+		result := response.Get("output")
+		if !result.Exists() {
+			result = response.Get("error")
+		}
+		c.toolEnd(a, call, result, call.status() == "error")
+	}
+}
+
+// said passes on what came with the calls of a's latest reply.
+func (c *hookCall) said(a *agent) {
+	if !a.reply.Exists() {
+		return
+	}
+	c.usage(a)
+	reader, text := c.reader(a), native.Clip(a.reply.text())
+	reading := reader.Text(text)
+	for _, thought := range a.reply.Get("thoughts.#.description").Array() {
+		if r := reader.Thinking(native.Clip(thought.Str)); reading.Report == nil && r.Report != nil {
+			reading = r
+		}
+	}
+	if reading.Verdict != "" {
+		e := c.addOnce(a, meanwhile.KindText, a.reply.id())
+		e.Reading = &reading
+		e.StepLines, _ = event.ReadStepLines(text)
+	}
+}
+
+func (c *hookCall) usage(a *agent) {
+	if tokens := a.reply.Get("tokens"); tokens.IsObject() {
+		e := c.addOnce(a, meanwhile.KindUsage, a.reply.id())
+		e.InputTokens = max(tokens.Get("input").Int(), 0)
+		e.OutputTokens = max(tokens.Get("output").Int()+tokens.Get("thoughts").Int(), 0)
+	}
+}

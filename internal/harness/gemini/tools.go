@@ -1,0 +1,212 @@
+package gemini
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
+)
+
+// placed is an open call and its agent.
+type placed struct {
+	*agent
+	call call
+}
+
+// openCalls returns every agent's open calls that lack the mark and fit.
+func (c *hookCall) openCalls(lacking string, fits func(placed) bool) (found []placed) {
+	for _, a := range c.agents {
+		for _, call := range a.open() {
+			if p := (placed{a, call}); fits(p) && !c.ledger.has(lacking, a.id, call.id) {
+				found = append(found, p)
+			}
+		}
+	}
+	return found
+}
+
+// candidates returns the calls that a tool hook may be about. A tool or another
+// hook may have changed the arguments, which leaves only the name to go by.
+func (c *hookCall) candidates(lacking string) []placed {
+	tool, input := c.payload.Str("tool_name"), c.payload["tool_input"].Raw
+	named := c.openCalls(lacking, func(p placed) bool { return p.call.tool == tool })
+	if exact := slices.DeleteFunc(slices.Clone(named), func(p placed) bool { return p.call.args.Raw != input }); len(exact) > 0 {
+		return exact
+	}
+	return named
+}
+
+func oneAgent(calls []placed) bool {
+	return len(calls) > 0 && !slices.ContainsFunc(calls, func(p placed) bool { return p.agent != calls[0].agent })
+}
+
+// claimOne takes the first of the calls that no other hook has.
+func (c *hookCall) claimOne(mark string, calls []placed) (placed, bool) {
+	for _, p := range calls {
+		if c.ledger.claim(mark, p.id, p.call.id) {
+			return p, true
+		}
+	}
+	return placed{}, false
+}
+
+// ownCall is the payload's call, for when no transcript can be read. It has no
+// id, so the core pairs its start and end by the tool's name.
+func (c *hookCall) ownCall() call {
+	return call{tool: c.payload.Str("tool_name"), args: c.payload["tool_input"]}
+}
+
+func (c *hookCall) beforeTool() {
+	if !c.main.readable {
+		c.toolStart(c.main, c.ownCall())
+		return
+	}
+	calls := c.candidates(markStarted)
+	if !oneAgent(calls) {
+		// Whoever this hook is about, the first call of a batch starts at once.
+		calls = slices.DeleteFunc(calls, func(p placed) bool { return p.call.id != p.calls[0].id })
+	}
+	if p, ok := c.claimOne(markStarted, calls); ok {
+		c.said(p.agent)
+		c.toolStart(p.agent, p.call)
+	}
+}
+
+func (c *hookCall) afterTool() {
+	response := native.Members(c.payload["tool_response"])
+	result, failed := response["llmContent"], response["error"].IsObject()
+	if !c.main.readable {
+		c.toolEnd(c.main, c.ownCall(), result, failed)
+		return
+	}
+	if c.ledger.take(markUnplaced) {
+		c.add(c.main, meanwhile.KindInputGiven)
+	}
+	calls := c.candidates(markEnded)
+	if !oneAgent(calls) {
+		return // each is settled at its agent's next request
+	}
+	p, ok := c.claimOne(markEnded, calls)
+	if !ok {
+		return
+	}
+	if p.call.tool == spawnTool {
+		c.childReturned(p.call, response["returnDisplay"])
+	}
+	c.toolStart(p.agent, p.call) // counts only if BeforeTool could not place it
+	c.toolEnd(p.agent, p.call, result, failed)
+
+	// What a hook adds to a failed call's result is thrown away, and no request
+	// follows a call that the user has interrupted.
+	heard := !failed && !strings.Contains(opening(result.Str), "cancelled by user")
+	if heard && !slices.ContainsFunc(p.calls, func(other call) bool {
+		return other.tool == finishTool || !c.ledger.has(markEnded, p.id, other.id)
+	}) {
+		c.addOnce(p.agent, meanwhile.KindBoundary, p.reply.id()).Channel = meanwhile.ChannelText
+		c.addressee = p.agent
+	}
+}
+
+// opening is the part of a result where the harness, not the tool, speaks.
+func opening(result string) string {
+	result, _, _ = strings.Cut(result[:min(len(result), 200)], "Output:")
+	return result
+}
+
+// childReturned ends the child of a call. Of twins it can tell only those that
+// have handed in a result; the parent's next request settles the others.
+func (c *hookCall) childReturned(spawn call, display gjson.Result) {
+	for _, a := range c.agents[1:] {
+		switch {
+		case a.task != spawn.args.Get("prompt").Str:
+		case !a.twin:
+			c.add(a, meanwhile.KindEnd).Outcome = outcomeOf(display)
+		case a.finished():
+			c.add(a, meanwhile.KindEnd)
+		}
+	}
+}
+
+func (c *hookCall) toolEvent(a *agent, kind meanwhile.Kind, call call) *event.Event {
+	e := c.addOnce(a, kind, call.id)
+	e.Call, e.Tool = call.id, call.tool
+	return e
+}
+
+func (c *hookCall) toolStart(a *agent, call call) {
+	e, input := c.toolEvent(a, meanwhile.KindToolStart, call), call.args
+	switch call.tool {
+	case shellTool:
+		input = input.Get("command") // the same call, however the model describes it this time
+	case spawnTool:
+		e.Spawn = &event.Spawn{Name: input.Get("agent_name").Str}
+	}
+	e.Digest = c.env.Digest(input.Raw)
+}
+
+func (c *hookCall) toolEnd(a *agent, call call, result gjson.Result, failed bool) {
+	if call.tool == todoTool && !failed && call.status() != "cancelled" {
+		c.todos(a, call)
+	}
+	text := result.String()
+	// A command's result closes with the number of its process group.
+	if i := strings.LastIndex(text, "\nProcess Group PGID: "); i >= 0 && call.tool == shellTool {
+		text = text[:i]
+	}
+	e := c.toolEvent(a, meanwhile.KindToolEnd, call)
+	e.Digest, e.Failed = c.env.Digest(text), failed
+}
+
+func (c *hookCall) todos(a *agent, call call) {
+	statuses := map[string]string{"pending": "PENDING", "in_progress": "IN_PROGRESS", "completed": "COMPLETE"}
+	var list []meanwhile.Step
+	for _, todo := range call.args.Get("todos").Array() {
+		list = append(list, meanwhile.Step{Name: todo.Get("description").Str, Status: statuses[todo.Get("status").Str]})
+	}
+	if len(list) > 0 {
+		c.addOnce(a, meanwhile.KindStep, call.id).Steps = list
+	}
+}
+
+func (c *hookCall) notification() {
+	if c.payload.Str("notification_type") != "ToolPermission" {
+		return
+	}
+	details := native.Members(c.payload["details"])
+	calls := c.openCalls(markEnded, func(p placed) bool {
+		return c.ledger.has(markStarted, p.id, p.call.id) && asksAbout(details, p.call, len(c.agents) > 1)
+	})
+	asker := c.main // the session needs the user, whichever agent asks
+	if oneAgent(calls) {
+		asker = calls[0].agent
+	} else {
+		c.ledger.claim(markUnplaced)
+	}
+	e := c.add(asker, meanwhile.KindInputNeeded)
+	if e.Reason = "permission"; details.Str("type") == "ask_user" {
+		e.Reason = "question"
+	}
+	if len(calls) == 1 {
+		e.Call = calls[0].call.id
+	}
+}
+
+// asksAbout reports whether a prompt's details fit a call.
+func asksAbout(details native.Object, call call, childrenRun bool) bool {
+	switch details.Str("type") {
+	case "exec":
+		return call.args.Get("command").Str == details.Str("command")
+	case "edit":
+		return filepath.Base(call.args.Get("file_path").Str) == details.Str("fileName")
+	case "mcp":
+		return strings.HasSuffix(call.tool, details.Str("toolName"))
+	case "ask_user":
+		return call.tool == "ask_user"
+	}
+	return call.tool != shellTool && (call.tool != spawnTool || !childrenRun)
+}

@@ -1,0 +1,159 @@
+package gemini
+
+import (
+	"iter"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
+)
+
+// maxWindows bounds a read of one end of a transcript. One record can span
+// several, since it holds a whole batch's arguments and results.
+const maxWindows = 32
+
+// lastLines yields the complete lines of a file, newest first.
+func lastLines(path string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		info, err := os.Stat(path)
+		if err != nil {
+			return
+		}
+		rest, end := "", info.Size()
+		for n := 0; n < maxWindows && end > 0; n++ {
+			start := max(0, end-native.Window)
+			data, _ := native.ReadAt(path, start)
+			if int64(len(data)) < end-start {
+				return
+			}
+			for rest, end = data[:end-start]+rest, start; rest != ""; {
+				cut := strings.LastIndexByte(rest[:len(rest)-1], '\n') + 1
+				if cut == 0 && start > 0 {
+					break
+				}
+				if strings.HasSuffix(rest, "\n") && !yield(rest[cut:]) {
+					return
+				}
+				rest = rest[:cut]
+			}
+		}
+	}
+}
+
+// record is one line of a transcript. It is written again, under the same id,
+// whenever it changes.
+type record struct{ gjson.Result }
+
+func parseRecord(line string) record {
+	if !strings.HasPrefix(line, "{") {
+		return record{}
+	}
+	return record{gjson.Parse(line)}
+}
+
+func (r record) id() string { return r.Get("id").Str }
+
+// parts returns the pieces of text in a message, whose content is one or a list.
+func (r record) parts() (parts []string) {
+	for _, part := range r.Get("content").Array() {
+		if text := part.Get("text"); text.Exists() {
+			parts = append(parts, text.Str)
+		} else if part.Type == gjson.String {
+			parts = append(parts, part.Str)
+		}
+	}
+	return parts
+}
+
+func (r record) text() string { return strings.Join(r.parts(), "") }
+
+// ending returns how a notice on the screen says that the turn ended, or "".
+func (r record) ending() meanwhile.State {
+	switch kind := r.Get("type").Str; {
+	case kind == "info" && (r.text() == "Request cancelled." || r.text() == "User cancelled the request."):
+		return meanwhile.StateCancelled
+	case kind == "error" && strings.HasPrefix(r.text(), "[API Error"):
+		return meanwhile.StateFailed
+	}
+	return ""
+}
+
+// call is a tool call in a reply.
+type call struct {
+	id, tool string
+	args     gjson.Result
+	record   gjson.Result
+}
+
+func (c call) status() string { return c.record.Get("status").Str }
+
+// tail is where an agent's conversation stands. Any part may be absent.
+type tail struct {
+	// reply is the model's latest, and calls are its calls.
+	reply record
+	calls []call
+	// request is the message after the reply, which the model has yet to answer.
+	request record
+	// ending is the latest notice that a turn was cut short.
+	ending record
+	// readable says that the file is in a format known here.
+	readable bool
+}
+
+func readTail(path string) (t tail) {
+	settled := false // nothing older is the latest reply or request
+	for line := range lastLines(path) {
+		r := parseRecord(line)
+		switch kind := r.Get("type").Str; {
+		case strings.HasPrefix(line, `{"$rewindTo"`):
+			settled = true
+		case kind == "user":
+			if t.readable = true; settled {
+				return t
+			}
+			if !t.request.Exists() {
+				t.request = r
+			}
+		case kind == "gemini" && !settled:
+			t.reply, t.readable, settled = r, true, true
+			for _, c := range r.Get("toolCalls").Array() {
+				t.calls = append(t.calls, call{c.Get("id").Str, c.Get("name").Str, c.Get("args"), c})
+			}
+		case !t.ending.Exists() && r.ending() != "":
+			t.ending = r
+		}
+	}
+	return t
+}
+
+// open returns the batch that is under way. Its calls all stay "scheduled"
+// until the last has ended.
+func (t tail) open() []call {
+	if t.request.Exists() || len(t.calls) == 0 || t.calls[0].status() != "scheduled" {
+		return nil
+	}
+	return t.calls
+}
+
+// readOpening returns when a child's transcript began, and the parts of its
+// first message, of which the last is its task.
+func readOpening(path string) (began time.Time, parts []string) {
+	var data string
+	for n := 0; n < maxWindows && strings.Count(data, "\n") < 2; n++ {
+		more, _ := native.ReadAt(path, int64(len(data)))
+		if data += more; more == "" {
+			break
+		}
+	}
+	header, rest, _ := strings.Cut(data, "\n")
+	for line := range strings.Lines(rest) {
+		if r := parseRecord(line); r.Get("type").Str == "user" && strings.HasSuffix(line, "\n") {
+			return parseRecord(header).Get("startTime").Time(), r.parts()
+		}
+	}
+	return time.Time{}, nil
+}
