@@ -15,6 +15,9 @@ import (
 func TestSignalsLeaveNoGhost(t *testing.T) {
 	forEachHarness(t, func(t *testing.T, h *harness) {
 		for signal, want := range map[syscall.Signal]meanwhile.State{syscall.SIGTERM: meanwhile.StateCancelled, syscall.SIGKILL: meanwhile.StateLost} {
+			if h.diesOfSIGTERM {
+				want = meanwhile.StateLost
+			}
 			t.Run(signal.String(), func(t *testing.T) {
 				t.Parallel()
 				w := newWorld(t, h, scripted.Script{"main": h.parentOf(false, "kid"), "kid": {Steps: []scripted.Step{h.blocked("long")}}})
@@ -38,6 +41,10 @@ func TestEscapeCancelsAndDropsTheReminder(t *testing.T) {
 		w.waitBlocked("long")
 		w.waitCheckin("kid", meanwhile.CheckinDue)
 		s.press("Escape")
+		if h.confirmEscape != "" {
+			s.waitFor(h.confirmEscape)
+			s.press("Escape")
+		}
 		w.waitAllEnded()
 		s.waitGone("Waiting for")
 		equal(t, "state", w.agent("kid").State, meanwhile.StateCancelled)

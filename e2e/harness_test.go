@@ -26,6 +26,10 @@ type harness struct {
 	print func(prompt string) []string
 	// ready is on its screen once it takes a prompt.
 	ready string
+	// confirmEscape, if set, is on its screen when a first Esc asks for a second.
+	confirmEscape string
+	// diesOfSIGTERM says that a run without a screen has no handler for it, and so no last word.
+	diesOfSIGTERM bool
 	// keepsCards says that cards go into its transcript, where they have no age and stay.
 	keepsCards bool
 
@@ -42,7 +46,7 @@ type harness struct {
 	logsToError bool
 }
 
-var harnesses = []*harness{claude, pi, codex, opencode}
+var harnesses = []*harness{claude, pi, codex, opencode, gemini}
 
 // forEachHarness runs a scenario on every harness.
 func forEachHarness(t *testing.T, scenario func(t *testing.T, h *harness)) {

@@ -16,13 +16,15 @@ import (
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/claude"
 	"github.com/meanwhile/meanwhile/internal/harness/codex"
+	"github.com/meanwhile/meanwhile/internal/harness/gemini"
+	"github.com/meanwhile/meanwhile/internal/harness/opencode"
 	"github.com/meanwhile/meanwhile/internal/harness/pi"
 	"github.com/meanwhile/meanwhile/internal/hook"
 	"github.com/meanwhile/meanwhile/internal/proc"
 )
 
 func adapters() []harness.Adapter {
-	return []harness.Adapter{claude.Adapter(), pi.Adapter(), codex.Adapter()}
+	return []harness.Adapter{claude.Adapter(), pi.Adapter(), codex.Adapter(), opencode.Adapter(), gemini.Adapter()}
 }
 
 func harnessNames() (names []string) {
@@ -68,6 +70,9 @@ func runHarness(in *invocation, args []string) error {
 	adapter, err := adapterFor(args)
 	if err != nil {
 		return err
+	}
+	if adapter.Launch == nil {
+		return fmt.Errorf("%s cannot be attached for one run; `meanwhile install %[1]s` attaches it for good", adapter.Name)
 	}
 	path, err := exec.LookPath(adapter.Name)
 	if err != nil {

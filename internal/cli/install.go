@@ -14,12 +14,14 @@ import (
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/claude"
 	"github.com/meanwhile/meanwhile/internal/harness/codex"
+	"github.com/meanwhile/meanwhile/internal/harness/gemini"
+	"github.com/meanwhile/meanwhile/internal/harness/opencode"
 	"github.com/meanwhile/meanwhile/internal/harness/pi"
 	"github.com/meanwhile/meanwhile/internal/install"
 )
 
 func setups() []harness.Setup {
-	return []harness.Setup{claude.Setup(), pi.Setup(), codex.Setup()}
+	return []harness.Setup{claude.Setup(), pi.Setup(), codex.Setup(), opencode.Setup(), gemini.Setup()}
 }
 
 func setupNames() (names []string) {
@@ -88,6 +90,9 @@ func newUninstall() *cobra.Command {
 
 func (i *installer) places() ([]harness.Place, error) {
 	places := i.setup.Places(i.env, i.project)
+	if i.project && len(places) == 0 {
+		return nil, fmt.Errorf("%s cannot be attached for one project; leave out --project", i.setup.Title)
+	}
 	if i.project && install.Overlap(places, i.setup.Places(i.env, false)) {
 		return nil, fmt.Errorf("%s holds your own settings, not a project's; leave out --project, or go to the project's folder", places[0].Root)
 	}

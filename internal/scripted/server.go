@@ -65,6 +65,8 @@ func Start(script Script) *Server {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/messages", s.messages)
 	mux.HandleFunc("POST /v1/responses", s.responses)
+	mux.HandleFunc("POST /v1/chat/completions", s.chat)
+	mux.HandleFunc("POST /v1beta/models/{call}", s.generateContent)
 	s.http = httptest.NewServer(mux)
 	s.URL = s.http.URL
 	return s

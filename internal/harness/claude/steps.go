@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"encoding/json"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -43,14 +42,8 @@ func (c *hookCall) start() *event.Event {
 }
 
 func (c *hookCall) stepCall(call native.Object) {
-	// A field of the wrong type stays empty, and the agent hears what is missing.
-	var action meanwhile.StepAction
-	_ = json.Unmarshal([]byte(call["tool_input"].Raw), &action)
-	if step := call["tool_input"].Get("step"); step.Type == gjson.Number {
-		action.Step = step.Raw
-	}
 	e := c.add(meanwhile.KindStep)
-	e.EventID, e.Action = native.EventID(e.Kind, call.Str("tool_use_id")), &action
+	e.EventID, e.Action = native.EventID(e.Kind, call.Str("tool_use_id")), native.StepAction(call["tool_input"])
 }
 
 // todos follows the harness's two generations of todo tools.

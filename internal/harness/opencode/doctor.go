@@ -1,0 +1,52 @@
+package opencode
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/install/jsonedit"
+)
+
+func checkSettings(env harness.Env) (findings []harness.Finding) {
+	if pure := strings.ToLower(env.Getenv("OPENCODE_PURE")); pure == "1" || pure == "true" {
+		findings = append(findings, harness.Finding{
+			Severity: harness.Problem, Code: "plugin-disabled",
+			Message: "OPENCODE_PURE keeps OpenCode from loading any plugin", Fix: "unset OPENCODE_PURE",
+		})
+	}
+	for _, dir := range []string{userFolder(env), env.Dir, filepath.Join(env.Dir, ".opencode")} {
+		for _, file := range []string{"tui.json", "tui.jsonc"} {
+			findings = append(findings, checkTUIConfig(filepath.Join(dir, file))...)
+		}
+	}
+	return findings
+}
+
+// checkTUIConfig finds only warnings: without the row, agents are still supervised.
+func checkTUIConfig(path string) []harness.Finding {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	data, _ := os.ReadFile(path)
+	if jsonedit.Blank(string(data)) {
+		return nil
+	}
+	switch enabled, err := jsonedit.Get(string(data), "plugin_enabled"); {
+	case err != nil:
+		return []harness.Finding{{
+			Severity: harness.Warning, Code: "settings-ignored",
+			Message: fmt.Sprintf("OpenCode ignores all of %s: %v", path, err), Fix: "correct its syntax",
+		}}
+	case gjson.GetBytes(jsonedit.Standard(enabled), "meanwhile").Type == gjson.False:
+		return []harness.Finding{{
+			Severity: harness.Warning, Code: "row-disabled",
+			Message: path + " switches off meanwhile's row", Fix: `remove "meanwhile" from its "plugin_enabled"`,
+		}}
+	}
+	return nil
+}

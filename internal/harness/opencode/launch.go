@@ -1,0 +1,115 @@
+package opencode
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/home"
+	"github.com/meanwhile/meanwhile/internal/install/jsonedit"
+)
+
+// OpenCode adds the plugins in these two to those of the user's files.
+const (
+	contentVariable = "OPENCODE_CONFIG_CONTENT"
+	tuiVariable     = "OPENCODE_TUI_CONFIG"
+)
+
+// attachment is the files and variables that attach meanwhile for one run.
+type attachment struct {
+	files     map[string][]byte
+	variables map[string]string
+}
+
+// attach keeps its files in a folder that is named for their content, so that
+// runs can share it.
+func attach(env harness.Env) (attachment, error) {
+	sources := plugins(env.Executable)
+	tui, canMerge := usersTUIConfig(env)
+	sum := sha256.Sum256(slices.Concat(sources[serverFile], sources[tuiFile], []byte(tui)))
+	dir := env.Home.Path("plugins", fmt.Sprintf("%s-%x", name, sum[:6]))
+	a := attachment{files: map[string][]byte{}, variables: map[string]string{}}
+	for file, source := range sources {
+		a.files[filepath.Join(dir, file)] = source
+	}
+
+	var err error
+	if a.variables[contentVariable], err = addPlugin(env.Getenv(contentVariable), filepath.Join(dir, serverFile)); err != nil {
+		return attachment{}, fmt.Errorf("%s: %w", contentVariable, err)
+	}
+	// Without the row the run is still supervised, and OpenCode says what is wrong with a file.
+	if merged, err := addPlugin(tui, filepath.Join(dir, tuiFile)); err == nil && canMerge {
+		a.variables[tuiVariable] = filepath.Join(dir, "tui.json")
+		a.files[a.variables[tuiVariable]] = []byte(merged)
+	}
+	return a, nil
+}
+
+func launch(env harness.Env, args []string) ([]string, error) {
+	a, err := attach(env)
+	if err != nil {
+		return nil, err
+	}
+	for path, content := range a.files {
+		if _, err := os.Stat(path); err == nil {
+			continue
+		}
+		if err := home.WriteFile(path, content); err != nil {
+			return nil, err
+		}
+	}
+	return args, nil
+}
+
+func launchEnv(env harness.Env) map[string]string {
+	a, _ := attach(env) // launch has reported any error
+	return a.variables
+}
+
+// addPlugin returns a config, which may be empty, with one more plugin.
+func addPlugin(config, path string) (string, error) {
+	config = cmp.Or(strings.TrimSpace(config), "{}")
+	list, err := jsonedit.Get(config, pluginKey)
+	if err != nil {
+		return "", err
+	}
+	spec := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
+	merged, err := withPlugin(jsonedit.Standard(list), spec.String())
+	if err != nil {
+		return "", err
+	}
+	return jsonedit.Set(config, pluginKey, string(merged))
+}
+
+// usersTUIConfig returns the file that the user's own OPENCODE_TUI_CONFIG names,
+// made fit for a copy elsewhere. It reports false for one that cannot be.
+func usersTUIConfig(env harness.Env) (string, bool) {
+	path := env.Getenv(tuiVariable)
+	if path == "" {
+		return "", true
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(env.Dir, path)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return "", os.IsNotExist(err)
+	}
+	text := string(data)
+	// These resolve paths against the file's folder, in forms that are not rewritten below.
+	if strings.Contains(text, "{file:") || strings.Contains(text, `"sounds"`) {
+		return "", false
+	}
+	folder, _ := json.Marshal(filepath.ToSlash(filepath.Dir(path)) + "/") // strings always encode
+	return regexp.MustCompile(`"\.\.?/`).ReplaceAllStringFunc(text, func(start string) string {
+		return string(folder[:len(folder)-1]) + start[1:]
+	}), true
+}

@@ -1,0 +1,135 @@
+package opencode_test
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/tidwall/gjson"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/harness/opencode"
+	"github.com/meanwhile/meanwhile/internal/home"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+func newEnv(t *testing.T, environ ...string) harness.Env {
+	dir := t.TempDir()
+	return harness.Env{
+		Home: home.Under(dir), Environ: append(environ, "HOME="+dir), Dir: dir, Executable: "/bin/meanwhile", Now: time.UnixMilli(0),
+		Digest: func(data string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(data))) },
+	}
+}
+
+// brief is an event's kind and whatever else tells it apart.
+func brief(e event.Event) string {
+	words := []string{string(e.Kind), e.Tool, e.Reason, string(e.Outcome), string(e.Then)}
+	if e.Kind == meanwhile.KindStart {
+		words = append(words, e.Name, e.Label)
+	}
+	if e.Failed {
+		words = append(words, "failed")
+	}
+	if e.Error != nil {
+		words = append(words, fmt.Sprintf("attempt %d in %dms: %s", e.Attempt, e.RetryDelayMs, e.Error.Message))
+	}
+	if e.Reading != nil {
+		words = append(words, string(e.Reading.Verdict))
+	}
+	for _, step := range e.Steps {
+		words = append(words, step.Status)
+	}
+	return strings.Join(strings.Fields(strings.Join(words, " ")), " ")
+}
+
+// hear returns what the messages of one session come to, a request to a line.
+// Prompts, arguments and output in them are the word PRIVATE.
+func hear(t *testing.T, messages ...string) string {
+	t.Helper()
+	env, decode := newEnv(t), opencode.Adapter().Bridge()
+	var words []string
+	for _, m := range messages {
+		call, err := decode(env, []byte(m))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if data, _ := json.Marshal(call.Events); strings.Contains(string(data), "PRIVATE") {
+			t.Errorf("an event holds private text: %s", data)
+		}
+		for _, e := range call.Events {
+			words = append(words, brief(e))
+		}
+		for _, d := range call.Directives {
+			words = append(words, "=> "+string(d.Kind))
+		}
+	}
+	return strings.ReplaceAll(strings.Join(words, ", "), ", model-request", "\nmodel-request")
+}
+
+// TestRecordedSessions replays sessions of the real OpenCode, cut down to the
+// messages that the plugin makes of them.
+func TestRecordedSessions(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*.jsonl")
+	if len(paths) == 0 {
+		t.Fatal("no recordings")
+	}
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			recording, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			sessions := map[string][]string{}
+			for line := range strings.Lines(string(recording)) {
+				who := gjson.Get(line, "who").Str
+				sessions[who] = append(sessions[who], gjson.Get(line, "event").Raw)
+			}
+			got, golden := "", strings.TrimSuffix(path, ".jsonl")+".golden"
+			for _, who := range []string{"main", "a", "b"} {
+				if sessions[who] != nil {
+					got += "# " + who + "\n" + hear(t, sessions[who]...) + "\n"
+				}
+			}
+			if *update {
+				if err := os.WriteFile(golden, []byte(got), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+			want, _ := os.ReadFile(golden)
+			if diff := cmp.Diff(string(want), got); diff != "" {
+				t.Errorf("(-want +got); -update rewrites the file:\n%s", diff)
+			}
+		})
+	}
+}
+
+func TestEndings(t *testing.T) {
+	const (
+		child   = `{"type":"start","session":"c","parent":"p","agent":"general","prompt":"PRIVATE"}`
+		running = `{"type":"message.part.updated","part":{"type":"tool","tool":"bash","callID":"1","state":{"status":"running"}}}`
+		idle    = `{"type":"session.status","status":{"type":"idle"}}`
+	)
+	for name, c := range map[string]struct {
+		messages []string
+		want     string
+	}{
+		"an abort without an error": {[]string{child, running, idle, idle, running}, "start general, tool-start bash, end cancelled"},
+		"an error":                  {[]string{child, `{"type":"session.error","error":{"name":"APIError"}}`, idle}, "start general, end failed"},
+		"an exit at work":           {[]string{child, `{"type":"close"}`}, "start general, end cancelled"},
+		"the user's shell command":  {[]string{`{"type":"start","session":"m"}`, idle, `{"type":"close"}`}, "start idle main, idle, end"},
+	} {
+		if got := hear(t, c.messages...); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
