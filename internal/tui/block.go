@@ -129,6 +129,8 @@ func (p pen) facts(a meanwhile.Agent) []string {
 // mark tells states apart by shape, so that it needs no colour.
 func (p pen) mark(a meanwhile.Agent) string {
 	switch {
+	case unheard(a):
+		return p.paint(dim, "?")
 	case a.State == meanwhile.StateNeedsInput:
 		return p.paint(alert, "!")
 	case a.State == meanwhile.StateFailed, a.State == meanwhile.StateLost:
@@ -143,6 +145,9 @@ func (p pen) mark(a meanwhile.Agent) string {
 		return "●"
 	}
 }
+
+// unheard reports whether a was live when its host went silent.
+func unheard(a meanwhile.Agent) bool { return !a.StaleSince.IsZero() && !a.State.Ended() }
 
 // signalled leaves out a long call that is not known to be inactive, which
 // only explains a wait.

@@ -168,7 +168,7 @@ const helpText = `Keys
 
 Marks
   !  needs you   ◆  has a signal   ●  running   ○  idle
-  -  done or cancelled             ×  failed or lost
+  -  done or cancelled             ×  failed or lost    ?  its host is silent
   │  the agent's own words; all else is what the host observed
 
 Commands

@@ -17,7 +17,7 @@ const (
 )
 
 // list is the agents on show, and the user's place among them. Only the items
-// on screen are ever worded, so a frame costs the same however many there are.
+// on screen are ever worded, so drawing costs the same however many there are.
 type list struct {
 	filter   string
 	allEnded bool
@@ -29,6 +29,14 @@ type list struct {
 	// chosen is the agent that the cursor stays with as the order changes.
 	// Until the user chooses one, it stays at the top.
 	chosen string
+	// worded holds the items as the current frame has them, so that measuring
+	// one and drawing it word it once.
+	worded map[wording][]string
+}
+
+type wording struct {
+	item int
+	open bool
 }
 
 type item struct {
@@ -96,11 +104,14 @@ func (l *list) move(by int) {
 // leave anything out. The selected agent's card is open, and as many others as
 // there is room for.
 func (l *list) draw(p pen, height int) (lines []string, partial bool) {
+	l.worded = map[wording][]string{}
 	if lines = l.drawAll(p, height); lines != nil {
 		l.top = 0
 		return lines, false
 	}
-	l.top = min(l.top, l.cursor, l.topFor(p, len(l.items)-1, height))
+	if l.top = min(l.top, l.cursor); len(l.items)-l.top < height {
+		l.top = min(l.top, l.topFor(p, len(l.items)-1, height)) // leave no gap at the end
+	}
 	l.top = max(l.top, l.topFor(p, l.cursor, height))
 	i := l.top
 	for ; i < len(l.items) && len(lines) < height; i++ {
@@ -111,6 +122,9 @@ func (l *list) draw(p pen, height int) (lines []string, partial bool) {
 
 // drawAll returns nil if the whole list does not fit.
 func (l *list) drawAll(p pen, height int) []string {
+	if len(l.items) > height {
+		return nil
+	}
 	var blocks [][]string
 	for i := range l.items {
 		blocks = append(blocks, l.lines(p, i, 0, i == l.cursor))
@@ -148,7 +162,11 @@ func (l *list) lines(p pen, i, top int, open bool) []string {
 	if i == l.cursor {
 		margin = p.paint(bold, "▌") + " "
 	}
-	lines := indent(margin, p.within(p.Width-gutter).block(it.Node, open))
+	lines, ok := l.worded[wording{i, open}]
+	if !ok {
+		lines = indent(margin, p.within(p.Width-gutter).block(it.Node, open))
+		l.worded[wording{i, open}] = lines
+	}
 	if i != top && i > 0 && l.items[i-1].group == it.group {
 		return lines
 	}

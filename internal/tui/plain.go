@@ -93,7 +93,7 @@ func (n *narrator) news(ctx context.Context, p pen, t *told, is meanwhile.Agent,
 		say("task: " + is.Label)
 	}
 	routine := n.Brief && is.Parent != "" && is.State == meanwhile.StateRunning
-	row := raised(was, is) || !routine && (is.State != was.State || phaseOf(is) != phaseOf(was))
+	row := raised(was, is) || unheard(is) != unheard(was) || !routine && (is.State != was.State || phaseOf(is) != phaseOf(was))
 	if row && !is.State.Ended() {
 		lines = append(lines, p.Standing(is))
 	}

@@ -81,9 +81,13 @@ func (m *model) emptiness() string {
 
 // header counts every agent, so that no filter or scroll hides that one needs the user.
 func (m *model) header(p pen) []string {
-	var needed, signals, running, idle int
+	var needed, signals, running, idle, stale int
 	for i := range m.agents {
 		a := &m.agents[i]
+		if unheard(*a) {
+			stale++
+			continue
+		}
 		switch a.State {
 		case meanwhile.StateNeedsInput:
 			needed++
@@ -110,6 +114,7 @@ func (m *model) header(p pen) []string {
 		count(magenta, signals, "%d with a signal", "%d with signals"),
 		count(unstyled, running, "%d running", "%d running"),
 		count(dim, idle, "%d idle", "%d idle"),
+		count(dim, stale, "%d stale", "%d stale"),
 	)
 	title := p.paint(bold, "meanwhile")
 	if m.Title != "" {

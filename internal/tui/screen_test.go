@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/history"
@@ -78,7 +79,7 @@ func TestEveryScreenFitsAndTextStaysText(t *testing.T) {
 					t.Fatalf("%dx%d has %d lines", width, height, len(lines))
 				}
 				for _, line := range lines {
-					if cells(line) > width {
+					if max(ansi.StringWidth(line), ansi.StringWidthWc(line)) > width {
 						t.Fatalf("%dx%d has %q", width, height, line)
 					}
 					if d.Options.View.Color {
@@ -139,6 +140,18 @@ func TestAThreadFollowsNewEntriesUnlessScrolledBack(t *testing.T) {
 	if screen := d.keys("G").screen(); strings.Count(screen, "First") != 1 || strings.Count(screen, "Second") != 1 {
 		t.Errorf("want each entry once:\n%s", screen)
 	}
+}
+
+func TestAnAgentOfASilentHostIsNotSaidToNeedYou(t *testing.T) {
+	agents := team()
+	n := narrator{now: func() time.Time { return noon }}
+	n.tell(t.Context(), update{snapshot: meanwhile.Snapshot{Agents: agents}})
+	agents[len(agents)-1].StaleSince = ago(90)
+	screen := newDesk(80, 30, agents).screen()
+	if wantText(t, screen, "4 running · 1 stale", "? review"); strings.Contains(screen, "needs you") {
+		t.Errorf("old news passes for new:\n%s", screen)
+	}
+	wantText(t, strings.Join(n.tell(t.Context(), update{snapshot: meanwhile.Snapshot{Agents: agents}}), "\n"), "review   stale")
 }
 
 func TestAmount(t *testing.T) {

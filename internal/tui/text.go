@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -88,8 +89,22 @@ func indent(margin string, lines []string) []string {
 }
 
 // cells measures as package view does: by the wider of the two ways in which
-// terminals draw an emoji sequence.
-func cells(s string) int { return max(ansi.StringWidth(s), ansi.StringWidthWc(s)) }
+// terminals draw an emoji sequence. Most lines hold only ASCII and our own
+// marks, and need no search for graphemes.
+func cells(s string) int {
+	n, painting := 0, false
+	for _, r := range s {
+		switch {
+		case painting || r == '\x1b':
+			painting = r != 'm'
+		case r < utf8.RuneSelf || strings.ContainsRune("·…│╷─▌●◆○×", r):
+			n++
+		default:
+			return max(ansi.StringWidth(s), ansi.StringWidthWc(s))
+		}
+	}
+	return n
+}
 
 // clip shortens a painted line to width.
 func clip(line string, width int) string {

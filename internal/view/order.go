@@ -21,8 +21,8 @@ type Node struct {
 
 // Order arranges agents for a dashboard. Projects, trees and siblings go by
 // the most pressing agent in them: one that needs the user, one with a signal,
-// one that runs, one that is idle, one that has ended. Equals keep the order
-// given, so that rows move only for a reason. A tree is in its root's group.
+// one that runs, one that is idle or stale, one that has ended. Equals keep the
+// order given, so that rows move only for a reason. A tree is in its root's group.
 func Order(agents []meanwhile.Agent) []Group {
 	var groups []Group
 	index := map[[2]string]int{}
@@ -75,7 +75,7 @@ func rank(a meanwhile.Agent) int {
 	switch {
 	case a.State.Ended():
 		return -2
-	case a.State == meanwhile.StateIdle && len(a.Signals) == 0:
+	case !a.StaleSince.IsZero(), a.State == meanwhile.StateIdle && len(a.Signals) == 0:
 		return -1
 	default:
 		return urgency(a)
