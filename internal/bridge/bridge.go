@@ -35,6 +35,8 @@ type bridge struct {
 	// screen is nil until the shim has said that it has one.
 	screen  *screen
 	drawing sync.WaitGroup
+	// watching is set once a goroutine of drawing looks out for stops.
+	watching bool
 }
 
 // Serve handles a shim's requests until stdin ends. Whatever goes wrong with
@@ -89,24 +91,25 @@ func (b *bridge) log(err error) {
 func (b *bridge) handle(ctx context.Context, batch []request) {
 	var events []event.Event
 	counts := make([]int, len(batch))
-	for i, r := range batch {
-		prepared, err := b.prepare(r)
+	for i := range batch {
+		prepared, err := b.prepare(&batch[i])
 		b.log(err)
 		events, counts[i] = append(events, prepared...), len(prepared)
 	}
 	replies := b.relay(ctx, events, deadline(batch))
+	b.watchForStops(ctx, events)
 
 	for i, r := range batch {
-		a := answer{ID: r.ID}
+		a := answer{ID: r.ID, Directives: r.directives}
 		for _, reply := range replies[:counts[i]] {
 			a.Directives = append(a.Directives, reply.Directives...)
 		}
 		replies = replies[counts[i]:]
 		if r.Columns > 0 {
-			b.show(ctx, r.Columns)
+			b.show(ctx, r.Columns, r.Inline)
 		}
 		if r.List {
-			a.Lines = b.list(ctx)
+			a.Lines = b.command(ctx, r.Command)
 		}
 		if r.ID != 0 {
 			b.out.send(a)
@@ -122,7 +125,7 @@ func deadline(batch []request) time.Time {
 	return time.Now().Add(hook.Deadline)
 }
 
-func (b *bridge) prepare(r request) (events []event.Event, err error) {
+func (b *bridge) prepare(r *request) (events []event.Event, err error) {
 	if r.Event == nil {
 		return nil, nil
 	}
@@ -141,6 +144,7 @@ func (b *bridge) prepare(r request) (events []event.Event, err error) {
 	if b.session = call.Session; r.Replay {
 		return nil, nil
 	}
+	r.directives = call.Directives
 	for i, e := range call.Events {
 		// A reminder that nobody waits for would count as asked.
 		if r.ID == 0 && e.Kind == meanwhile.KindBoundary {

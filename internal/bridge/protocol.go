@@ -27,10 +27,17 @@ type request struct {
 	Replay bool `json:"replay"`
 	// Columns, if set, is the room on the shim's screen, and asks for pushes.
 	Columns int `json:"columns"`
-	// List asks for the session's agents.
-	List bool `json:"list"`
+	// Inline, beside Columns, keeps the newest card among the rows, for a shim
+	// that cannot add to a transcript.
+	Inline bool `json:"inline"`
+	// List asks for the session's agents, unless Command holds something else
+	// that the user typed: "ask ID", "steer ID TEXT" or "stop ID".
+	List    bool   `json:"list"`
+	Command string `json:"command"`
 
 	arrived time.Time
+	// directives are the adapter's own answer to Event.
+	directives []meanwhile.Directive
 }
 
 // answer is the one line that a request with an ID draws.
@@ -52,6 +59,7 @@ type pushKind string
 const (
 	pushRows pushKind = "rows" // replaces the previous rows
 	pushCard pushKind = "card" // one check-in, for the transcript
+	pushStop pushKind = "stop" // abort the session's agent now
 )
 
 // output is safe for concurrent use.

@@ -14,7 +14,7 @@ func (d *daemon) postCommand(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the body must be a JSON command", http.StatusBadRequest)
 		return
 	}
-	agent, err := d.find(req.Agent)
+	agent, err := d.find(req.Agent, req.Tree)
 	if err == nil {
 		agent, err = d.engine.Command(agent.ID, time.Time{}, req.Kind, req.Text, req.Shown)
 	}

@@ -14,8 +14,9 @@ const maxCandidates = 5
 
 // find returns the agent with the id ref, else the only live agent whose id
 // begins with ref or whose name is ref, else the only such ended one.
-func (d *daemon) find(ref string) (meanwhile.Agent, error) {
-	live := slices.DeleteFunc(d.engine.Snapshot(core.Filter{}).Agents, func(a meanwhile.Agent) bool {
+// tree, if set, confines the live ones to those under that agent.
+func (d *daemon) find(ref, tree string) (meanwhile.Agent, error) {
+	live := slices.DeleteFunc(d.engine.Snapshot(core.Filter{Tree: tree}).Agents, func(a meanwhile.Agent) bool {
 		return !strings.HasPrefix(a.ID, ref) && a.Name != ref
 	})
 	ended, err := d.store.Ended(ref, maxCandidates)

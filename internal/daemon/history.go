@@ -27,7 +27,7 @@ const (
 )
 
 func (d *daemon) getThread(w http.ResponseWriter, r *http.Request) {
-	agent, err := d.find(r.URL.Query().Get("agent"))
+	agent, err := d.find(r.URL.Query().Get("agent"), "")
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusNotFound)
 		return
@@ -75,7 +75,7 @@ func (d *daemon) deleteHistory(w http.ResponseWriter, r *http.Request) {
 	if q := r.URL.Query(); q.Get("all") == "1" {
 		// Well past now, in case the wall clock has been set back.
 		n, err = d.forgetEnded(r.Context(), time.Now().AddDate(100, 0, 0))
-	} else if agent, findErr := d.find(q.Get("agent")); findErr != nil {
+	} else if agent, findErr := d.find(q.Get("agent"), ""); findErr != nil {
 		err = findErr
 	} else if !agent.State.Ended() {
 		err = fmt.Errorf("that agent is %s, and only ended ones can be forgotten", agent.State)

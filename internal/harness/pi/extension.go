@@ -2,8 +2,8 @@ package pi
 
 import (
 	_ "embed"
-	"encoding/json"
-	"strings"
+
+	"github.com/meanwhile/meanwhile/internal/harness/shim"
 )
 
 //go:embed meanwhile.ts
@@ -13,6 +13,5 @@ var extensionSource string
 // given program, else meanwhile from PATH, and does nothing if neither exists.
 // However many copies Pi loads, one serves each session.
 func Extension(executable string) []byte {
-	quoted, _ := json.Marshal(executable) // strings always encode
-	return []byte(strings.Replace(extensionSource, `"@EXECUTABLE@"`, string(quoted), 1))
+	return shim.Bundle(extensionSource, executable)
 }

@@ -3,10 +3,7 @@
 // It forwards one session's events to a `meanwhile bridge` child and does what that says.
 // Whatever fails here, the agent goes on and sees no error.
 
-import { type ChildProcess, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
-import { delimiter, isAbsolute, join } from "node:path";
-import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import type {
 	ExtensionAPI,
@@ -15,140 +12,9 @@ import type {
 	TurnEndEvent,
 	TurnEndEventResult,
 } from "@earendil-works/pi-coding-agent";
+import { type Answer, Bridge, findProgram, quietly, shared } from "../shim/bridge.ts";
 
-const executable: string = "@EXECUTABLE@";
 const rootVariable = "MEANWHILE_PI_ROOT";
-/** The bridge gives up on the daemon long before. This is for a bridge that hangs. */
-const patienceMs = 3000;
-const maxStarts = 3;
-/** Bytes that the bridge has not read yet. Past it, requests are dropped. */
-const maxBacklog = 32 << 20;
-
-type Request = { id?: number; event?: object; columns?: number; list?: boolean; replay?: boolean };
-type Directive = { kind: string; text?: string };
-type Answer = { id?: number; push?: string; lines?: string[]; directives?: Directive[] };
-type Unref = { unref?(): void };
-
-/** The child process. It is started on first use, and again if it dies or hangs. */
-class Bridge {
-	/** What a new child has to be told again: the last request on each topic, oldest first. */
-	private readonly standing = new Map<string, Request>();
-	private readonly waiting = new Map<number, (answer?: Answer) => void>();
-	private readonly program: string;
-	private readonly onPush: (push: Answer) => void;
-	private child?: ChildProcess;
-	/** Children started since the last answer. */
-	private starts = 0;
-	private closed = false;
-	private lastId = 0;
-
-	constructor(program: string, onPush: (push: Answer) => void) {
-		this.program = program;
-		this.onPush = onPush;
-	}
-
-	tell(request: Request, topic?: string): void {
-		this.send(request);
-		this.keep(request, topic);
-	}
-
-	/** Tries a second child too: a lost answer may be the one that keeps an agent from ending. */
-	async ask(request: Request, topic?: string): Promise<Answer | undefined> {
-		const answer = (await this.exchange(request)) ?? (await this.exchange(request));
-		this.keep(request, topic);
-		return answer;
-	}
-
-	close(): void {
-		this.closed = true;
-		this.child?.stdin?.end();
-		this.child = undefined;
-	}
-
-	private keep(request: Request, topic?: string): void {
-		if (!topic) return;
-		this.standing.delete(topic);
-		this.standing.set(topic, { ...request, replay: true });
-	}
-
-	private send(request: Request): boolean {
-		const stdin = (this.child ?? this.start())?.stdin;
-		if (!stdin || stdin.writableLength > maxBacklog) return false;
-		stdin.write(`${JSON.stringify(request)}\n`);
-		return true;
-	}
-
-	private exchange(request: Request): Promise<Answer | undefined> | undefined {
-		const id = ++this.lastId;
-		if (!this.send({ ...request, id })) return undefined;
-		return new Promise((resolve) => {
-			// After a busy spell timers run before input, which may hold the answer.
-			const timer = setTimeout(() => setImmediate(() => this.waiting.has(id) && this.drop()), patienceMs);
-			this.waiting.set(id, (answer) => {
-				clearTimeout(timer);
-				this.waiting.delete(id);
-				resolve(answer);
-			});
-		});
-	}
-
-	private drop(): void {
-		this.child?.kill("SIGKILL");
-		this.child = undefined;
-		for (const settle of this.waiting.values()) settle();
-		this.onPush({ push: "rows" });
-	}
-
-	private start(): ChildProcess | undefined {
-		if (this.closed || this.starts++ >= maxStarts) return undefined;
-		// Detached, so that it survives a signal to Pi's group and relays Pi's last events.
-		const child = spawn(this.program, ["bridge", "pi"], {
-			stdio: ["pipe", "pipe", "ignore"],
-			detached: true,
-			windowsHide: true,
-		});
-		const gone = () => this.child === child && this.drop();
-		child.on("error", gone).on("close", gone);
-		child.stdin.on("error", gone);
-		createInterface({ input: child.stdout })
-			.on("error", gone)
-			.on("line", (line) => quietly(() => this.receive(JSON.parse(line))));
-		for (const handle of [child, child.stdin, child.stdout]) (handle as Unref).unref?.();
-		this.child = child;
-		for (const request of this.standing.values()) this.send(request);
-		return child;
-	}
-
-	private receive(answer: Answer): void {
-		if (answer.id === undefined) this.onPush(answer);
-		else {
-			this.starts = 0;
-			this.waiting.get(answer.id)?.(answer);
-		}
-	}
-}
-
-async function quietly<T>(action: () => T): Promise<Awaited<T> | undefined> {
-	try {
-		return await action();
-	} catch {
-		return undefined;
-	}
-}
-
-function findProgram(): string | undefined {
-	const file = process.platform === "win32" ? "meanwhile.exe" : "meanwhile";
-	const folders = (process.env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
-	return [executable, ...folders.map((folder) => join(folder, file))].find((path) => existsSync(path));
-}
-
-/** Returns a value that every extension in the process shares under the given key. */
-function shared<T>(key: string, initial: T): T {
-	const all = globalThis as unknown as Record<symbol, T | undefined>;
-	const value = all[Symbol.for(key)] ?? initial;
-	all[Symbol.for(key)] = value;
-	return value;
-}
 
 /** The file of the copy that serves each live session in this process. */
 const served = shared("meanwhile.pi.sessions", new Map<string, string>());
@@ -210,13 +76,14 @@ export default function meanwhile(pi: ExtensionAPI): void {
 	};
 
 	const onPush = (ctx: ExtensionContext, { push, lines }: Answer) => {
+		if (bridge && push === "stop") ctx.abort();
 		if (!bridge || ctx.mode !== "tui") return;
 		if (push === "rows") ctx.ui.setWidget("meanwhile", lines);
 		if (push === "card") pi.appendEntry("meanwhile", lines);
 	};
 
-	const list = async (ctx: ExtensionContext) => {
-		const lines = (await bridge?.ask({ list: true }))?.lines;
+	const list = async (command: string, ctx: ExtensionContext) => {
+		const lines = (await bridge?.ask({ list: true, command }))?.lines;
 		ctx.ui.notify(lines?.join("\n") ?? "meanwhile has nothing on this session; try `meanwhile doctor`");
 	};
 
@@ -238,7 +105,7 @@ export default function meanwhile(pi: ExtensionAPI): void {
 		const resize = () => bridge?.tell({ columns: (process.stdout.columns || 80) - 2 }, "screen");
 		served.set(session, fileURLToPath(import.meta.url));
 		if (main) env[rootVariable] = `${process.pid}:${session}`;
-		bridge = new Bridge(program, (push) => quietly(() => onPush(ctx, push)));
+		bridge = new Bridge(program, "pi", (push) => quietly(() => onPush(ctx, push)));
 		detach = () => {
 			served.delete(session);
 			process.stdout.off("resize", resize);
@@ -253,8 +120,8 @@ export default function meanwhile(pi: ExtensionAPI): void {
 			process.stdout.on("resize", resize);
 		}
 		pi.registerCommand("meanwhile", {
-			description: "List this session's agents and their check-ins",
-			handler: (_args, ctx) => quietly(() => list(ctx)),
+			description: "List this session's agents, or: ask ID, steer ID TEXT, stop ID",
+			handler: (args, ctx) => quietly(() => list(args, ctx)),
 		});
 		reachChildren();
 	});

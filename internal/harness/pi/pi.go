@@ -33,7 +33,7 @@ func Adapter() harness.Adapter {
 		},
 		Features: harness.Features{
 			harness.ChildCheckins: "", harness.MainCheckins: "", harness.RowOnScreen: "", harness.CardOnScreen: "", harness.NeedsInput: "",
-			harness.StatusFiles: "", harness.StepTables: "", harness.Steer: "", harness.Stop: "",
+			harness.StatusFiles: "", harness.StepTables: "", harness.Steer: "", harness.Stop: "", harness.StopAtOnce: "",
 		},
 		Channel:   channel,
 		Bridge:    func() harness.Decoder { return new(session).decode },

@@ -107,10 +107,7 @@ func (s *session) prompt(m gjson.Result) {
 	s.running, s.outcome, s.failures, s.turn = true, meanwhile.StateDone, 0, turn{}
 	s.reader.Task = prompt
 	e := s.add(meanwhile.KindStart)
-	e.RequestFollows, e.Interrupt = true, "press Esc in Pi"
-	if s.background {
-		e.Interrupt = "use the subagent extension's own stop command"
-	}
+	e.RequestFollows, e.StopsAtOnce = true, true
 	e.Plan, e.Dispatch = event.ReadPlan(definition, channel), event.ReadDispatch(prompt)
 }
 
