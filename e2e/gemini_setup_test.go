@@ -54,6 +54,8 @@ var gemini = &harness{
 			"tools":     object{"useRipgrep": false},
 			"model":     object{"name": "gemini-2.5-pro"},
 			"ui":        object{"showSpinner": false, "hideBanner": true, "hideTips": true},
+			// Otherwise the screen names every hook that runs, for a while after it has.
+			"hooksConfig": object{"notifications": false},
 		})
 		w.write(filepath.Join(w.home, ".gemini", "policies", "tests.toml"), geminiPolicy)
 		for agent := range w.script {

@@ -116,7 +116,9 @@ func (c *hookCall) settle(a *agent) {
 		if call.status() == "scheduled" || !c.ledger.claim(markEnded, a.id, call.id) {
 			continue
 		}
-		c.toolStart(a, call)
+		if c.ledger.claim(markStarted, a.id, call.id) {
+			c.toolStart(a, call)
+		}
 		response := call.record.Get("result.0.functionResponse.response")
 		result := response.Get("output")
 		if !result.Exists() {

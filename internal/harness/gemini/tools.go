@@ -98,7 +98,9 @@ func (c *hookCall) afterTool() {
 	if p.call.tool == spawnTool {
 		c.childReturned(p.call, response["returnDisplay"])
 	}
-	c.toolStart(p.agent, p.call) // counts only if BeforeTool could not place it
+	if c.ledger.claim(markStarted, p.id, p.call.id) {
+		c.toolStart(p.agent, p.call) // BeforeTool could not place it
+	}
 	c.toolEnd(p.agent, p.call, result, failed)
 
 	// What a hook adds to a failed call's result is thrown away, and no request
