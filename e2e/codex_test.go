@@ -145,6 +145,23 @@ func TestCodexCallWithoutAnEndLeavesNoGhost(t *testing.T) {
 	equal(t, "state", w.agent("main").State, meanwhile.StateDone)
 }
 
+func TestCodexPolledCommandShowsAsRunning(t *testing.T) {
+	poll := scripted.NewGate()
+	w := newCodexWorld(t, scripted.Script{"main": {Steps: []scripted.Step{
+		scripted.Do(codexScript(`store("id", (await tools.exec_command({cmd: "sh wait.sh long", yield_time_ms: 250})).session_id);`)),
+		scripted.Do(codexScript(`text(await tools.write_stdin({session_id: load("id"), chars: "", yield_time_ms: 120000}));`)).After(poll),
+	}}})
+	p := w.start()
+	w.wait("the next request", poll.Reached)
+	w.waitCodexPhase("main", meanwhile.PhaseWaitingModel)
+	poll.Open()
+	equal(t, "the tool", w.waitCodexPhase("main", meanwhile.PhaseTool).Tool, "Bash")
+	w.meanwhile("steer", w.agent("main").ID, "Use the cache.")
+	w.release("long")
+	p.finish()
+	equal(t, "steers", w.last("main").Count("Use the cache."), 1)
+}
+
 func TestCodexFailedTurnIsFailed(t *testing.T) {
 	w := newCodexWorld(t, scripted.Script{"main": {Steps: []scripted.Step{{Status: 400}}}})
 	w.start().wait()

@@ -47,6 +47,7 @@ func (c *hookCall) postModelRequest() {
 	case "completed":
 		// The wait for the model is over, and what follows may have no hook.
 		c.add(meanwhile.KindText).EventID = c.attemptID(meanwhile.KindText)
+		c.poll()
 	case "failed":
 		// Codex does not say whether it will try again. If not, the transcript ends the turn.
 		c.ledger.noteFailure()

@@ -10,10 +10,14 @@ import (
 
 const waitTool = "wait_agent"
 
-// tool returns the call's tool without the namespace that Codex glues to the
-// agent tools of either generation.
+// tool returns the call's tool without the namespace that Codex glues to its
+// own, the agent tools of either generation among them.
 func (c *hookCall) tool() string {
-	return strings.TrimPrefix(strings.TrimPrefix(c.payload.Str("tool_name"), "collaboration"), "multi_agent_v1")
+	tool := c.payload.Str("tool_name")
+	for _, namespace := range []string{"collaboration", "multi_agent_v1", "clock"} {
+		tool = strings.TrimPrefix(tool, namespace)
+	}
+	return tool
 }
 
 func (c *hookCall) toolEvent(kind meanwhile.Kind) *event.Event {
@@ -44,6 +48,29 @@ func (c *hookCall) preToolUse() {
 	if c.tool() == "request_user_input" {
 		e = c.add(meanwhile.KindInputNeeded)
 		e.Reason, e.Call = "question", c.payload.Str("tool_use_id")
+	}
+}
+
+// poll shows a wait for a command that outlived its call, as any does after
+// 30 seconds. Such a wait has no hook, and the next request closes it.
+func (c *hookCall) poll() {
+	for l := range lastLines(c.transcript) {
+		if l.kind() != "response_item" {
+			continue
+		}
+		item := native.Members(l.Get("payload"))
+		if !strings.HasSuffix(item.Str("type"), "_call") {
+			return
+		}
+		tool := map[string]string{"write_stdin": "Bash", "wait": "exec"}[item.Str("name")]
+		if item.Str("name") == "exec" && strings.Contains(item.Str("input"), "tools.write_stdin(") {
+			tool = "Bash"
+		}
+		if tool != "" && item.Str("namespace") == "" {
+			e := c.add(meanwhile.KindToolStart)
+			e.Call, e.Tool, e.EventID = item.Str("call_id"), tool, native.EventID(e.Kind, item.Str("call_id"))
+			return
+		}
 	}
 }
 
