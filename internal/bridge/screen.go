@@ -33,6 +33,7 @@ type screen struct {
 	root     string
 	language string
 	color    bool
+	inline   bool
 	columns  atomic.Int64
 
 	rows []string
@@ -46,7 +47,7 @@ func (b *bridge) language() string {
 }
 
 // show starts to draw the session, or changes the width.
-func (b *bridge) show(ctx context.Context, columns int) {
+func (b *bridge) show(ctx context.Context, columns int, inline bool) {
 	if b.screen != nil {
 		b.screen.columns.Store(int64(columns))
 		return
@@ -55,7 +56,7 @@ func (b *bridge) show(ctx context.Context, columns int) {
 		return
 	}
 	s := &screen{
-		daemon: wire.Client{Home: b.env.Home}, out: b.out, root: b.session.Root,
+		daemon: wire.Client{Home: b.env.Home}, out: b.out, root: b.session.Root, inline: inline,
 		language: b.language(), color: b.env.Getenv("NO_COLOR") == "", opened: b.env.Now, carded: map[string]time.Time{},
 	}
 	s.columns.Store(int64(columns))
@@ -103,7 +104,7 @@ func (s *screen) draw(agents []meanwhile.Agent) {
 	v := view.View{Language: s.language, Width: int(s.columns.Load()), Color: s.color, Now: time.Now()}
 	for i, a := range agents {
 		r := a.Checkin.Report
-		if r == nil {
+		if r == nil || s.inline {
 			continue
 		}
 		if r.At.After(s.opened) && r.At.After(s.carded[a.ID]) {
