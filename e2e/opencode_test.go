@@ -18,21 +18,23 @@ import (
 
 func TestOpenCodeResumedChildKeepsItsAgentAndModel(t *testing.T) {
 	t.Parallel()
-	h, quiet, quietToo := opencode, scripted.NewGate(), scripted.NewGate()
+	h, quiet := opencode, scripted.NewGate()
 	w := newWorld(t, h, scripted.Script{
 		"main":  {Steps: []scripted.Step{scripted.Do(opencodeTask("kid", "reader"), opencodeTask("prose", "streamer"))}},
 		"kid":   {Persona: scripted.TextOnly, Steps: []scripted.Step{h.echo("one").After(quiet), h.echo("two"), {Text: scripted.Result("kid")}}},
-		"prose": {Persona: scripted.Prose, Steps: []scripted.Step{h.echo("one").After(quietToo), h.echo("two"), {Text: scripted.Result("prose")}}},
+		"prose": {Persona: scripted.Prose, Steps: []scripted.Step{h.echo("one").After(quiet), h.echo("two"), {Text: scripted.Result("prose")}}},
 	})
 	opencodeConfig(w, object{"agent": object{
 		"reader":   object{"mode": "subagent", "model": "scripted/m2", "prompt": "You only read.", "permission": object{"*": "deny", "bash": "allow"}},
 		"streamer": object{"mode": "subagent", "model": "blocks/m1"},
 	}})
+	w.env = append(w.env, "MEANWHILE_CHECKIN_AFTER=1h")
 	p := w.start()
-	w.wait("both requests", func() bool { return quiet.Reached() && quietToo.Reached() })
-	w.waitCheckin("prose", meanwhile.CheckinDue)
-	w.openWhenDue("kid", quiet)
-	quietToo.Open()
+	for _, child := range []string{"kid", "prose"} {
+		w.wait(child+" to be known", func() bool { return w.agent(child).ID != "" })
+		w.meanwhile("ask", w.agent(child).ID)
+	}
+	quiet.Open()
 	p.finish()
 
 	first, last := w.model.Requests("kid")[0], w.last("kid")
@@ -60,12 +62,12 @@ func TestOpenCodeRowNamesEveryPhase(t *testing.T) {
 	w := newWorld(t, h, scripted.Script{
 		"main": {Steps: []scripted.Step{
 			{Gate: gate["model"], Thinking: scripted.Reasoning, Pause: gate["thinking"], Calls: h.blocked("long").Calls},
-			{Status: 529, Error: "Overloaded"},
 			{Text: "Writing it down.", Pause: gate["writing"], Calls: h.echo("guarded").Calls},
 			{},
 			// A call that fails fires no hook at its end.
 			{Gate: gate["recovering"], Calls: []scripted.Call{{Name: "read", Input: object{"filePath": "missing.txt"}}}, InputTokens: opencodeWindow},
 			{Gate: gate["last"], Text: scripted.Result("main")},
+			{Status: 529, Error: "Overloaded"},
 		}},
 		scripted.Summary: {Steps: []scripted.Step{{Gate: gate["summary"]}}},
 	})
@@ -87,7 +89,6 @@ func TestOpenCodeRowNamesEveryPhase(t *testing.T) {
 	pass("Thinking", "thinking")
 	s.waitFor(`Running \(bash\) · \d+s`)
 	w.release("long")
-	s.waitFor(`Retrying.* · attempt 2 · Overloaded`)
 	pass("Working…", "writing")
 	w.wait("the permission prompt", func() bool { return w.agent("main").State == meanwhile.StateNeedsInput })
 	s.waitFor("Allow once")
@@ -97,6 +98,8 @@ func TestOpenCodeRowNamesEveryPhase(t *testing.T) {
 	pass("Waiting for model", "last")
 	w.wait("the turn to end", func() bool { return w.agent("main").State == meanwhile.StateIdle })
 	s.waitGone("Waiting for model")
+	s.enter("once more")
+	s.waitFor(`Retrying in .* · attempt 2 · Overloaded`)
 
 	thread, err := w.daemon.Thread(t.Context(), w.agent("main").ID)
 	must(t, err)

@@ -23,9 +23,8 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
 	}
 	if step.Status != 0 {
 		w.Header().Set("Content-Type", "application/json")
-		if step.Error == "" {
-			w.Header().Set("Retry-After-Ms", "20") // nobody looks at a meaningless failure
-		}
+		// A meaningless failure is to be got past, and one with a message to be looked at.
+		w.Header().Set("Retry-After-Ms", map[bool]string{true: "20", false: "600000"}[step.Error == ""])
 		w.WriteHeader(step.Status)
 		_ = json.NewEncoder(w).Encode(object{"error": object{"message": cmp.Or(step.Error, "scripted failure")}})
 		return

@@ -3,6 +3,7 @@
 // It forwards each session's events to a `meanwhile bridge` child and does what that says.
 // Whatever fails here, the agent goes on and sees no error.
 
+import { setTimeout as delay } from "node:timers/promises";
 import type { Hooks, PluginInput } from "@opencode-ai/plugin";
 import type { Event, Message, Part, Session, UserMessage } from "@opencode-ai/sdk/v2";
 import { type Answer, Bridge, findProgram, quietly, shared } from "../shim/bridge.ts";
@@ -12,6 +13,7 @@ type Definition = { prompt?: string; steps?: number; maxSteps?: number; permissi
 type Config = { agent?: Record<string, Definition | undefined>; mcp?: object; permission?: object };
 
 const ownTools = { meanwhile_report: "allow", meanwhile_step: "allow" };
+const abortPatienceMs = 2000;
 const resumeMark = "meanwhile_resume";
 const forwarded = /^(permission\.|question\.|todo\.updated$|session\.compacted$)/;
 
@@ -69,6 +71,8 @@ function supervise({ client, directory }: PluginInput, program: string, release:
 
 	const agentOf = (id: string) => agents.get(id) ?? (agents.set(id, new Agent()).get(id) as Agent);
 
+	const abort = (id: string) => quietly(() => client.session.abort({ path: { id } }));
+
 	const end = (agent: Agent, event: object, keepBridge = false) => {
 		const { bridge } = agent;
 		agent.running = false;
@@ -104,7 +108,7 @@ function supervise({ client, directory }: PluginInput, program: string, release:
 		agent.running = true;
 		agent.prompt = undefined;
 		agent.bridge ??= new Bridge(program, "opencode", (push) => {
-			if (push.push === "stop") void quietly(() => client.session.abort({ path: { id } }));
+			if (push.push === "stop") void abort(id);
 		});
 		const { bridge } = agent;
 		agent.started = quietly(() => bridge.ask({ event }, "start"));
@@ -124,8 +128,8 @@ function supervise({ client, directory }: PluginInput, program: string, release:
 		if (part.type !== "tool") return ["reasoning", "compaction", "step-finish"].includes(part.type);
 		const { status } = part.state;
 		const task = part.tool === "task" && status !== "pending" ? part.state.metadata : undefined;
-		if (task?.background === true && typeof task.sessionId === "string") toBackground(agentOf(task.sessionId));
 		const known = agent.calls.get(part.id);
+		if (known && task?.background === true && typeof task.sessionId === "string") toBackground(agentOf(task.sessionId));
 		if (status === "pending" || status === "running") agent.calls.set(part.id, status);
 		// A part that has ended is updated again when its output is pruned.
 		else return agent.calls.delete(part.id);
@@ -180,7 +184,7 @@ function supervise({ client, directory }: PluginInput, program: string, release:
 			config.mcp = { meanwhile: { type: "local", command: [program, "mcp", "opencode"] }, ...config.mcp };
 			// The last rule that matches wins, and one of the user's that names these tools stays.
 			for (const owner of [config, ...definitions]) {
-				if (owner && (owner === config || owner.permission)) {
+				if (owner && (typeof owner.permission === "object" || (owner === config && !owner.permission))) {
 					owner.permission = { ...owner.permission, ...ownTools, ...owner.permission };
 				}
 			}
@@ -203,7 +207,11 @@ function supervise({ client, directory }: PluginInput, program: string, release:
 			if (!agent?.running || !last) return;
 			const [note] = await Promise.all([agent.started, ...endings]);
 			const answer = await agent.bridge?.ask({ event: { type: "experimental.chat.messages.transform" } });
-			if (says("stop", answer)) return void quietly(() => client.session.abort({ path: { id: last.sessionID } }));
+			if (says("stop", answer)) {
+				// Waiting keeps the request from going out. The abort in turn may wait for this hook.
+				await Promise.race([abort(last.sessionID), delay(abortPatienceMs, undefined, { ref: false })]);
+				return;
+			}
 			const text = [agent.said.get(last.id), textOf(note), textOf(answer)].filter(Boolean).join("\n\n");
 			if (text) agent.said.set(last.id, text);
 			agent.started = undefined;
