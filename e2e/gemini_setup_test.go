@@ -34,6 +34,8 @@ var gemini = &harness{
 	adapter:      geminiadapter.Adapter(),
 	blockingOnly: true,
 	ready:        `Type your message`,
+	beforeEnter:  []string{"End"}, // in 0.72.0, Enter within 30 ms of a character is a new line
+	listsHooks:   `Executing Hook`,
 	print:        func(prompt string) []string { return []string{"-p", prompt} },
 	shell: func(command string) scripted.Call {
 		return scripted.Call{Name: "run_shell_command", Input: object{"command": command, "description": "Run a command"}}
@@ -44,6 +46,7 @@ var gemini = &harness{
 	setUp: func(w *world) {
 		w.env = append(w.env, "GEMINI_API_KEY="+dummyKey, "GOOGLE_GEMINI_BASE_URL="+w.model.URL,
 			"GEMINI_CLI_NO_RELAUNCH=true", "GEMINI_CLI_TRUST_WORKSPACE=true",
+			"COLORTERM=truecolor", // or it warns on stderr
 			// Compiling the program is most of its start-up.
 			"NODE_COMPILE_CACHE="+filepath.Join(w.h.dir, "..", "compiled"))
 		w.write(filepath.Join(w.home, ".gemini", "settings.json"), object{
@@ -54,8 +57,6 @@ var gemini = &harness{
 			"tools":     object{"useRipgrep": false},
 			"model":     object{"name": "gemini-2.5-pro"},
 			"ui":        object{"showSpinner": false, "hideBanner": true, "hideTips": true},
-			// Otherwise the screen names every hook that runs, for a while after it has.
-			"hooksConfig": object{"notifications": false},
 		})
 		w.write(filepath.Join(w.home, ".gemini", "policies", "tests.toml"), geminiPolicy)
 		for agent := range w.script {

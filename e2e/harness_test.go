@@ -30,6 +30,10 @@ type harness struct {
 	confirmEscape string
 	// diesOfSIGTERM says that a run without a screen has no handler for it, and so no last word.
 	diesOfSIGTERM bool
+	// beforeEnter is keys that keep Enter from being taken for part of a paste.
+	beforeEnter []string
+	// listsHooks is on its screen, with their names, while any hooks run.
+	listsHooks string
 	// keepsCards says that cards go into its transcript, where they have no age and stay.
 	keepsCards bool
 

@@ -119,6 +119,9 @@ func TestInstallIsSilentOnceTheProgramIsGone(t *testing.T) {
 				t.Errorf("claude mcp list: %v\n%s", err, out)
 			}
 		}
+		if h.listsHooks != "" {
+			s.waitGone(h.listsHooks + `|esc to cancel`)
+		}
 		for _, word := range []string{"error", "fail", "meanwhile", "enoent", "mcp"} {
 			if strings.Contains(strings.ToLower(s.text()), word) {
 				t.Errorf("the screen says %q", word)

@@ -66,7 +66,7 @@ func (s *screen) enter(text string) {
 	s.w.t.Helper()
 	s.press("-l", text)
 	s.waitFor(regexp.QuoteMeta(text))
-	s.press("Enter")
+	s.press(slices.Concat(s.w.h.beforeEnter, []string{"Enter"})...)
 }
 
 // prompt starts the main agent's part.
