@@ -23,5 +23,5 @@ api-baseline:
 
 # RUN=pattern selects tests. They mostly wait on a harness, so several run at once.
 e2e:
-	scripts/need tmux npm
+	scripts/need tmux npm chromium
 	go test -tags e2e -count=1 -parallel 3 -timeout 20m -run '$(RUN)' ./e2e

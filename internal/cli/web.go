@@ -30,18 +30,15 @@ token that is new for each run: whoever has it can read, steer and stop your age
 			defer release()
 			ctx, stop := in.untilSignal()
 			defer stop()
-			server, err := web.Listen(listen, web.Options{
-				Source:   agents,
-				Language: in.settings.Get(config.Language),
-				Environ:  os.Environ(),
-				Wake: func(ctx context.Context) error {
-					if in.wantsFleet() {
-						return nil
-					}
+			o := web.Options{Source: agents, Language: in.settings.Get(config.Language), Environ: os.Environ()}
+			if !in.wantsFleet() {
+				// Only a page that connects starts the daemon: one left open must not undo `daemon stop`.
+				o.Source, o.Wake = in.running(), func(ctx context.Context) error {
 					_, err := in.daemon.Status(ctx)
 					return err
-				},
-			})
+				}
+			}
+			server, err := web.Listen(listen, o)
 			if err != nil {
 				return fmt.Errorf("%w; --listen takes a free HOST:PORT, and 127.0.0.1:0 picks one", err)
 			}

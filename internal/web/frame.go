@@ -93,6 +93,9 @@ func describe(v view.View, n view.Node) agent {
 		Row: stateRow(v, a), Elapsed: parts.Elapsed, About: about(a), Facts: facts(v, a, parts),
 	}
 	switch {
+	case !a.StaleSince.IsZero() && !a.State.Ended():
+		// Its host is silent, so it counts neither as running nor as needing the user.
+		out.State, out.Phase, out.Since, out.Facts = "stale", "stale", millis(a.StaleSince), nil
 	case a.Activity != nil:
 		out.Phase, out.Since = string(a.Activity.Phase), millis(a.Activity.Since)
 	case a.Input != nil:
@@ -113,13 +116,13 @@ func version(a meanwhile.Agent) string {
 func about(a meanwhile.Agent) string {
 	parts := []string{a.Model}
 	if a.Parent == "" {
-		parts = []string{a.Harness, a.Model}
+		parts = slices.Compact([]string{a.Harness, a.Model})
 	}
 	if a.Background {
 		parts = append(parts, "background")
 	}
 	if a.InputTokens > 0 || a.OutputTokens > 0 {
-		parts = append(parts, tokens(a.InputTokens)+" in, "+tokens(a.OutputTokens)+" out")
+		parts = append(parts, tokens(a.InputTokens)+" tokens in, "+tokens(a.OutputTokens)+" out")
 	}
 	return redact.Plain(strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), " · "))
 }

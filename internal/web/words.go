@@ -54,9 +54,14 @@ func signalKind(s meanwhile.Signal) string {
 	return "notable"
 }
 
-// stateRow leaves out the signals, which have lines of their own.
+// stateRow leaves out signals and what several children do. They have lines of
+// their own, and a row that keeps wrapping anew would shake the page.
 func stateRow(v view.View, a meanwhile.Agent) string {
 	a.Signals = nil
+	if a.Activity != nil && a.Activity.SubagentCount > 1 {
+		activity := *a.Activity
+		activity.Agents, a.Activity = nil, &activity
+	}
 	return v.Standing(a)
 }
 

@@ -76,8 +76,9 @@ export class Board {
 			const key = JSON.stringify([group.host, group.project]);
 			const section = before.get(key) ?? newSection();
 			this.#sections.set(key, section);
-			const place = [severalHosts && group.host, group.project].filter(Boolean).join(" · ");
-			patch(section.heading, group.name, " ", h("small", {}, place));
+			const namesake = sections.some(({ group: g }) => g !== group && g.host === group.host && g.name === group.name);
+			const place = [severalHosts && group.host, namesake && group.project].filter(Boolean).join(" · ");
+			patch(section.heading, h("span", { title: group.project }, group.name), " ", h("small", {}, place));
 			arrange(
 				section.list,
 				agents.map((agent) => this.#row(agent, span, threads, agent.id === openId)),
@@ -169,8 +170,13 @@ function row(agent, drawnLane, open, atCursor) {
 				h("time", {}, agent.elapsed),
 			),
 			facts(agent, 1),
-			agent.about !== "" && !agent.endedAt && h("p", { class: "about" }, agent.about),
 		),
-		h("div", { class: "told" }, drawnLane, !agent.endedAt && agent.card && quote(agent.card)),
+		h(
+			"div",
+			{ class: "told" },
+			drawnLane,
+			h("p", { class: "about" }, agent.about),
+			!agent.endedAt && agent.card && quote(agent.card),
+		),
 	);
 }

@@ -40,7 +40,7 @@ function steps(table) {
 			"tr",
 			{ class: !step.number && "sub", "data-status": step.status },
 			h("td", {}, step.number ? String(step.number) : ""),
-			h("td", { dir: "auto" }, step.name, step.notes && h("q", {}, step.notes)),
+			h("td", { dir: "auto" }, step.name, step.notes && h("small", {}, step.notes)),
 			h("td", {}, step.status.toLowerCase().replaceAll("_", " ")),
 			h("td", {}, step.time),
 		),

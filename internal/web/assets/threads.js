@@ -10,6 +10,8 @@ const maxEntries = 5000;
 /** A status file or a failed request can change while the agent does not. */
 const maxAge = 2000;
 const pace = 250;
+/** A browser allows six connections to one server, for all its tabs. */
+const atOnce = 3;
 
 export class Threads {
 	/** @type {Map<string, Known>} */
@@ -33,7 +35,7 @@ export class Threads {
 	}
 
 	/**
-	 * Fetches what is out of date, one request at a time.
+	 * Fetches what is out of date.
 	 * @param {Agent[]} visible
 	 * @param {Agent | undefined} open
 	 */
@@ -46,7 +48,10 @@ export class Threads {
 		});
 		if (due.length === 0) return;
 		this.#busy = true;
-		for (const agent of due) await this.#fetch(agent, agent === open);
+		const fetchRest = async () => {
+			for (let agent = due.shift(); agent; agent = due.shift()) await this.#fetch(agent, agent === open);
+		};
+		await Promise.all(Array.from({ length: atOnce }, fetchRest));
 		this.#onChange();
 		setTimeout(() => {
 			this.#busy = false;

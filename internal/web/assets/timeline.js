@@ -6,13 +6,13 @@ import { clock, h, svg } from "./dom.js";
 /** @typedef {{ end: number, length: number, live: boolean }} Span */
 
 const minute = 60_000;
-/** In minutes. Each divides into five round ticks. */
-const lengths = [25 / 60, 50 / 60, 2.5, 5, 10, 25, 50, 100, 300];
+/** The round intervals between ticks, in seconds. */
+const intervals = [3, 5, 10, 20, 30, 60, 120, 300, 600, 1200, 1800, 3600];
 const ticks = 5;
 /** A lane's own units, and so the finest thing that it draws. */
 const width = 1000;
 const marked = new Set(["remind", "report", "notable", "command"]);
-const blank = new Set(["idle", "done", "failed", "cancelled", "lost"]);
+const blank = new Set(["idle", "stale", "done", "failed", "cancelled", "lost"]);
 
 /**
  * The time to show. It fits the agents at work or, once none is, ends where the last one did.
@@ -27,8 +27,8 @@ export function spanOf(agents, now, minutes) {
 	const live = agents.length === 0 || agents.some((a) => !a.endedAt);
 	const end = live ? now : Math.max(...agents.map((a) => a.endedAt));
 	const start = Math.min(end, ...(working.length > 0 ? working : agents).map((a) => a.startedAt || end));
-	const fit = lengths.find((length) => length * minute >= end - start) ?? Math.max(...lengths);
-	return { end, length: Math.round(fit * minute), live };
+	const lengths = intervals.map((seconds) => seconds * 1000 * ticks);
+	return { end, length: lengths.find((length) => length >= end - start) ?? Math.max(...lengths), live };
 }
 
 /** @param {Span} span */

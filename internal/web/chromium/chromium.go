@@ -13,6 +13,9 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
+// ForeignHost is the one name that the browser resolves, to loopback.
+const ForeignHost = "foreign.test"
+
 // Start returns a tab of a headless Chromium from PATH, which gets a throwaway
 // home and reaches nothing but loopback. stop ends it and removes its files.
 func Start(ctx context.Context) (tab context.Context, stop func(), err error) {
@@ -32,7 +35,7 @@ func Start(ctx context.Context) (tab context.Context, stop func(), err error) {
 		chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		chromedp.Flag("host-resolver-rules", "MAP "+ForeignHost+" 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		// Chromium refuses to start as root with its sandbox on.
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 	})...)

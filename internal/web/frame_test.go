@@ -1,0 +1,108 @@
+package web
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/view"
+)
+
+func busyAgent(now time.Time) meanwhile.Agent {
+	return meanwhile.Agent{
+		ID: "kid", Parent: "main", Name: "ex\x1b[31mplore", Label: "Map \u202econfig", Model: "small", State: meanwhile.StateRunning,
+		StartedAt: now.Add(-8 * time.Minute), InputTokens: 1_250_000, OutputTokens: 3400,
+		Activity: &meanwhile.Activity{Phase: meanwhile.PhaseTool, Tool: "Bash", Since: now.Add(-242 * time.Second)},
+		Signals: []meanwhile.Signal{
+			{Code: meanwhile.SignalLongTool, Process: meanwhile.ProcessBusy},
+			{Code: "from-a-later-release"},
+		},
+		Step: &meanwhile.Step{Number: 2, Name: "Scan", Status: "IN_PROGRESS"}, StepCount: 5,
+		Checkin: meanwhile.Checkin{
+			State: meanwhile.CheckinUnanswered, AskedAt: now.Add(-4 * time.Minute),
+			Report: &meanwhile.Report{Current: "Two  spaces.", Next: "<b>Verify</b>\nit.", At: now.Add(-20 * time.Second)},
+		},
+	}
+}
+
+func TestAnAgentIsWordedAsInTheTerminal(t *testing.T) {
+	now := time.UnixMilli(1_000_000)
+	a := busyAgent(now)
+	want := agent{
+		ID: "kid", Version: version(a), Depth: 1, Name: "explore", Label: "Map config", State: "running",
+		Phase: "tool", Since: 758_000, StartedAt: 520_000,
+		Row: "Running (Bash) · 4m02s", Elapsed: "8m", About: "small · 1.2M tokens in, 3k out",
+		Facts: []fact{
+			{"signal", "long-tool", "long call · busy"},
+			{"notable", "from-a-later-release", "from-a-later-release"},
+			{"step", "", "step 2 of 5 · Scan"},
+			{"checkin", "", "check-in · asked 4m ago, no answer"},
+		},
+		Card: &card{980_000, "Progress · explore · reported 20s ago", []field{{"Current", "Two spaces."}, {"Next", "<b>Verify</b> it."}}},
+	}
+	if diff := cmp.Diff(want, describe(view.View{Now: now}, view.Node{Agent: a, Depth: 1})); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAnAgentOfASilentHostIsOnlyStale(t *testing.T) {
+	now := time.UnixMilli(1_000_000)
+	a := busyAgent(now)
+	a.StaleSince = now.Add(-time.Minute)
+	got := describe(view.View{Now: now}, view.Node{Agent: a})
+	if got.State != "stale" || got.Since != 940_000 || !strings.HasPrefix(got.Row, "stale") || len(got.Facts) > 0 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestACardComesApartInEveryLanguage(t *testing.T) {
+	for _, language := range view.Languages() {
+		c := newCard(view.View{Language: language}, meanwhile.Agent{}, meanwhile.Report{Current: "a", Why: "b", Found: "c", Next: "d"})
+		var values string
+		for _, f := range c.Fields {
+			values += f.Value
+		}
+		if values != "abcd" {
+			t.Errorf("%s: %+v", language, c)
+		}
+	}
+}
+
+func TestAFrameHasEveryIDAndOnlyTheAgentsThatChanged(t *testing.T) {
+	agents := []meanwhile.Agent{
+		{ID: "a", Host: "laptop", Project: "/src/shop", State: meanwhile.StateIdle},
+		{ID: "b", Host: "ci", State: meanwhile.StateIdle},
+	}
+	var frames framer
+	if f := frames.next(view.View{}, agents); len(f.Changed) != 2 {
+		t.Errorf("the first frame has %+v", f.Changed)
+	}
+	agents[1].State = meanwhile.StateNeedsInput
+	f := frames.next(view.View{}, agents)
+	want := []group{{"No project", "", "ci", []string{"b"}}, {"shop", "/src/shop", "laptop", []string{"a"}}}
+	if diff := cmp.Diff(want, f.Groups); diff != "" || len(f.Changed) != 1 || f.Changed[0].Row != "needs you" {
+		t.Errorf("%s\n%+v", diff, f.Changed)
+	}
+}
+
+// BenchmarkFrame words and encodes 500 agents whose timers have all moved.
+func BenchmarkFrame(b *testing.B) {
+	v := view.View{Now: time.Now()}
+	agents := make([]meanwhile.Agent, 500)
+	for i := range agents {
+		agents[i] = busyAgent(v.Now)
+		agents[i].ID = strconv.Itoa(i)
+	}
+	var frames framer
+	for b.Loop() {
+		v.Now = v.Now.Add(time.Second)
+		if _, err := json.Marshal(frames.next(v, agents)); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
