@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 
 	"github.com/tidwall/gjson"
 )
@@ -39,6 +40,10 @@ func readChat(body gjson.Result) Request {
 	}
 	for _, message := range body.Get("messages").Array() {
 		role := message.Get("role").Str
+		// OpenCode 1.19.5 gives a summary as the model's answer to this, and the tag is in it.
+		if slices.Equal(r.Blocks, []string{"user: What did we do so far?"}) {
+			role = "summary"
+		}
 		for _, part := range message.Get("content").Array() {
 			text := cmp.Or(part.Str, part.Get("text").Str)
 			if role == "system" {
