@@ -210,3 +210,39 @@ func TestGeminiStatusFiles(t *testing.T) {
 	}
 	equal(t, "words of meanwhile's to the child", w.last("kid").Count("meanwhile"), 0)
 }
+
+func TestGeminiRefusalsAndErrorsEndOnlyWhatTheyEnd(t *testing.T) {
+	t.Parallel()
+	asks, goesOn, held := scripted.Do(gemini.shell("bash wait.sh asked")), scripted.NewGate(), scripted.NewGate()
+	w := newWorld(t, gemini, scripted.Script{
+		"main": {Steps: []scripted.Step{scripted.Do(gemini.delegate("kid", false)), asks, {Status: 400}, {Gate: held}}},
+		"kid":  {Steps: []scripted.Step{asks, {Gate: goesOn, Text: scripted.Result("kid")}}},
+	})
+	s := w.open().prompt()
+	waitState := func(name string, state meanwhile.State) {
+		t.Helper()
+		w.wait(name+" to be "+string(state), func() bool { return w.agent(name).State == state })
+	}
+	refuse := func(name string) {
+		waitState(name, meanwhile.StateNeedsInput)
+		s.waitFor("Allow once")
+		s.press("Escape")
+		s.waitGone("Allow once")
+	}
+	refuse("kid")
+	w.wait("the child to go on", goesOn.Reached)
+	w.waitGeminiPhase("kid", meanwhile.PhaseWaitingModel)
+	goesOn.Open()
+	refuse("main")
+	waitState("main", meanwhile.StateCancelled)
+	equal(t, "the child's state", w.agent("kid").State, meanwhile.StateDone)
+
+	s.enter(scripted.Tag("main") + " again")
+	waitState("main", meanwhile.StateFailed)
+
+	s.enter(scripted.Tag("main") + " once more")
+	w.wait("the request", held.Reached)
+	w.waitGeminiPhase("main", meanwhile.PhaseWaitingModel)
+	s.press("Escape")
+	waitState("main", meanwhile.StateCancelled)
+}
