@@ -144,3 +144,11 @@ func (r *row) explained() bool {
 	_, prose := readStatus(r.text(colStatus))
 	return prose != "" || r.text(colNotes) != ""
 }
+
+// Reopen takes back a DONE, for an agent that turns out not to have ended.
+// The steps stay as they are. Any other run is left alone.
+func (f *File) Reopen(now time.Time) {
+	if f.started() && f.status == Done {
+		f.commit(InProgress, now)
+	}
+}

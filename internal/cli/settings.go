@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/meanwhile/meanwhile/internal/config"
+	"github.com/meanwhile/meanwhile/internal/hook"
 	"github.com/meanwhile/meanwhile/internal/redact"
 )
 
@@ -84,6 +86,12 @@ the environment, then the project's ` + config.ProjectFile + `, then your config
 				fmt.Fprintf(table, "%s\t%s\t%s\n", s.Key, cmp.Or(s.Value, "(none)"), redact.Plain(s.Source))
 			}
 			fmt.Fprintf(table, "\nYour config file:\t%s\nState folder:\t%s\n", in.env.Home.ConfigFile, in.env.Home.State)
+			// It has the fleet's variables of whichever process started it.
+			ctx, cancel := context.WithTimeout(in.cmd.Context(), hook.Deadline)
+			defer cancel()
+			if status, _ := in.running().Status(ctx); status.Fleet != nil {
+				fmt.Fprintf(table, "The running daemon:\tis in a fleet, as %s\n", status.Fleet.Host)
+			}
 			return table.Flush()
 		}),
 	}

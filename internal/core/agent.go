@@ -26,6 +26,8 @@ type Agent struct {
 	TurnLimit int               `json:"turnLimit,omitempty"`
 	NoResume  bool              `json:"noResume,omitempty"`
 
+	ChildrenUnguarded bool `json:"childrenUnguarded,omitempty"`
+
 	Background bool `json:"background,omitempty"`
 	// Announced is set once a start has been seen; other events may come first.
 	Announced bool `json:"announced,omitempty"`

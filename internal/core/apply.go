@@ -56,7 +56,7 @@ func (m *Machine) Apply(now Stamp, e event.Event) ([]meanwhile.Directive, error)
 		return m.work(a, &e), nil
 	case revives(a, &e):
 		m.reopen(a)
-		a.Tracking.Open = a.Tracking.File.Path != ""
+		m.reopenFile(a)
 		return m.work(a, &e), nil
 	}
 	return nil, nil

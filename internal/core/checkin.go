@@ -114,6 +114,9 @@ func (m *Machine) remind(a *Agent, e *event.Event) []meanwhile.Directive {
 		return nil
 	}
 	if reason := a.withhold(e); reason != "" {
+		if c.Stage == meanwhile.CheckinAsked {
+			return nil // an earlier question is still open
+		}
 		if reason != c.Reason {
 			m.record(a, history.Entry{Kind: history.Withheld, Reason: reason})
 		}

@@ -113,7 +113,9 @@ func (m *Machine) expire(a *Agent, reason string, kinds ...meanwhile.CommandKind
 // that scrubbing had changed is not passed off as the user's words.
 func (m *Machine) restoreCommands(a *Agent) {
 	for _, c := range a.Commands {
-		if c.message = c.Text; c.waits() && c.Scrubbed {
+		if !c.Scrubbed {
+			c.message = c.Text
+		} else if c.waits() {
 			m.setCommand(a, c, meanwhile.CommandExpired, "restart")
 			m.markDirty(a)
 		}
@@ -152,6 +154,10 @@ func (m *Machine) takeBack(a *Agent, eventID string) {
 			continue
 		}
 		c.By = ""
+		if c.Scrubbed && c.message == "" {
+			m.setCommand(a, c, meanwhile.CommandExpired, "restart")
+			continue
+		}
 		m.setCommand(a, c, meanwhile.CommandRequested, "")
 		if p := m.agents[a.Parent]; c.Kind == meanwhile.CommandStop && p != nil {
 			p.Notices = slices.DeleteFunc(p.Notices, func(n notice) bool { return n.Text == checkin.StoppedNote(a.displayName(), a.Label) })

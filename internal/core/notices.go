@@ -37,12 +37,12 @@ func (m *Machine) TakeNotes(e event.Event) (directives []meanwhile.Directive) {
 	if e.Kind != meanwhile.KindStart && (e.Kind != meanwhile.KindBoundary || e.Withhold == compactionNear) {
 		return nil
 	}
+	// By now the reply that carried one has either arrived or been taken back.
+	a.Notices = slices.DeleteFunc(a.Notices, func(n notice) bool { return n.By != "" })
 	for i, n := range a.Notices {
-		if n.By == "" {
-			a.Notices[i].By = cmp.Or(e.EventID, "-")
-			m.markDirty(a)
-			directives = append(directives, meanwhile.Directive{Kind: meanwhile.DirectiveNote, Text: n.Text})
-		}
+		a.Notices[i].By = cmp.Or(e.EventID, "-")
+		m.markDirty(a)
+		directives = append(directives, meanwhile.Directive{Kind: meanwhile.DirectiveNote, Text: n.Text})
 	}
 	return directives
 }

@@ -34,8 +34,8 @@ type tracking struct {
 	Jobs    []Job `json:"jobs,omitempty"`
 	File    File  `json:"file,omitzero"`
 
-	// Resumed is the step line that the agent last nearly ended on.
-	Resumed string `json:"resumed,omitempty"`
+	// Resumed holds the step lines that the agent has nearly ended on.
+	Resumed []string `json:"resumed,omitempty"`
 }
 
 // JobKind says what to do with a status file.
@@ -43,14 +43,15 @@ type JobKind string
 
 // The kinds of job.
 const (
-	JobOpen  JobKind = "open"
-	JobWork  JobKind = "work"  // the agent has begun to work
-	JobAct   JobKind = "act"   // apply Action
-	JobLine  JobKind = "line"  // apply Action, which came from prose and may be no more than that
-	JobList  JobKind = "list"  // Steps is the agent's whole todo list
-	JobMerge JobKind = "merge" // Steps is a part of it
-	JobRead  JobKind = "read"  // see where a file kept by hand stands
-	JobClose JobKind = "close"
+	JobOpen   JobKind = "open"
+	JobWork   JobKind = "work"  // the agent has begun to work
+	JobAct    JobKind = "act"   // apply Action
+	JobLine   JobKind = "line"  // apply Action, which came from prose and may be no more than that
+	JobList   JobKind = "list"  // Steps is the agent's whole todo list
+	JobMerge  JobKind = "merge" // Steps is a part of it
+	JobRead   JobKind = "read"  // see where a file kept by hand stands
+	JobClose  JobKind = "close"
+	JobReopen JobKind = "reopen" // take back a close
 )
 
 // Job is one thing to do with a status file.
@@ -76,6 +77,9 @@ type File struct {
 	// Told is set once the agent has been told how to report steps.
 	Told bool `json:"told,omitempty"`
 
+	// ClosedOn is the id of the step that was open when the keeper closed the run.
+	ClosedOn string `json:"closedOn,omitempty"`
+
 	Step      *meanwhile.Step `json:"step,omitempty"`
 	StepCount int             `json:"stepCount,omitempty"`
 }
@@ -88,6 +92,8 @@ type Work struct {
 	// Feature is the setting's, or else the prompt's, or empty.
 	Feature string
 	Plan    event.Plan
+	// Guarded says that it is safe to ask the agent for text.
+	Guarded bool
 	File    File
 	// Others, for opening and closing, is the other files that are in use.
 	Others []File
@@ -101,13 +107,13 @@ func (m *Machine) NextWork() (Work, bool) {
 	}
 	a := m.working[0]
 	t := &a.Tracking
-	w := Work{Job: t.Jobs[0], Name: a.displayName(), Label: a.Label, Project: a.Project, Feature: cmp.Or(a.policy().Feature, t.Feature), File: t.File}
+	w := Work{Job: t.Jobs[0], Name: a.displayName(), Label: a.Label, Project: a.Project, Feature: cmp.Or(a.policy().Feature, t.Feature), File: t.File, Guarded: m.guarded(a)}
 	if t.Plan != nil {
 		w.Plan = *t.Plan
 	}
 	if w.Kind == JobOpen || w.Kind == JobClose {
 		for _, other := range m.agents {
-			if o := &other.Tracking; other != a && o.File.Path != "" && (o.Open || len(o.Jobs) > 0) && other.displayName() == w.Name {
+			if o := &other.Tracking; other != a && o.File.Path != "" && (o.Open || len(o.Jobs) > 0) {
 				w.Others = append(w.Others, o.File)
 			}
 		}
@@ -144,7 +150,7 @@ func (a *Agent) tracked() bool {
 
 func (m *Machine) queue(a *Agent, j Job) {
 	t := &a.Tracking
-	if len(t.Jobs) >= maxJobs && j.Kind != JobOpen && j.Kind != JobClose {
+	if len(t.Jobs) >= maxJobs && j.Kind != JobOpen && j.Kind != JobReopen && j.Kind != JobClose {
 		return
 	}
 	if len(t.Jobs) == 0 {
@@ -161,7 +167,8 @@ func (m *Machine) track(a *Agent, e *event.Event) {
 	if e.Action != nil || len(e.Steps) > 0 {
 		m.openFile(a) // in whatever doubt: the agent has got ahead of its harness's files
 	}
-	if !t.Open || at.Before(a.StartedAt) {
+	// What was read from a file or from the spool may belong to an earlier run.
+	if !t.Open || (e.Inferred || e.Late) && at.Before(a.StartedAt) {
 		return
 	}
 	if e.Kind == meanwhile.KindToolStart && !t.Working {
@@ -191,7 +198,7 @@ func (m *Machine) track(a *Agent, e *event.Event) {
 
 func (m *Machine) openFile(a *Agent) {
 	if t := &a.Tracking; t.Wanted {
-		t.Wanted, t.Open, t.Working = false, a.tracked(), false
+		t.Wanted, t.Open, t.Working, t.Resumed = false, a.tracked(), false, nil
 		if t.Open {
 			m.queue(a, Job{Kind: JobOpen, At: m.wall})
 		}
@@ -214,9 +221,28 @@ func (m *Machine) settleTracking(a *Agent) {
 // line, which its parent would take for the result. Once for each step.
 func (a *Agent) endsOnStepLine(e *event.Event) bool {
 	t := &a.Tracking
-	if !t.Open || !e.OnlyStepLines || e.Late || len(e.StepLines) == 0 || t.Resumed == e.StepLines[0].Step {
+	if !t.Open || t.File.ByHand || a.NoResume || a.Turn.Stopping || e.Late || !e.OnlyStepLines || len(e.StepLines) == 0 {
 		return false
 	}
-	t.Resumed = e.StepLines[0].Step
+	step := e.StepLines[0].Step
+	if slices.Contains(t.Resumed, step) || len(t.Resumed) >= t.File.StepCount {
+		return false
+	}
+	t.Resumed = append(t.Resumed, step)
 	return true
+}
+
+// guarded reports whether a would be resumed, and could afford it, if it
+// answered with text alone. If not, it is never asked to write a step line.
+func (m *Machine) guarded(a *Agent) bool {
+	parent := m.agents[a.Parent]
+	return !a.NoResume && (parent == nil || !parent.ChildrenUnguarded) && (a.TurnLimit == 0 || a.TurnLimit > turnReserve)
+}
+
+// reopenFile follows an ending that the harness did not carry out.
+func (m *Machine) reopenFile(a *Agent) {
+	if t := &a.Tracking; t.File.Path != "" {
+		t.Open, t.Working = true, false
+		m.queue(a, Job{Kind: JobReopen, At: m.wall})
+	}
 }

@@ -16,10 +16,10 @@ func (m *Machine) admit(a *Agent, e *event.Event) error {
 	if opens && m.Live() >= MaxLive {
 		return fmt.Errorf("the limit of %d live agents is reached", MaxLive)
 	}
-	if a != nil && a.Parent == e.Parent {
+	if e.Parent == "" || a != nil && a.Parent == e.Parent {
 		return nil
 	}
-	depth := 0
+	depth := m.height(e.Agent)
 	for id := e.Parent; id != ""; id = m.parentOf(id) {
 		if id == e.Agent {
 			return errors.New("an agent cannot be its own ancestor")
@@ -29,6 +29,14 @@ func (m *Machine) admit(a *Agent, e *event.Event) error {
 		}
 	}
 	return nil
+}
+
+// height is how deep the live agents under id go. They may have come before it.
+func (m *Machine) height(id string) (height int) {
+	for _, child := range m.children[id] {
+		height = max(height, 1+m.height(child.ID))
+	}
+	return height
 }
 
 func (m *Machine) parentOf(id string) string {
@@ -78,7 +86,7 @@ func (m *Machine) describe(a *Agent, e *event.Event) {
 		a.NoResume = !*e.CanResume
 	}
 	if starting || e.Mode != "" {
-		a.Mode = e.Mode
+		a.Mode, a.ChildrenUnguarded = e.Mode, e.ChildrenUnguarded
 	}
 	if starting || a.Project == "" {
 		a.Project = cmp.Or(e.Project, a.Project)

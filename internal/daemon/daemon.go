@@ -121,6 +121,7 @@ func (d *daemon) serve(ctx context.Context, listener net.Listener, socket string
 	wg.Go(func() { d.prune(ctx) })
 	wg.Go(func() { notifier.run(ctx) })
 	wg.Go(func() { d.publish(ctx) })
+	wg.Go(func() { watcher.keep(ctx) })
 	if d.Ready != nil {
 		d.Ready()
 	}

@@ -18,9 +18,11 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/engine"
+	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/history"
 	"github.com/meanwhile/meanwhile/internal/home"
 	"github.com/meanwhile/meanwhile/internal/notify"
+	"github.com/meanwhile/meanwhile/internal/spool"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
@@ -213,4 +215,21 @@ func TestEachIncidentIsNotifiedOnceAcrossRestarts(t *testing.T) {
 	f.must(home.WriteFile(f.Home.ConfigFile, []byte("[notify]\ncheckins = true\nwebhook = \""+server.URL+"\"")))
 	f.play("b", aReport)
 	expect("checkin", "b")
+}
+
+func TestAScrubbedSteerIsNeverSentInPlaceOfTheUsersWords(t *testing.T) {
+	f := newFixture(t)
+	f.start(time.Hour)
+	f.play("a", childStart)
+	f.command("a", meanwhile.CommandSteer, "Delete only /srv/data/tmp/cache.db")
+	// The daemon commits the delivery and dies before its reply; the hook spools.
+	carrier := event.New("a", meanwhile.KindBoundary)
+	carrier.EventID = "carrier"
+	f.send(carrier.Event)
+	f.must(f.Stop(f.ctx))
+	f.must(spool.Put(f.Home.Spool(), []event.Event{carrier}))
+	f.start(time.Hour)
+	if d, c := f.play("a", aBoundary), f.agent().Commands[0]; len(d) > 0 || c.State != meanwhile.CommandExpired {
+		t.Errorf("directives = %+v, command = %+v", d, c)
+	}
 }

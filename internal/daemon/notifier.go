@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/meanwhile/meanwhile"
@@ -67,8 +68,10 @@ func (n *notifier) round(ctx context.Context) (err error) {
 		if err != nil || len(entries) == 0 {
 			return err
 		}
-		for _, e := range entries {
-			n.cursor = e.Seq
+		for i, e := range entries {
+			if n.cursor = e.Seq; routine(e) || slices.ContainsFunc(entries[i+1:], func(later history.Entry) bool { return supersedes(later, e) }) {
+				continue
+			}
 			if note, ok := n.notification(settings, e); ok && ctx.Err() == nil {
 				if err := n.store.SaveCursor(notifyCursor, e.Seq); err != nil {
 					return err
@@ -86,9 +89,17 @@ func (n *notifier) round(ctx context.Context) (err error) {
 	return nil
 }
 
+func routine(e history.Entry) bool {
+	return e.Signal == nil && e.Report == nil && e.State != meanwhile.StateNeedsInput && e.State != meanwhile.StateLost
+}
+
+// supersedes reports whether later shows that e's incident is over.
+func supersedes(later, e history.Entry) bool {
+	return later.Agent == e.Agent && later.Kind == e.Kind && (e.Kind == history.State || e.Kind == history.Signal && later.Signal.Code == e.Signal.Code)
+}
+
 func (n *notifier) notification(settings config.Settings, e history.Entry) (notify.Notification, bool) {
-	routine := e.Signal == nil && e.Report == nil && e.State != meanwhile.StateNeedsInput && e.State != meanwhile.StateLost
-	if routine || time.Since(e.At) > notifyWithin {
+	if time.Since(e.At) > notifyWithin {
 		return notify.Notification{}, false
 	}
 	var agent meanwhile.Agent

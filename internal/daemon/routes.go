@@ -74,7 +74,7 @@ func (d *daemon) postEvents(w http.ResponseWriter, r *http.Request) {
 		}
 		events, refusals = append(events, e), append(refusals, err)
 	}
-	replies, err := d.engine.Handle(events)
+	replies, err := d.engine.HandleContext(r.Context(), events)
 	if err != nil {
 		d.Home.Logf("daemon: %v", err)
 		http.Error(w, err.Error(), http.StatusServiceUnavailable)

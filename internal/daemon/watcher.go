@@ -27,6 +27,8 @@ type watcher struct {
 	*daemon
 	calls  map[callKey]*probe.Call
 	rounds int
+	// keepDue holds a token once status files may be due a write.
+	keepDue chan struct{}
 }
 
 type callKey struct {
@@ -34,7 +36,19 @@ type callKey struct {
 	startedAt   int64
 }
 
-func newWatcher(d *daemon) *watcher { return &watcher{daemon: d} }
+func newWatcher(d *daemon) *watcher { return &watcher{daemon: d, keepDue: make(chan struct{}, 1)} }
+
+// keep writes status files apart from the rounds, which a slow disk must not hold up.
+func (w *watcher) keep(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-w.keepDue:
+			w.engine.Keep()
+		}
+	}
+}
 
 // run returns when ctx is done or the daemon should exit.
 func (w *watcher) run(ctx context.Context, socket string) {
@@ -79,7 +93,10 @@ func (w *watcher) round() (live int, revision int64) {
 			w.do(func(m *core.Machine, now core.Stamp) { m.Lose(now, p) })
 		}
 	}
-	w.engine.Keep()
+	select {
+	case w.keepDue <- struct{}{}:
+	default:
+	}
 	w.sample(calls)
 	if lost || w.rounds%sweepRounds == 0 {
 		w.sweep()

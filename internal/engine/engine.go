@@ -76,6 +76,12 @@ func New(o Options) *Engine {
 // Handle applies events in order and returns a reply for each. An error means
 // that they may not have been stored, and the replies must not be acted on.
 func (e *Engine) Handle(events []event.Event) ([]meanwhile.Reply, error) {
+	return e.HandleContext(context.Background(), events)
+}
+
+// HandleContext is Handle for a sender that waits only until ctx is done. The
+// status files of Late events, whose senders have gone, are left to Keep.
+func (e *Engine) HandleContext(ctx context.Context, events []event.Event) ([]meanwhile.Reply, error) {
 	replies := make([]meanwhile.Reply, len(events))
 	prepared := make([]event.Event, len(events))
 	for i, ev := range events {
@@ -103,19 +109,20 @@ func (e *Engine) Handle(events []event.Event) ([]meanwhile.Reply, error) {
 				replies[i].Error = err.Error()
 				continue
 			}
-			if ev.EventID != "" {
+			if _, exists := m.Agent(ev.Agent); exists && ev.EventID != "" {
 				e.keys = append(e.keys, EventKey{ev.Agent, ev.EventID})
 			}
 			replies[i].Directives, applied = append(replies[i].Directives, directives...), append(applied, i)
 		}
-		if keep = m.Queued() != jobs; !keep {
+		if keep = m.Queued() != jobs && slices.ContainsFunc(prepared, func(ev event.Event) bool { return !ev.Late }); !keep {
 			takeNotes(m, now)
 		}
 	})
 	if keep && err == nil {
 		// So the file is written by the time of the reply, which can tell of it.
-		e.Keep()
-		err = e.Do(takeNotes)
+		if e.Keep(); ctx.Err() == nil {
+			err = e.Do(takeNotes)
+		}
 	}
 	return replies, err
 }

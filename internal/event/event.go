@@ -37,6 +37,9 @@ type Event struct {
 	// Guess marks Parent and Background as a default that a better source
 	// corrects.
 	Guess bool `json:"guess,omitempty"`
+	// ChildrenUnguarded, beside Mode, says that in this mode the harness overrides
+	// a resume of the agent's children.
+	ChildrenUnguarded bool `json:"childrenUnguarded,omitempty"`
 	// TurnLimit is how many model calls the agent may make; zero is no limit.
 	TurnLimit int `json:"turnLimit,omitempty"`
 

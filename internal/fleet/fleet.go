@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"strings"
 	"time"
@@ -108,7 +109,10 @@ func (c Config) connect(options ...nats.Option) (*nats.Conn, jetstream.JetStream
 		options = append(options, nats.ClientCert(c.Cert, c.Key))
 	}
 	conn, err := nats.Connect(c.URL, options...)
-	if err != nil {
+	if invalid := (*url.Error)(nil); errors.As(err, &invalid) {
+		// Not its own message, which quotes the URL, password and all.
+		return nil, nil, errors.New("fleet.url is not a valid URL; a password in it must be percent-encoded")
+	} else if err != nil {
 		return nil, nil, fmt.Errorf("connecting to %s: %w", config.MaskURLs(c.URL), err)
 	}
 	js, err := jetstream.New(conn)

@@ -286,3 +286,10 @@ func TestCredentials(t *testing.T) {
 		})
 	}
 }
+
+func TestABrokenURLIsNotQuoted(t *testing.T) {
+	_, err := fleet.Open(t.Context(), fleet.Config{URL: "nats://bob:hunter%zzSECRET@127.0.0.1:4222"})
+	if err == nil || !strings.Contains(err.Error(), "not a valid URL") || strings.Contains(err.Error(), "%zz") {
+		t.Errorf("error = %v", err)
+	}
+}

@@ -56,7 +56,8 @@ func (em *Emitter) Emit(ctx context.Context, public meanwhile.Event) meanwhile.R
 	}
 	known := em.lookUp(ctx, &e)
 	project := cmp.Or(e.Project, known.Project, em.dir)
-	if e.Policy == nil {
+	// A todo list is judged by the policy that its agent started with.
+	if e.Policy == nil && e.Kind != meanwhile.KindStep {
 		settings, _ := config.Resolve(config.Sources{
 			Flags: em.flags, Getenv: harness.Getenv(em.environ), Dir: project, UserFile: em.daemon.Home.ConfigFile,
 		})
@@ -81,7 +82,7 @@ func (em *Emitter) lookUp(ctx context.Context, e *event.Event) meanwhile.Agent {
 	switch {
 	case e.Kind == meanwhile.KindStart && e.Project == "":
 		id = e.Parent
-	case e.Kind == meanwhile.KindReport, e.Error != nil, strings.ContainsAny(e.Text, "\n:：/\\"):
+	case e.Kind == meanwhile.KindReport, e.Kind == meanwhile.KindStep, e.Error != nil, strings.ContainsAny(e.Text, "\n:：/\\"):
 	default:
 		return meanwhile.Agent{}
 	}

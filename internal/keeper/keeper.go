@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
@@ -43,6 +44,10 @@ func Do(w core.Work) (core.File, string, error) {
 
 // update edits the file, and remembers where it stands afterwards.
 func (j *job) update(edit func(*statusfile.File) error) error {
+	// A project that has gone, such as a removed worktree, is not made again.
+	if _, err := os.Stat(j.File.Root); err != nil {
+		return err
+	}
 	var after *statusfile.File
 	err := steps.Update(j.File.Path, func(f *statusfile.File) error {
 		after = f
@@ -81,6 +86,11 @@ func (j *job) edit() error {
 
 func (j *job) apply(f *statusfile.File) error {
 	switch j.Kind {
+	case core.JobReopen:
+		if f.Reopen(j.now); j.File.ClosedOn == "" {
+			return nil
+		}
+		return f.Begin(j.File.ClosedOn, "", j.now)
 	case core.JobWork:
 		return j.beginPlaceholder(f)
 	case core.JobAct, core.JobLine:
@@ -139,6 +149,8 @@ func (j *job) close() error {
 		if err := j.beginPlaceholder(f); err != nil {
 			return err
 		}
+		open, _, _ := steps.Open(f.State())
+		j.File.ClosedOn = open.ID
 		switch j.Outcome {
 		case meanwhile.StateFailed:
 			return f.Abort("The agent ended with an error", j.now)

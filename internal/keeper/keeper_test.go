@@ -1,6 +1,7 @@
 package keeper_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -405,4 +406,75 @@ func TestAFileThatCannotBeWrittenCostsTheAgentNothing(t *testing.T) {
 	if len(h.log) != 1 {
 		t.Errorf("log = %q", h.log)
 	}
+}
+
+func TestAnAgentThatCannotBeResumedIsNeitherAskedForTextNorResumed(t *testing.T) {
+	const start = `"kind":"start","name":"coder","parent":"main","steps":[{"id":"plan"}]`
+	const bare = `"kind":"finishing","text":"Step: plan"`
+	h := newHost(t, meanwhile.Policy{Feature: "pay"})
+	h.contains("an ordinary child", h.send("plain", start), true, "`Step: ID`")
+	h.contains("canResume false", h.send("a", start+`,"canResume":false`)+h.send("a", bare), false, ":")
+	h.contains("two turns in all", h.send("b", start+`,"turnLimit":2`), false, ":")
+
+	if _, err := h.engine.Command("plain", time.Time{}, meanwhile.CommandStop, "", ""); err != nil {
+		t.Fatal(err)
+	}
+	h.send("plain", `"kind":"boundary"`)
+	h.contains("a stopped child", h.send("plain", bare), false, "resume")
+
+	h.send("main", `"kind":"start","mode":"auto","childrenUnguarded":true`)
+	h.contains("a mode that overrides resumes", h.send("c", start), false, ":")
+}
+
+func TestAnEndingThatDidNotHappenIsTakenBack(t *testing.T) {
+	h := newHost(t, meanwhile.Policy{Feature: "pay"})
+	h.start("a", table, "")
+	h.begin("a", "plan", "build")
+	h.send("a", `"kind":"end"`)
+	h.send("a", `"kind":"tool-start","revive":true`)
+	h.want("pay/coder", "IN_PROGRESS plan=COMPLETE build=IN_PROGRESS check=PENDING")
+	h.send("a", `"kind":"end","outcome":"failed"`)
+	h.want("pay/coder", "FAILED plan=COMPLETE build=FAILED check=PENDING")
+}
+
+func TestAPluginsAgentAndItsNamesakeGetAFileEach(t *testing.T) {
+	h := newHost(t, meanwhile.Policy{Feature: "pay"})
+	h.start("a", table, "")
+	h.send("b", `"kind":"start","name":"coder","parent":"main"`)
+	h.want("pay/coder-2", "IN_PROGRESS task=PENDING")
+}
+
+func TestARemovedProjectStaysRemoved(t *testing.T) {
+	h := newHost(t, meanwhile.Policy{Feature: "pay"})
+	h.start("a", table, "")
+	if err := os.RemoveAll(h.project); err != nil {
+		t.Fatal(err)
+	}
+	h.send("a", `"kind":"end"`)
+	if _, err := os.Stat(h.project); err == nil {
+		t.Error("the project is back")
+	}
+}
+
+func TestALargeFileIsSetAsideWhole(t *testing.T) {
+	h := newHost(t, meanwhile.Policy{})
+	old := byHand + strings.Repeat("> an earlier run\n", 10_000)
+	h.write(".claude/specs/fix-login/agent-status/coder.md", old)
+	h.start("a", table, "")
+	h.contains("the new file", h.text("fix-login/coder"), false, "an earlier run")
+	aside, _ := filepath.Glob(h.path("fix-login/coder") + ".*")
+	if data, _ := os.ReadFile(strings.Join(aside, "")); string(data) != old {
+		t.Errorf("set aside: %q", aside)
+	}
+}
+
+func TestANoteWaitsForASenderThatIsStillThere(t *testing.T) {
+	h := newHost(t, meanwhile.Policy{Feature: "pay"})
+	gone, cancel := context.WithCancel(t.Context())
+	cancel()
+	start := event.Event{Event: meanwhile.Event{Agent: "a", Kind: meanwhile.KindStart, Project: h.project, Steps: []meanwhile.Step{{ID: "plan"}}}}
+	if _, err := h.engine.HandleContext(gone, []event.Event{start}); err != nil {
+		t.Fatal(err)
+	}
+	h.contains("the next boundary", h.send("a", `"kind":"boundary"`), true, keeper.NotePrefix)
 }

@@ -12,15 +12,16 @@ import (
 	"github.com/meanwhile/meanwhile/statusfile"
 )
 
-const defaultFeature = "default"
+const (
+	defaultFeature = "default"
+	// largeFile is the size from which earlier runs slow every write noticeably.
+	largeFile = 128 << 10
+)
 
 func (j *job) open() error {
 	home, _ := os.UserHomeDir()
 	told := j.File.Told
 	j.File = core.File{Root: steps.Root(j.Project, home), Feature: j.Feature, Named: j.Feature != "", OpenedAt: j.At, ByHand: j.Plan.ByHand}
-	if _, err := os.Stat(j.File.Root); err != nil {
-		return err // a project is never created
-	}
 	if !j.File.Named {
 		j.File.Feature = strings.ReplaceAll(branch(j.File.Root), "/", "-")
 		if _, err := steps.Path(j.File.Root, j.File.Feature, "agent", 1); err != nil {
@@ -40,6 +41,7 @@ func (j *job) open() error {
 		return nil
 	}
 
+	j.setAside()
 	var state statusfile.State
 	err := j.update(func(f *statusfile.File) error {
 		err := j.start(f)
@@ -51,16 +53,31 @@ func (j *job) open() error {
 		return err
 	}
 	// An agent that starts another turn still has the first note in its history.
-	j.note = note(state, j.Plan, told)
+	j.note = note(state, j.Plan, told, j.Guarded)
 	j.File.Told = true
 	return nil
 }
 
-// start resumes an unfinished run only if somebody named the feature: files
-// under a branch's name collect unrelated tasks.
+// resumes reports whether to carry on an unfinished run. Somebody must have
+// named the feature: files under a branch's name collect unrelated tasks.
+func (j *job) resumes(before statusfile.State) bool {
+	return j.File.Named && before.Status != statusfile.Done && len(before.Steps) > 0
+}
+
+// setAside moves a file that has grown large with earlier runs to a name that
+// is no status file's. If it cannot, the file just grows on.
+func (j *job) setAside() {
+	if info, err := os.Lstat(j.File.Path); err != nil || info.Size() < largeFile {
+		return
+	}
+	if f, err := statusfile.Read(j.File.Path); err == nil && !j.resumes(f.State()) {
+		_ = os.Rename(j.File.Path, j.File.Path+j.now.Format(".20060102-150405"))
+	}
+}
+
 func (j *job) start(f *statusfile.File) error {
 	before, at := f.State(), j.File.OpenedAt.Local()
-	if !j.File.Named || before.Status == statusfile.Done || len(before.Steps) == 0 {
+	if !j.resumes(before) {
 		return f.Restart(j.plan(j.firstMode()), at)
 	}
 	if len(j.Plan.Modes) == 0 {

@@ -76,6 +76,7 @@ func (c *hookCall) add(kind meanwhile.Kind) *event.Event {
 	e := event.New(c.agent, kind)
 	e.Harness, e.Project, e.PID = name, c.session.Project, c.session.PID
 	e.Name, e.Model, e.Mode = c.payload.Str("agent_type"), c.payload.Str("model"), c.payload.Str("permission_mode")
+	e.ChildrenUnguarded = c.autoMode()
 	if c.child {
 		e.Parent, e.Guess = c.session.Root, true
 	}
