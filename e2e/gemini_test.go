@@ -194,6 +194,8 @@ func TestGeminiStatusFiles(t *testing.T) {
 	})
 	defineGeminiAgent(w, "kid", "Write `Step: ID` beside the first call of each step.\n\n## Progress Steps\n\n"+
 		"| # | Step ID | Name |\n|---|---|---|\n| 1 | survey | Survey |\n| 2 | write | Write |\n")
+	// As for a user, the program starts a second process to do the work.
+	w.env = slices.DeleteFunc(w.env, func(v string) bool { return strings.HasPrefix(v, "GEMINI_CLI_NO_RELAUNCH=") })
 	w.startWith([]string{"--steps", "on", "--feature", "login"}, scripted.Tag("main")+" go").finish()
 
 	for agent, steps := range map[string][]string{"main": {"Delegate", "Sum up"}, "kid": {"Survey", "Write"}} {
