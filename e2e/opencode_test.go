@@ -99,7 +99,7 @@ func TestOpenCodeRowNamesEveryPhase(t *testing.T) {
 	w.wait("the turn to end", func() bool { return w.agent("main").State == meanwhile.StateIdle })
 	s.waitGone("Waiting for model")
 	s.enter("once more")
-	s.waitFor(`Retrying in .* · attempt 2 · Overloaded`)
+	s.waitFor(`Retrying in .* · attempt 2 · Provider is overloaded`)
 
 	thread, err := w.daemon.Thread(t.Context(), w.agent("main").ID)
 	must(t, err)
