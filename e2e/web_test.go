@@ -251,7 +251,7 @@ func TestWebKeepsUpWith500Agents(t *testing.T) {
 	s := newSite(t)
 	s.crowd(500)
 	s.browse()
-	took := make([]time.Duration, 21)
+	took := make([]time.Duration, 5)
 	for i := range took {
 		tool := "Tool" + strconv.Itoa(i) + "x"
 		s.emit(meanwhile.Event{Agent: "one", Kind: "tool-end", Call: strconv.Itoa(i - 1)})

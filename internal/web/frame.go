@@ -57,24 +57,38 @@ type agent struct {
 }
 
 // framer makes the frames of one viewer.
-type framer struct{ sent map[string]agent }
+type framer struct {
+	// second is that of the last frame. Within it only an agent that has changed
+	// is worded again, which is cheaper and makes all timers tick together.
+	second int64
+	sent   map[string]worded
+}
+
+type worded struct {
+	from view.Node
+	as   agent
+}
 
 func (fr *framer) next(v view.View, agents []meanwhile.Agent) frame {
 	f := frame{Now: v.Now.UnixMilli()}
-	sent := make(map[string]agent, len(agents))
+	sent := make(map[string]worded, len(agents))
 	for _, g := range view.Order(agents) {
 		project := redact.Plain(g.Project)
 		out := group{Name: projectName(project), Project: project, Host: redact.Plain(g.Host)}
 		for _, n := range g.Nodes {
-			a := describe(v, n)
-			if !reflect.DeepEqual(a, fr.sent[a.ID]) {
-				f.Changed = append(f.Changed, a)
+			w := fr.sent[n.Agent.ID]
+			if v.Now.Unix() != fr.second || !reflect.DeepEqual(n, w.from) {
+				a := describe(v, n)
+				if !reflect.DeepEqual(a, w.as) {
+					f.Changed = append(f.Changed, a)
+				}
+				w = worded{n, a}
 			}
-			out.IDs, sent[a.ID] = append(out.IDs, a.ID), a
+			out.IDs, sent[n.Agent.ID] = append(out.IDs, n.Agent.ID), w
 		}
 		f.Groups = append(f.Groups, out)
 	}
-	fr.sent = sent
+	fr.second, fr.sent = v.Now.Unix(), sent
 	return f
 }
 

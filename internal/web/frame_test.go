@@ -90,19 +90,26 @@ func TestAFrameHasEveryIDAndOnlyTheAgentsThatChanged(t *testing.T) {
 	}
 }
 
-// BenchmarkFrame words and encodes 500 agents whose timers have all moved.
+// BenchmarkFrame words and encodes 500 agents: after an event of one of them,
+// and after a tick, which moves every timer.
 func BenchmarkFrame(b *testing.B) {
-	v := view.View{Now: time.Now()}
-	agents := make([]meanwhile.Agent, 500)
-	for i := range agents {
-		agents[i] = busyAgent(v.Now)
-		agents[i].ID = strconv.Itoa(i)
-	}
-	var frames framer
-	for b.Loop() {
-		v.Now = v.Now.Add(time.Second)
-		if _, err := json.Marshal(frames.next(v, agents)); err != nil {
-			b.Fatal(err)
-		}
+	for name, elapsed := range map[string]time.Duration{"event": 0, "tick": time.Second} {
+		b.Run(name, func(b *testing.B) {
+			v := view.View{Now: time.Now()}
+			agents := make([]meanwhile.Agent, 500)
+			for i := range agents {
+				agents[i] = busyAgent(v.Now)
+				agents[i].ID = strconv.Itoa(i)
+			}
+			var frames framer
+			frames.next(v, agents)
+			for b.Loop() {
+				v.Now = v.Now.Add(elapsed)
+				agents[0].OutputTokens++
+				if _, err := json.Marshal(frames.next(v, agents)); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }
