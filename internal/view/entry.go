@@ -67,10 +67,8 @@ func (v View) entryText(e history.Entry) string {
 
 func (v View) stateText(e history.Entry) string {
 	switch {
-	case e.State == meanwhile.StateNeedsInput:
-		return v.say("needs-you")
 	case e.State != meanwhile.StateRunning:
-		return cmp.Or(v.say("state."+string(e.State)), cleanName(string(e.State)))
+		return v.stateRow(meanwhile.Agent{State: e.State}).forms[0]
 	case e.Phase == meanwhile.PhaseTool, e.Phase == meanwhile.PhasePreparing, e.Phase == meanwhile.PhaseStarting:
 		return "" // a call has an entry of its own, and the rest is over at once
 	}

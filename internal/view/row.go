@@ -33,7 +33,12 @@ func (v View) Row(a meanwhile.Agent) string {
 	if a.Activity == nil {
 		return ""
 	}
-	return v.fit(v.agentRow(a), v.room())
+	if !a.StaleSince.IsZero() {
+		return v.fit(v.stateRow(a), v.room())
+	}
+	r := v.activityRow(*a.Activity)
+	r.facts = v.facts(a.Signals)
+	return v.fit(r, v.room())
 }
 
 // fit gives up detail until r fits room: first wording, then the facts from
