@@ -1,4 +1,4 @@
-.PHONY: build test lint lint-js api api-baseline e2e
+.PHONY: build test lint lint-js api api-baseline cross e2e e2e-all
 
 build:
 	go build -o bin/meanwhile ./cmd/meanwhile
@@ -8,8 +8,6 @@ test:
 
 lint: lint-js api
 	"$$(scripts/tool golangci-lint)/golangci-lint" run ./...
-	GOOS=darwin go vet ./cmd/...
-	GOOS=windows go vet ./cmd/...
 
 lint-js:
 	scripts/need npm
@@ -21,7 +19,13 @@ api:
 api-baseline:
 	scripts/api record
 
-# RUN=pattern selects tests. They mostly wait on a harness, so several run at once.
+cross:
+	GOOS=darwin go vet ./cmd/...
+	GOOS=windows go vet ./cmd/...
+
+# RUN=pattern selects tests.
 e2e:
-	scripts/need tmux npm chromium
-	go test -tags e2e -count=1 -parallel 3 -timeout 20m -run '$(RUN)' ./e2e
+	scripts/e2e -run '$(RUN)' -skip "$$(grep -v '^#' e2e/long.txt | paste -s -d '|' -)"
+
+e2e-all:
+	scripts/e2e -run '$(RUN)'

@@ -84,6 +84,7 @@ func codexReview(w *world) {
 `, w.project)
 	lines := bufio.NewScanner(out)
 	for lines.Scan() && gjson.Get(lines.Text(), "id").Int() != 2 {
+		continue // a notification, or the answer to the first request
 	}
 	config, err := os.ReadFile(codexConfig(w))
 	must(w.t, err)

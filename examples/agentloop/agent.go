@@ -48,7 +48,7 @@ func (h *harness) run(ctx context.Context, start meanwhile.Event, prompt string)
 		history, said = append(history, anthropic.NewUserMessage(said...)), nil
 		tell(meanwhile.Event{Kind: meanwhile.KindModelRequest})
 		reply, err := h.client.Messages.New(ctx, anthropic.MessageNewParams{
-			Model: anthropic.Model(h.model), MaxTokens: 4096, Messages: history, Tools: tools(start.Parent == ""),
+			Model: h.model, MaxTokens: 4096, Messages: history, Tools: tools(start.Parent == ""),
 		})
 		if err != nil {
 			return "", err

@@ -40,7 +40,7 @@ func TestTheSubagentChecksInWhileItsParentIsBlocked(t *testing.T) {
 	read := scripted.Do(scripted.Call{Name: "read", Input: map[string]any{"path": "."}})
 	model := scripted.Start(scripted.Script{
 		"main": {Steps: []scripted.Step{scripted.Do(scripted.Call{Name: "explore", Input: map[string]any{"question": scripted.Tag("kid")}})}},
-		"kid": {Persona: scripted.TextOnly, Steps: []scripted.Step{read.After(quiet), read, {Gate: last, Text: scripted.Result("kid")}}},
+		"kid":  {Persona: scripted.TextOnly, Steps: []scripted.Step{read.After(quiet), read, {Gate: last, Text: scripted.Result("kid")}}},
 	})
 	defer model.Close()
 	h := &harness{

@@ -23,7 +23,7 @@ import (
 )
 
 func main() {
-	model := flag.String("model", string(anthropic.ModelClaudeOpus5_5), "the model")
+	model := flag.String("model", anthropic.ModelClaudeOpus5_5, "the model")
 	after := flag.Duration("checkin-after", 30*time.Second, "how long the subagent may be quiet")
 	feature := flag.String("feature", "", "keep the subagent's status file under .claude/specs/`NAME`")
 	flag.Parse()
