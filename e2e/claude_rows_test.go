@@ -122,7 +122,9 @@ func TestLongToolTellsBusyFromInactive(t *testing.T) {
 				w.env = append(w.env, "MEANWHILE_LONG_TOOL=2s")
 				s := w.open().prompt()
 				w.wait("the signal", func() bool { return len(w.agent("kid").Signals) > 0 })
-				took := w.wait(string(c.want), func() bool { return w.agent("kid").Signals[0].Process == c.want })
+				took := w.wait(string(c.want), func() bool {
+					return slices.ContainsFunc(w.agent("kid").Signals, func(s meanwhile.Signal) bool { return s.Process == c.want })
+				})
 				t.Logf("the tool read %s %v after the signal", c.want, took)
 				if h.has(rowOnScreen) {
 					s.waitFor(`Running \(\w+\) · ` + c.fact + ` · \d+s`)

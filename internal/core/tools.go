@@ -189,7 +189,10 @@ func (m *Machine) share(a *Agent, c *call) {
 
 func (m *Machine) indexCalls(a *Agent) {
 	pid := 0
-	if a.Turn.first((*call).working) != nil {
+	// Where a harness does not say which call a blocked parent waits in, its
+	// open calls are taken for that one, or no child's processes could be told.
+	delegating := a.Shown.Phase == meanwhile.PhaseWaitingSubagents && a.Turn.first(func(c *call) bool { return c.open() && !c.working() }) == nil
+	if a.Turn.first((*call).working) != nil && !delegating {
 		pid = a.PID
 	}
 	if pid == a.callingPID {
