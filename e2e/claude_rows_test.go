@@ -133,8 +133,6 @@ func TestLongToolTellsBusyFromInactive(t *testing.T) {
 					t.Errorf("programs = %q", programs)
 				}
 				equal(t, "the parent's signals", w.agent("main").Signals, []meanwhile.Signal{})
-				s.press("Escape")
-				w.waitAllEnded()
 			})
 		}
 	})
