@@ -40,11 +40,16 @@ func adapterFor(args []string) (harness.Adapter, error) {
 	if len(args) == 0 {
 		return harness.Adapter{}, errors.New("name a harness: " + strings.Join(names, ", "))
 	}
-	i := slices.Index(names, args[0])
+	return named(adapters(), names, args[0])
+}
+
+// named returns the one of all whose place in names is that of name.
+func named[T any](all []T, names []string, name string) (found T, err error) {
+	i := slices.Index(names, name)
 	if i < 0 {
-		return harness.Adapter{}, fmt.Errorf("unknown harness %q; choose from: %s", args[0], strings.Join(names, ", "))
+		return found, fmt.Errorf("unknown harness %q; choose from: %s", name, strings.Join(names, ", "))
 	}
-	return adapters()[i], nil
+	return all[i], nil
 }
 
 func newRun() *cobra.Command {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -36,11 +35,7 @@ func setupFor(args []string) (harness.Setup, error) {
 	if len(args) != 1 {
 		return harness.Setup{}, errors.New("name one harness: " + strings.Join(names, ", "))
 	}
-	i := slices.Index(names, args[0])
-	if i < 0 {
-		return harness.Setup{}, fmt.Errorf("unknown harness %q; choose from: %s", args[0], strings.Join(names, ", "))
-	}
-	return setups()[i], nil
+	return named(setups(), names, args[0])
 }
 
 // installer is one call of install or uninstall.
