@@ -1,23 +1,59 @@
 // Package buildinfo says which build of meanwhile is running.
 package buildinfo
 
-import "runtime/debug"
+import (
+	"cmp"
+	"fmt"
+	"runtime/debug"
+	"slices"
+)
 
-// Version is the module's version, or "devel" for a build that has none,
-// followed by the commit when the build recorded it.
+// Release is raised for each release, since only a later one takes over from
+// a running daemon.
+const Release = "0.1.0"
+
+// commit is set by the linker where the build does not record one itself.
+var commit string
+
+// Version is the release, followed by the commit if that is known.
 func Version() string {
-	version := "devel"
+	revision := cmp.Or(commit, recordedCommit())
+	if revision == "" {
+		return Release
+	}
+	return fmt.Sprintf("%s (%s)", Release, revision)
+}
+
+func recordedCommit() (revision string) {
 	info, ok := debug.ReadBuildInfo()
 	if !ok {
-		return version
-	}
-	if v := info.Main.Version; v != "" && v != "(devel)" {
-		version = v
+		return ""
 	}
 	for _, s := range info.Settings {
-		if s.Key == "vcs.revision" {
-			version += " (" + s.Value[:min(len(s.Value), 12)] + ")"
+		switch {
+		case s.Key == "vcs.revision":
+			revision = s.Value[:min(len(s.Value), 12)] + revision
+		case s.Key == "vcs.modified" && s.Value == "true":
+			revision += "-modified"
 		}
 	}
-	return version
+	return revision
+}
+
+// Older reports whether the release a came before b. What is not a release
+// is neither older nor newer than anything.
+func Older(a, b string) bool {
+	if a == b {
+		return false
+	}
+	x, y := numbers(a), numbers(b)
+	return x != nil && y != nil && slices.Compare(x, y) < 0
+}
+
+func numbers(release string) []int {
+	n := make([]int, 3)
+	if _, err := fmt.Sscanf(release, "%d.%d.%d", &n[0], &n[1], &n[2]); err != nil {
+		return nil
+	}
+	return n
 }
