@@ -151,7 +151,7 @@ func listen(socket string) (net.Listener, error) {
 }
 
 func (d *daemon) restore() error {
-	path := d.Home.Path("journal.db")
+	path := d.Home.Journal()
 	saved, err := d.open(path)
 	if store.Corrupt(err) {
 		aside := fmt.Sprintf("%s.corrupt-%d", path, time.Now().UnixNano())

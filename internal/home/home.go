@@ -69,6 +69,9 @@ func (h Home) Session(pid int, name string) string {
 // Markers is the folder of the guard's markers.
 func (h Home) Markers() string { return h.Path("markers") }
 
+// Journal is the daemon's database.
+func (h Home) Journal() string { return h.Path("journal.db") }
+
 // Spool is the folder of events that wait for the daemon.
 func (h Home) Spool() string { return h.Path("spool") }
 

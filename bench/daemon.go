@@ -1,0 +1,120 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"sync"
+	"time"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/wire"
+)
+
+const (
+	loadRate   = 5000 // events a second
+	loadLength = 20 * time.Second
+	// senders bounds the requests in flight. One that has to wait for a
+	// sender is timed from when it was due, like any other.
+	senders = 256
+	// warmCalls fills what an agent remembers of its calls.
+	warmCalls   = 35
+	quietLength = 30 * time.Second
+)
+
+type loadResult struct {
+	rate     float64
+	p50, p99 time.Duration
+	cpu      time.Duration // for each event
+	peak     int64
+}
+
+func (r loadResult) String() string {
+	return fmt.Sprintf("%.0f events a second; reply p50 %s, p99 %s; %d µs of CPU each; %d MiB", r.rate, ms(r.p50), ms(r.p99), r.cpu.Microseconds(), r.peak/mib)
+}
+
+func (b *bench) load() {
+	few := b.newInstance().load(1000)
+	report("The daemon, 1,000 live agents", few.String(), "5,000 a second, p99 20 ms, 100 MiB",
+		few.rate > 0.995*loadRate && few.p99 < 20*time.Millisecond && few.peak < 100*mib)
+	many := b.newInstance().load(10_000)
+	ratio := float64(many.cpu) / float64(few.cpu)
+	report("The daemon, 10,000 live agents", fmt.Sprintf("%v; %.1f × the CPU for each event", many, ratio), "2 ×", ratio <= 2)
+}
+
+// load sends events on a fixed schedule, whether or not the daemon keeps up,
+// each over a connection of its own as a hook does.
+func (in *instance) load(count int) loadResult {
+	in.startDaemon()
+	defer in.stopDaemon()
+	agents := in.startAgents(count, 3*warmCalls)
+	events := make([]event.Event, int(loadLength.Seconds())*loadRate)
+	for i := range events {
+		const stride = 7919 // a prime, so that every agent gets its turn and neighbours do not follow each other
+		events[i] = agents[i*stride%count].next(time.Now())
+	}
+
+	replies, queue := make([]time.Duration, len(events)), make(chan int, len(events))
+	pid := in.daemon.Process.Pid
+	start, cpu := time.Now(), cpuOf(pid)
+	due := func(i int) time.Time { return start.Add(time.Duration(i) * time.Second / loadRate) }
+	var wg sync.WaitGroup
+	for range senders {
+		wg.Go(func() {
+			for i := range queue {
+				in.send(events[i])
+				replies[i] = time.Since(due(i))
+			}
+		})
+	}
+	for i := range events {
+		time.Sleep(time.Until(due(i)))
+		queue <- i
+	}
+	close(queue)
+	wg.Wait()
+	in.wantNoFailure()
+	return loadResult{
+		rate: float64(len(events)) / time.Since(start).Seconds(), p50: percentile(replies, 50), p99: percentile(replies, 99),
+		cpu: (cpuOf(pid) - cpu) / time.Duration(len(events)), peak: peakOf(pid),
+	}
+}
+
+// quiet measures agents that wait for their models, and then agents in long
+// calls, whose processes the daemon samples.
+func (b *bench) quiet() {
+	in := b.newInstance()
+	in.startDaemon()
+	in.startAgents(10, 3)
+	in.reportQuiet("The daemon, 10 quiet agents")
+
+	in = b.newInstance()
+	in.startDaemon()
+	const script = `for i in 1 2 3 4 5 6 7 8 9 10; do cat <&3 & done 3<&0; wait`
+	harness := exec.Command("sh", "-c", script)
+	stdin := must(harness.StdinPipe())
+	check(harness.Start())
+	for _, a := range newSession(0, in.project) {
+		a.who.PID, a.who.PIDStart, a.who.Policy = harness.Process.Pid, 0, &meanwhile.Policy{LongToolMs: 1000}
+		in.send(a.next(time.Now()), a.next(time.Now()))
+	}
+	in.reportQuiet("The daemon, 10 agents in long calls")
+	if s := must(in.Snapshot(context.Background(), wire.Query{})); len(s.Agents) == 0 || len(s.Agents[0].Signals) == 0 {
+		panic("the calls raised no signal")
+	}
+	stdin.Close()
+	check(harness.Wait())
+}
+
+func (in *instance) reportQuiet(what string) {
+	defer in.wantNoFailure()
+	time.Sleep(5 * time.Second) // for the work that follows a start
+	pid := in.daemon.Process.Pid
+	before := cpuOf(pid)
+	time.Sleep(quietLength)
+	share, peak := 100*float64(cpuOf(pid)-before)/float64(quietLength), peakOf(pid)
+	report(what, fmt.Sprintf("%d MiB, %.2f%% of a core", peak/mib, share), "30 MiB, 0.2%", peak < 30*mib && share < 0.2)
+}
