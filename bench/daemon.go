@@ -3,14 +3,17 @@
 package main
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
+	"net"
+	"net/http"
 	"os/exec"
 	"sync"
 	"time"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
@@ -51,11 +54,13 @@ func (in *instance) load(count int) loadResult {
 	in.startDaemon()
 	defer in.stopDaemon()
 	agents := in.startAgents(count, 3*warmCalls)
-	events := make([]event.Event, int(loadLength.Seconds())*loadRate)
+	// Encoded beforehand, to leave the daemon as much of the machine as can be.
+	events := make([][]byte, int(loadLength.Seconds())*loadRate)
 	for i := range events {
 		const stride = 7919 // a prime, so that every agent gets its turn and neighbours do not follow each other
-		events[i] = agents[i*stride%count].next(time.Now())
+		events[i] = wire.Request(http.MethodPost, wire.Events, must(json.Marshal(agents[i*stride%count].next(time.Now()))))
 	}
+	socket := must(in.Home.Socket())
 
 	replies, queue := make([]time.Duration, len(events)), make(chan int, len(events))
 	pid := in.daemon.Process.Pid
@@ -64,8 +69,9 @@ func (in *instance) load(count int) loadResult {
 	var wg sync.WaitGroup
 	for range senders {
 		wg.Go(func() {
+			var reply bytes.Buffer
 			for i := range queue {
-				in.send(events[i])
+				exchange(socket, events[i], &reply)
 				replies[i] = time.Since(due(i))
 			}
 		})
@@ -80,6 +86,16 @@ func (in *instance) load(count int) loadResult {
 	return loadResult{
 		rate: float64(len(events)) / time.Since(start).Seconds(), p50: percentile(replies, 50), p99: percentile(replies, 99),
 		cpu: (cpuOf(pid) - cpu) / time.Duration(len(events)), peak: peakOf(pid),
+	}
+}
+
+func exchange(socket string, request []byte, reply *bytes.Buffer) {
+	conn := must(net.DialUnix("unix", nil, &net.UnixAddr{Name: socket}))
+	defer conn.Close()
+	must(conn.Write(request))
+	reply.Reset()
+	if must(reply.ReadFrom(conn)); !bytes.HasPrefix(reply.Bytes(), []byte("HTTP/1.1 200")) || bytes.Contains(reply.Bytes(), []byte(`"error"`)) {
+		panic(reply.String())
 	}
 }
 

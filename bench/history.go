@@ -63,5 +63,6 @@ func (in *instance) writeHistory() {
 			}
 			must(e.Handle(events))
 		}
+		check(journal.Fold())
 	}
 }

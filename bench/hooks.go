@@ -56,14 +56,14 @@ func (s *session) hook(name, members string) cost {
 	return s.run(strings.NewReader(s.childPayload(name, members)), s.program, "hook", "claude")
 }
 
-// call is the members of a tool call, less the end of its output.
+// call is the members of a tool call, up to the name of its result.
 func (s *session) call() string {
-	return fmt.Sprintf(`"tool_name":"Bash","tool_use_id":"toolu_%d","tool_input":{"command":"go test -run Test%[1]d ./..."},"tool_response":{"stdout":"`, s.calls)
+	return fmt.Sprintf(`"tool_name":"Bash","tool_use_id":"toolu_%d","tool_input":{"command":"go test -run Test%[1]d ./..."},"tool_response"`, s.calls)
 }
 
 const outputLine = `ok  \texample.com/some/package\t0.123s \"quoted\" and plain text.\n`
 
-func (s *session) wholeCall() string { return s.call() + strings.Repeat(outputLine, 30) + `"}` }
+func (s *session) wholeCall() string { return s.call() + `:"` + strings.Repeat(outputLine, 30) + `"` }
 
 // subject is a process whose CPU time is compared with the baseline's.
 type subject struct {
@@ -141,17 +141,21 @@ func answer(listener net.Listener) {
 	}
 }
 
-// largeResult sends the result twice, as the harness does: after the call, and in its batch.
+// largeResult reports the worst of three forms: text after its call, the same
+// in its batch, and a list of short strings.
 func (s *session) largeResult() {
-	const mark = "OUTPUT"
-	chunk := strings.Repeat(outputLine, 1000)
 	var wall time.Duration
 	var peak int64
-	for hook, members := range map[string]string{"PostToolUse": `%s"}`, "PostToolBatch": `"tool_calls":[{%s"}}]`} {
+	for _, form := range []struct{ hook, members, piece string }{
+		{"PostToolUse", `%s:{"stdout":"RESULT"}`, outputLine},
+		{"PostToolBatch", `"tool_calls":[{%s:"RESULT"}]`, outputLine},
+		{"PostToolUse", `%s:{"filenames":[RESULT""]}`, `"internal/some/package/and/a/file_in_it.go",`},
+	} {
 		var times []time.Duration
+		chunk := strings.Repeat(form.piece, 1000)
 		for range 21 {
 			s.calls++
-			before, after, _ := strings.Cut(s.childPayload(hook, fmt.Sprintf(members, s.call()+mark)), mark)
+			before, after, _ := strings.Cut(s.childPayload(form.hook, fmt.Sprintf(form.members, s.call())), "RESULT")
 			parts := []io.Reader{strings.NewReader(before)}
 			for size := 0; size < 10e6; size += len(chunk) {
 				parts = append(parts, strings.NewReader(chunk))

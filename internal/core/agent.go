@@ -61,6 +61,8 @@ type Agent struct {
 	view       meanwhile.Agent
 	listed     meanwhile.Subagent // as its parent's row last showed it
 	wake       time.Duration
+	alarm      int      // its place in Machine.alarms, from 1, or zero
+	counted    standing // as Machine.active has it
 	dirty      bool
 	callingPID int // its key in Machine.calling, or zero
 }

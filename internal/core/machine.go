@@ -8,7 +8,6 @@ package core
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"time"
 
@@ -23,9 +22,6 @@ const (
 	// finds its agent ended and does not create it anew.
 	MaxEnded = 1000
 )
-
-// never is the wake time of whatever waits only for events.
-const never = time.Duration(math.MaxInt64)
 
 // clockSlack is how far the wall clock may drift from awake time before the
 // published start times follow it. It absorbs the gap between two clock reads.
@@ -73,11 +69,12 @@ type Machine struct {
 
 	agents   map[string]*Agent
 	children map[string][]*Agent       // live ones by parent id, in start order
+	active   map[string]census         // by parent id
 	calling  map[int]map[string]*Agent // agents with an open call, by pid
 	ended    []*Agent                  // oldest first
 	working  []*Agent                  // those with jobs for a keeper, longest waiting first
 	queued   int
-	wake     time.Duration
+	alarms   alarms
 
 	dirty   []*Agent
 	entries []history.Entry
@@ -87,9 +84,10 @@ type Machine struct {
 // which it takes ownership. Both are empty for a first start.
 func New(now Stamp, host string, override Override, header Header, agents []*Agent) *Machine {
 	m := &Machine{
-		header: header, host: host, override: override, wake: never,
+		header: header, host: host, override: override,
 		agents:   make(map[string]*Agent, len(agents)),
 		children: map[string][]*Agent{},
+		active:   map[string]census{},
 		calling:  map[int]map[string]*Agent{},
 	}
 	slices.SortFunc(agents, byStart)
@@ -97,6 +95,7 @@ func New(now Stamp, host string, override Override, header Header, agents []*Age
 		m.agents[a.ID] = a
 		if a.live() {
 			m.link(a)
+			m.count(a)
 		} else {
 			m.ended = append(m.ended, a)
 		}
@@ -114,27 +113,6 @@ func New(now Stamp, host string, override Override, header Header, agents []*Age
 	}
 	m.settleLive()
 	return m
-}
-
-// Tick applies the passing of time.
-func (m *Machine) Tick(now Stamp) {
-	m.advance(now)
-	if m.header.Awake < m.wake {
-		return
-	}
-	m.wake = never
-	var waking []*Agent
-	for _, a := range m.agents {
-		if a.wake <= m.header.Awake {
-			waking = append(waking, a)
-		} else {
-			m.wake = min(m.wake, a.wake)
-		}
-	}
-	slices.SortFunc(waking, byStart)
-	for _, a := range waking {
-		m.touch(a)
-	}
 }
 
 // SetOverride applies the user's switch to live and future agents.
@@ -158,6 +136,13 @@ func (m *Machine) TakeChanges() Changes {
 	}
 	m.dirty, m.entries = nil, nil
 	return c
+}
+
+// Rewrite counts every agent among the changes, for a journal that has lost them.
+func (m *Machine) Rewrite() {
+	for _, a := range m.agents {
+		m.markDirty(a)
+	}
 }
 
 func (m *Machine) advance(now Stamp) {
@@ -215,16 +200,16 @@ func (m *Machine) settle(a *Agent) {
 	a.wake = never
 	m.tally(a)
 	m.settlePhase(a)
+	recounted := m.count(a)
 	m.settleCheckin(a)
 	m.settleSignals(a)
 	m.settleTracking(a)
 	m.indexCalls(a)
-	m.wake = min(m.wake, a.wake)
-	redrawn, listed := m.redraw(a), a.drawSubagent()
-	if redrawn {
+	m.alarms.set(a)
+	if m.redraw(a) {
 		m.markDirty(a)
 	}
-	if redrawn || listed != a.listed {
+	if listed := a.drawSubagent(); recounted || listed != a.listed {
 		a.listed = listed
 		m.settleID(a.Parent)
 	}
@@ -234,15 +219,6 @@ func (m *Machine) settleID(id string) {
 	if a := m.agents[id]; a != nil {
 		m.settle(a)
 	}
-}
-
-// reached reports whether the awake time t has come; if not, a wakes then.
-func (m *Machine) reached(a *Agent, t time.Duration) bool {
-	if m.now() >= t {
-		return true
-	}
-	a.wake = min(a.wake, t)
-	return false
 }
 
 func (m *Machine) record(a *Agent, e history.Entry) {

@@ -157,10 +157,6 @@ func (m *Machine) derivePhase(a *Agent) (meanwhile.State, meanwhile.Phase) {
 
 func (m *Machine) waitsForChild(a *Agent) bool {
 	forAny := a.Turn.Over || a.Turn.first(func(c *call) bool { return c.open() && c.Waits }) != nil
-	for _, child := range m.children[a.ID] {
-		if child.active() && (forAny || !child.Background) {
-			return true
-		}
-	}
-	return false
+	children := m.active[a.ID]
+	return children.blocking > 0 || forAny && children.all > 0
 }

@@ -2,7 +2,9 @@ package core
 
 import (
 	"cmp"
+	"maps"
 	"reflect"
+	"slices"
 
 	"github.com/meanwhile/meanwhile"
 )
@@ -24,9 +26,17 @@ type Filter struct {
 
 // Snapshot returns the agents as of the latest input.
 func (m *Machine) Snapshot(f Filter) meanwhile.Snapshot {
-	agents := m.sorted(func(a *Agent) bool {
-		return (f.All || a.live()) && (f.Agent == "" || a.ID == f.Agent) && (f.Tree == "" || m.descends(a, f.Tree))
-	})
+	var agents []*Agent
+	switch one := m.agents[f.Agent]; {
+	case f.Agent == "" && f.Tree == "":
+		agents = slices.Collect(maps.Values(m.agents))
+	case f.Agent == "":
+		agents = m.tree(f.Tree)
+	case one != nil && (f.Tree == "" || m.descends(one, f.Tree)):
+		agents = []*Agent{one}
+	}
+	agents = slices.DeleteFunc(agents, func(a *Agent) bool { return !f.All && !a.live() })
+	slices.SortFunc(agents, byStart)
 	s := meanwhile.Snapshot{Version: snapshotVersion, Revision: m.header.Revision, Agents: make([]meanwhile.Agent, len(agents))}
 	for i, a := range agents {
 		s.Agents[i] = a.View()
@@ -111,11 +121,12 @@ func (m *Machine) drawActivity(a *Agent) *meanwhile.Activity {
 		v.Tool = t.oldest().Tool
 		return v
 	case meanwhile.PhaseWaitingSubagents:
+		v.SubagentCount = m.active[a.ID].all
 		for _, child := range m.children[a.ID] {
-			if !child.active() {
-				continue
+			if len(v.Agents) == min(v.SubagentCount, listedChildren) {
+				break
 			}
-			if v.SubagentCount++; v.SubagentCount <= listedChildren {
+			if child.active() {
 				v.Agents = append(v.Agents, child.drawSubagent())
 			}
 		}

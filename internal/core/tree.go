@@ -118,7 +118,67 @@ func (m *Machine) reparent(a *Agent, parent string) {
 	if a.live() {
 		m.link(a)
 	}
+	m.count(a)
+	a.listed = meanwhile.Subagent{} // so that its new parent's row takes it in
 	m.settleID(old)
+}
+
+// census counts a parent's active children, so that an event costs the same
+// however many siblings its agent has.
+type census struct{ all, blocking int }
+
+// standing is how an agent counts in its parent's census. The zero one does not.
+type standing struct {
+	parent string
+	blocks bool
+}
+
+// count brings a's standing up to date, and reports whether that changed it.
+func (m *Machine) count(a *Agent) bool {
+	var now standing
+	if a.active() && a.Parent != "" {
+		now = standing{a.Parent, !a.Background}
+	}
+	if now == a.counted {
+		return false
+	}
+	m.addToCensus(a.counted, -1)
+	m.addToCensus(now, 1)
+	a.counted = now
+	return true
+}
+
+func (m *Machine) addToCensus(s standing, n int) {
+	c := m.active[s.parent]
+	if c.all += n; s.blocks {
+		c.blocking += n
+	}
+	if m.active[s.parent] = c; c.all == 0 || s.parent == "" {
+		delete(m.active, s.parent)
+	}
+}
+
+// tree returns root and its descendants, in no order.
+func (m *Machine) tree(root string) (agents []*Agent) {
+	var addLiveUnder func(id string)
+	addLiveUnder = func(id string) {
+		for _, child := range m.children[id] {
+			agents = append(agents, child)
+			addLiveUnder(child.ID)
+		}
+	}
+	if a := m.agents[root]; a != nil {
+		agents = append(agents, a)
+	}
+	addLiveUnder(root)
+	// No ended agent is among its parent's children, though its own may live on.
+	for _, a := range m.ended {
+		if a.ID != root && m.descends(a, root) {
+			agents = append(agents, a)
+			addLiveUnder(a.ID)
+		}
+	}
+	return agents
 }
 
 func (m *Machine) link(a *Agent) {

@@ -5,7 +5,6 @@ package daemon
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"net"
 	"net/http"
@@ -16,11 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/meanwhile/meanwhile/internal/clock"
-	"github.com/meanwhile/meanwhile/internal/config"
-	"github.com/meanwhile/meanwhile/internal/core"
 	"github.com/meanwhile/meanwhile/internal/engine"
-	"github.com/meanwhile/meanwhile/internal/fleet"
 	"github.com/meanwhile/meanwhile/internal/home"
 	"github.com/meanwhile/meanwhile/internal/store"
 	"github.com/meanwhile/meanwhile/internal/wire"
@@ -118,6 +113,7 @@ func (d *daemon) serve(ctx context.Context, listener net.Listener, socket string
 			d.Home.Logf("daemon: %v", err)
 		}
 	})
+	wg.Go(func() { d.fold(ctx) })
 	wg.Go(func() { d.prune(ctx) })
 	wg.Go(func() { notifier.run(ctx) })
 	wg.Go(func() { d.publish(ctx) })
@@ -148,44 +144,4 @@ func listen(socket string) (net.Listener, error) {
 		return nil, err
 	}
 	return listener, nil
-}
-
-func (d *daemon) restore() error {
-	path := d.Home.Journal()
-	saved, err := d.open(path)
-	if store.Corrupt(err) {
-		aside := fmt.Sprintf("%s.corrupt-%d", path, time.Now().UnixNano())
-		d.Home.Logf("daemon: %v; the file is kept as %s", err, aside)
-		for _, suffix := range []string{"-wal", "-shm", ""} {
-			_ = os.Rename(path+suffix, aside+suffix) // if it stays, opening fails again
-		}
-		saved, err = d.open(path)
-	}
-	if err != nil {
-		return err
-	}
-	anchor := clock.Resume(saved.Anchor, saved.Header.Awake)
-	if err := d.store.SaveAnchor(anchor); err != nil {
-		d.store.Close()
-		return err
-	}
-	settings, _ := d.settings()
-	host := fleet.ConfigFrom(settings).Host
-	d.engine = engine.New(engine.Options{
-		Machine: core.New(anchor.Now(), host, core.Override(config.Override(d.Home)), saved.Header, saved.Agents),
-		Now:     anchor.Now,
-		Journal: d.store,
-		Logf:    d.Home.Logf,
-	})
-	return nil
-}
-
-func (d *daemon) open(path string) (saved store.Saved, err error) {
-	if d.store, err = store.Open(path); err != nil {
-		return saved, err
-	}
-	if saved, err = d.store.Load(); err != nil {
-		d.store.Close()
-	}
-	return saved, err
 }

@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -42,6 +43,10 @@ func (d *daemon) routes() http.Handler {
 }
 
 func (d *daemon) drainSpool() {
+	// A file stays until it is committed, so there is no drain to wait for either.
+	if spool.Len(d.Home.Spool()) == 0 {
+		return
+	}
 	d.spoolMu.Lock()
 	defer d.spoolMu.Unlock()
 	err := spool.Drain(d.Home.Spool(), func(events []event.Event) error {
@@ -53,26 +58,51 @@ func (d *daemon) drainSpool() {
 	}
 }
 
+// splitEvents returns the JSON values in a request's body.
+func splitEvents(body []byte) (events []json.RawMessage, err error) {
+	for dec := json.NewDecoder(bytes.NewReader(body)); err == nil; {
+		var raw json.RawMessage
+		if err = dec.Decode(&raw); err == nil {
+			events = append(events, raw)
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return events, err
+}
+
+// readEvents returns an event for each in the body, and for each an error if it is refused.
+func readEvents(body []byte) (events []event.Event, refusals []error, err error) {
+	// Most bodies hold one good event, and need not be scanned for its end.
+	if events = make([]event.Event, 1); bytes.Count(body, []byte("\n")) <= 1 && event.Decode(body, &events[0]) == nil {
+		return events, []error{nil}, nil
+	}
+	raw, err := splitEvents(body)
+	events, refusals = make([]event.Event, len(raw)), make([]error, len(raw))
+	for i := range raw {
+		if refusals[i] = event.Decode(raw[i], &events[i]); refusals[i] != nil {
+			events[i] = event.Event{} // which the engine refuses as well
+		}
+	}
+	return events, refusals, err
+}
+
 func (d *daemon) postEvents(w http.ResponseWriter, r *http.Request) {
 	var events []event.Event
 	var refusals []error
-	for dec := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestSize)); ; {
-		var raw json.RawMessage
-		if err := dec.Decode(&raw); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			http.Error(w, "the body must be JSON events of at most 1 MiB each and 8 MiB in all", http.StatusBadRequest)
-			return
-		}
-		var e event.Event
-		err := event.Decode(raw, &e)
-		if err != nil {
-			e = event.Event{} // which the engine refuses as well
-		}
-		if e.PID > 0 && e.PIDStart == 0 {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestSize))
+	if err == nil {
+		events, refusals, err = readEvents(body)
+	}
+	if err != nil {
+		http.Error(w, "the body must be JSON events of at most 1 MiB each and 8 MiB in all", http.StatusBadRequest)
+		return
+	}
+	for i := range events {
+		if e := &events[i]; e.PID > 0 && e.PIDStart == 0 {
 			e.PIDStart, _ = proc.Start(e.PID)
 		}
-		events, refusals = append(events, e), append(refusals, err)
 	}
 	replies, err := d.engine.HandleContext(r.Context(), events)
 	if err != nil {

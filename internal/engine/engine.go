@@ -23,6 +23,8 @@ const (
 	// maxUnsaved bounds the entries and event ids kept while commits fail.
 	// The oldest go first; the agents themselves are always kept.
 	maxUnsaved = 10_000
+	// maxScrubbers bounds the projects whose scrubbers are kept for their next event.
+	maxScrubbers = 64
 )
 
 // EventKey identifies an event for the purpose of counting it once.
@@ -52,6 +54,9 @@ type Engine struct {
 	Options
 	queued  atomic.Int32 // callers waiting for mu
 	keeping sync.Mutex   // held by the one caller that writes status files; taken before mu
+
+	scrubbersMu sync.Mutex
+	scrubbers   map[string]*redact.Scrubber
 
 	mu       sync.Mutex
 	group    *group
@@ -87,7 +92,7 @@ func (e *Engine) HandleContext(ctx context.Context, events []event.Event) ([]mea
 	for i, ev := range events {
 		var err error
 		replies[i].Directives = []meanwhile.Directive{}
-		if prepared[i], err = event.Prepare(ev, e.reader(ev)); err != nil {
+		if prepared[i], err = event.Prepare(ev, e.reader(&ev)); err != nil {
 			replies[i].Error = err.Error()
 		}
 	}
@@ -127,14 +132,22 @@ func (e *Engine) HandleContext(ctx context.Context, events []event.Event) ([]mea
 	return replies, err
 }
 
-func (e *Engine) reader(ev event.Event) checkin.Reader {
+func (e *Engine) reader(ev *event.Event) checkin.Reader {
 	project := ev.Project
 	if project == "" {
 		e.mu.Lock()
 		project = e.Machine.Project(ev.Agent, ev.Parent)
 		e.mu.Unlock()
 	}
-	return checkin.Reader{Scrubber: redact.New(e.Environ, project)}
+	e.scrubbersMu.Lock()
+	defer e.scrubbersMu.Unlock()
+	if e.scrubbers[project] == nil {
+		if e.scrubbers == nil || len(e.scrubbers) >= maxScrubbers {
+			e.scrubbers = map[string]*redact.Scrubber{}
+		}
+		e.scrubbers[project] = redact.New(e.Environ, project)
+	}
+	return checkin.Reader{Scrubber: e.scrubbers[project]}
 }
 
 // repeatsLocked reports whether ev has been applied before. If the journal

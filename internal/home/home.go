@@ -72,6 +72,9 @@ func (h Home) Markers() string { return h.Path("markers") }
 // Journal is the daemon's database.
 func (h Home) Journal() string { return h.Path("journal.db") }
 
+// CorruptInfix follows Journal in the name of a database that was set aside.
+const CorruptInfix = ".corrupt-"
+
 // Spool is the folder of events that wait for the daemon.
 func (h Home) Spool() string { return h.Path("spool") }
 

@@ -22,13 +22,8 @@ import (
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
-const (
-	// Deadline is the longest that a harness is kept waiting for the daemon.
-	Deadline   = 250 * time.Millisecond
-	maxPayload = 64 << 20
-	// usualPayload fits nearly every payload.
-	usualPayload = 32 << 10
-)
+// Deadline is the longest that a harness is kept waiting for the daemon.
+const Deadline = 250 * time.Millisecond
 
 // NewEnv describes this process to an adapter.
 func NewEnv() (harness.Env, error) {
@@ -116,25 +111,4 @@ func prepareAll(events []event.Event, env harness.Env, project string, policy *m
 		}
 	}
 	return prepared, errors.Join(errs...)
-}
-
-// readPayload reads a large payload into one buffer of the largest size:
-// pages that are never written cost nothing, whereas growing a buffer copies it.
-func readPayload(stdin io.Reader) ([]byte, error) {
-	buf := make([]byte, usualPayload)
-	n, err := io.ReadFull(stdin, buf)
-	if err == nil {
-		large := make([]byte, maxPayload+1)
-		copy(large, buf)
-		n, err = io.ReadFull(stdin, large[usualPayload:])
-		buf, n = large, n+usualPayload
-	}
-	switch {
-	case err == nil:
-		_, _ = io.Copy(io.Discard, stdin) // so that the harness sees no broken pipe
-		return nil, errors.New("the payload is over the limit of 64 MiB")
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return buf[:n], nil
-	}
-	return nil, err
 }

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode/utf8"
 )
 
@@ -20,7 +21,8 @@ import (
 const FieldLimit = 280
 
 const (
-	nameLimit = 80
+	nameLimit     = 80
+	maxCleanNames = 128
 
 	secretMark = "[redacted]"
 	codeMark   = "[code]"
@@ -31,12 +33,15 @@ const (
 	maxPasses = 8
 )
 
-// Scrubber removes secrets and private paths from text. It is immutable and
+// Scrubber removes secrets and private paths from text. It is
 // safe for concurrent use. The zero value and a nil pointer know no
 // environment and no project, and apply every other rule.
 type Scrubber struct {
 	project string
 	env     func() environment
+	// The same few names come with every event, so those found clean are remembered.
+	cleanNames sync.Map
+	cleanCount atomic.Int64
 }
 
 // New returns a Scrubber that also removes the values in environ, given as by
@@ -60,7 +65,17 @@ func (s *Scrubber) Line(text string, limit int) string {
 // to at most 80 runes. Unlike [Scrubber.Line] it keeps a value that is merely
 // in the environment, because harnesses are told such names that way.
 func (s *Scrubber) Name(text string) string {
-	return s.scrub(text, nameLimit, s.environment().secrets)
+	if s == nil {
+		return s.scrub(text, nameLimit, nil)
+	}
+	if _, clean := s.cleanNames.Load(text); clean {
+		return text
+	}
+	scrubbed := s.scrub(text, nameLimit, s.environment().secrets)
+	if scrubbed == text && s.cleanCount.Add(1) <= maxCleanNames {
+		s.cleanNames.Store(strings.Clone(text), nil)
+	}
+	return scrubbed
 }
 
 // Blocks returns, in order and without overlap, the parts of text that must
@@ -82,6 +97,9 @@ func (s *Scrubber) environment() environment {
 // scrub repeats the pipeline until it changes nothing, because a replacement
 // or the cut can bring together something that a rule matches.
 func (s *Scrubber) scrub(text string, limit int, values []string) string {
+	if text == "" {
+		return ""
+	}
 	places := places{home: s.environment().home}
 	if s != nil {
 		places.project = cleanRoot(s.project)

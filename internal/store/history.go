@@ -13,19 +13,19 @@ import (
 // Ended returns the latest ended agents whose id begins with ref or whose
 // name is ref, at most limit of them. An agent whose id is ref comes first.
 func (s *Store) Ended(ref string, limit int) ([]meanwhile.Agent, error) {
-	return query[meanwhile.Agent](s.db, `
-		SELECT view FROM agents WHERE ended_at IS NOT NULL AND (instr(id, ?1) = 1 OR name = ?1)
+	return query[meanwhile.Agent](s, `
+		SELECT view FROM agents WHERE ended_at IS NOT NULL AND (instr(id, ?1) = 1 OR view ->> 'name' = ?1)
 		ORDER BY id = ?1 DESC, ended_at DESC LIMIT ?2`, ref, limit)
 }
 
 // History returns an agent's entries after the given Seq, in the order of their recording.
 func (s *Store) History(agent string, after int64) ([]history.Entry, error) {
-	return query[history.Entry](s.db, `SELECT json_set(entry, '$.seq', seq) FROM history WHERE agent = ? AND seq > ? ORDER BY seq`, agent, after)
+	return query[history.Entry](s, `SELECT json_set(entry, '$.seq', seq) FROM history WHERE agent = ? AND seq > ? ORDER BY seq`, agent, after)
 }
 
 // Tally returns an agent's totals as of the last commit.
 func (s *Store) Tally(agent string) (history.Tally, error) {
-	tallies, err := query[history.Tally](s.db, `SELECT coalesce(state -> 'tally', '{}') FROM agents WHERE id = ?`, agent)
+	tallies, err := query[history.Tally](s, `SELECT coalesce(state -> 'tally', '{}') FROM agents WHERE id = ?`, agent)
 	if len(tallies) == 0 {
 		return history.Tally{}, err
 	}
@@ -34,7 +34,7 @@ func (s *Store) Tally(agent string) (history.Tally, error) {
 
 // EndedStats totals the ended agents that were asked or could have been.
 func (s *Store) EndedStats() ([]history.Group, error) {
-	return query[history.Group](s.db, `
+	return query[history.Group](s, `
 		SELECT json_object('harness', harness, 'model', model, 'agents', count(*), 'sent', sum(sent), 'answered', sum(answered),
 			'unanswered', sum(unanswered), 'resumed', sum(resumed), 'longestQuietMs', max(quiet))
 		FROM (SELECT state ->> 'harness' harness, state ->> 'model' model,
@@ -50,7 +50,7 @@ func (s *Store) Since(after int64, limit int) ([]history.Entry, error) {
 		Agent string
 		Entry history.Entry
 	}
-	rows, err := query[row](s.db, `
+	rows, err := query[row](s, `
 		SELECT json_object('agent', agent, 'entry', json_set(entry, '$.seq', seq)) FROM history WHERE seq > ? ORDER BY seq LIMIT ?`, after, limit)
 	entries := make([]history.Entry, len(rows))
 	for i, r := range rows {
@@ -60,9 +60,12 @@ func (s *Store) Since(after int64, limit int) ([]history.Entry, error) {
 }
 
 // LastSeq is the Seq of the latest entry.
-func (s *Store) LastSeq() (seq int64, err error) {
-	err = s.db.QueryRow(`SELECT coalesce(max(seq), 0) FROM history`).Scan(&seq)
-	return seq, err
+func (s *Store) LastSeq() (int64, error) {
+	last, err := query[int64](s, `SELECT coalesce(max(seq), 0) FROM history`)
+	if err != nil {
+		return 0, err
+	}
+	return last[0], nil
 }
 
 // Cursor returns how far a reader of Since had got, and false if it never said.
@@ -81,15 +84,16 @@ func (s *Store) SaveCursor(reader string, seq int64) error {
 
 // EndedBefore returns the ids of up to limit agents that ended before t.
 func (s *Store) EndedBefore(t time.Time, limit int) ([]string, error) {
-	return query[string](s.db, `SELECT json_quote(id) FROM agents WHERE ended_at < ? LIMIT ?`, t.UnixMilli(), limit)
+	return query[string](s, `SELECT json_quote(id) FROM agents WHERE ended_at < ? LIMIT ?`, t.UnixMilli(), limit)
 }
 
 // Forget erases ended agents with all their history.
 func (s *Store) Forget(ids []string) error {
-	list, err := json.Marshal(ids)
-	if err != nil {
+	// Or the backlog would bring them back.
+	if err := s.Fold(); err != nil {
 		return err
 	}
+	list, _ := json.Marshal(ids) // strings always encode
 	const ended = `(SELECT id FROM agents WHERE ended_at IS NOT NULL AND id IN (SELECT value FROM json_each(?)))`
 	return s.transact(func(tx *sql.Tx) error {
 		for _, statement := range []string{

@@ -1,14 +1,17 @@
-// Package store is the daemon's journal in SQLite: each agent's state, its
-// history, and the ids of the events that made them.
+// Package store is the daemon's journal: each agent's state, its history, and
+// the ids of the events that made them. Commits go to a backlog, and are
+// folded from there into SQLite.
 package store
 
 import (
+	"bytes"
 	"database/sql"
 	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -21,7 +24,6 @@ CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE agents (
 	key      INTEGER PRIMARY KEY,
 	id       TEXT NOT NULL UNIQUE,
-	name     TEXT NOT NULL,
 	ended_at INTEGER,       -- Unix milliseconds; NULL while live
 	view     TEXT,          -- meanwhile.Agent, once ended
 	state    TEXT NOT NULL  -- core.Agent
@@ -36,11 +38,15 @@ CREATE INDEX history_by_agent ON history (agent);
 CREATE TABLE seen (agent TEXT NOT NULL, event TEXT NOT NULL, PRIMARY KEY (agent, event)) WITHOUT ROWID;
 `}
 
-// Store is safe for concurrent use by one process.
+// Store is safe for concurrent use by one process, with one Commit or Seen at a time.
 type Store struct {
-	db *sql.DB
+	db      *sql.DB
+	backlog *backlog
+	record  bytes.Buffer // Commit's
+	filter  filter
+	folding sync.Mutex
 
-	isSeen, putSeen, putAgent, putEntry, putMeta *sql.Stmt
+	isSeen, anySeen, putMeta *sql.Stmt
 }
 
 // Open opens or creates the database. One from a newer release is refused
@@ -54,7 +60,8 @@ func Open(path string) (*Store, error) {
 	f.Close()
 	// NORMAL survives the death of the process; a power cut may lose the
 	// last commits, along with the agents that made them.
-	const pragmas = "_pragma=synchronous(NORMAL)&_pragma=busy_timeout(2000)&_pragma=secure_delete(ON)&_txlock=immediate"
+	const pragmas = "_pragma=synchronous(NORMAL)&_pragma=busy_timeout(2000)&_pragma=secure_delete(ON)&_txlock=immediate" +
+		"&_pragma=temp_store(MEMORY)" // no history in /tmp
 	dsn := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: pragmas}
 	db, err := sql.Open("sqlite", dsn.String())
 	if err != nil {
@@ -62,9 +69,16 @@ func Open(path string) (*Store, error) {
 	}
 	db.SetMaxOpenConns(4) // so that slow readers of history leave one for the writer
 	db.SetMaxIdleConns(2)
-	s := &Store{db: db}
+	s := &Store{db: db, filter: newFilter()}
 	if err = s.migrate(); err == nil {
 		err = s.prepare()
+	}
+	var folded int64
+	if err == nil {
+		err = db.QueryRow(`SELECT coalesce((SELECT value FROM meta WHERE key = 'folded'), 0)`).Scan(&folded)
+	}
+	if err == nil {
+		s.backlog, err = findBacklog(path, folded)
 	}
 	if err != nil {
 		db.Close()
@@ -73,8 +87,11 @@ func Open(path string) (*Store, error) {
 	return s, nil
 }
 
-// Close closes the database.
-func (s *Store) Close() error { return s.db.Close() }
+// Close folds what it can, and closes the database.
+func (s *Store) Close() error {
+	defer s.backlog.close()
+	return errors.Join(s.Fold(), s.db.Close())
+}
 
 // Corrupt reports whether err says that the database file is damaged.
 func Corrupt(err error) bool {
@@ -113,12 +130,9 @@ func (s *Store) migrate() error {
 
 func (s *Store) prepare() (err error) {
 	for stmt, query := range map[**sql.Stmt]string{
-		&s.isSeen:   `SELECT EXISTS (SELECT 1 FROM seen WHERE agent = ? AND event = ?)`,
-		&s.putSeen:  `INSERT OR IGNORE INTO seen VALUES (?, ?)`,
-		&s.putEntry: `INSERT INTO history (agent, entry) VALUES (?, ?)`,
-		&s.putMeta:  `INSERT OR REPLACE INTO meta VALUES (?, ?)`,
-		&s.putAgent: `INSERT INTO agents (id, name, ended_at, view, state) VALUES (?, ?, ?, ?, ?)
-			ON CONFLICT (id) DO UPDATE SET name = excluded.name, ended_at = excluded.ended_at, view = excluded.view, state = excluded.state`,
+		&s.isSeen:  `SELECT EXISTS (SELECT 1 FROM seen WHERE agent = ? AND event = ?)`,
+		&s.anySeen: `SELECT EXISTS (SELECT 1 FROM seen WHERE agent = ?)`,
+		&s.putMeta: `INSERT OR REPLACE INTO meta VALUES (?, ?)`,
 	} {
 		if *stmt, err = s.db.Prepare(query); err != nil {
 			return err

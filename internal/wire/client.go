@@ -132,9 +132,13 @@ func (c Client) do(ctx context.Context, method, target string, body []byte, into
 	return nil
 }
 
+// Request returns the bytes of a request on a connection of its own.
+func Request(method, target string, body []byte) []byte {
+	return fmt.Appendf(nil, "%s %s HTTP/1.1\r\nHost: meanwhile\r\nConnection: close\r\nContent-Length: %d\r\n\r\n%s", method, target, len(body), body)
+}
+
 func exchange(conn net.Conn, method, target string, body []byte, into []any) error {
-	head := fmt.Appendf(nil, "%s %s HTTP/1.1\r\nHost: meanwhile\r\nConnection: close\r\nContent-Length: %d\r\n\r\n", method, target, len(body))
-	if _, err := conn.Write(append(head, body...)); err != nil {
+	if _, err := conn.Write(Request(method, target, body)); err != nil {
 		return fmt.Errorf("writing to the daemon: %w", err)
 	}
 	resp, err := http.ReadResponse(bufio.NewReader(conn), nil)

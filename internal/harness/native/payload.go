@@ -3,6 +3,7 @@
 package native
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"unsafe"
@@ -11,6 +12,9 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 )
+
+// maxBrackets is the depth that encoding/json allows.
+const maxBrackets = 10_000
 
 // Object is the members of a JSON object. They point into its text, so a
 // large tool result is scanned once and never copied.
@@ -31,8 +35,12 @@ func (o Object) Str(key string) string { return o[key].Str }
 
 // ParseObject takes ownership of data. Its errors quote none of it.
 func ParseObject(data []byte) (Object, error) {
-	// Not gjson's own check, which recurses without a bound.
-	if !json.Valid(data) {
+	// gjson's check is the quicker, but recurses without a bound.
+	valid := gjson.ValidBytes
+	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > maxBrackets {
+		valid = json.Valid
+	}
+	if !valid(data) {
 		return nil, errors.New("the payload is not valid JSON")
 	}
 	v := gjson.Parse(unsafe.String(unsafe.SliceData(data), len(data)))

@@ -1,0 +1,95 @@
+package daemon
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/meanwhile/meanwhile/internal/clock"
+	"github.com/meanwhile/meanwhile/internal/config"
+	"github.com/meanwhile/meanwhile/internal/core"
+	"github.com/meanwhile/meanwhile/internal/engine"
+	"github.com/meanwhile/meanwhile/internal/fleet"
+	"github.com/meanwhile/meanwhile/internal/home"
+	"github.com/meanwhile/meanwhile/internal/store"
+)
+
+// foldDelay lets a second's commits share one transaction.
+const foldDelay = time.Second
+
+func (d *daemon) restore() error {
+	saved, err := d.open()
+	if store.Corrupt(err) {
+		d.setAside(err)
+		saved, err = d.open()
+	}
+	if err != nil {
+		return err
+	}
+	anchor := clock.Resume(saved.Anchor, saved.Header.Awake)
+	if err := d.store.SaveAnchor(anchor); err != nil {
+		d.store.Close()
+		return err
+	}
+	settings, _ := d.settings()
+	host := fleet.ConfigFrom(settings).Host
+	d.engine = engine.New(engine.Options{
+		Machine: core.New(anchor.Now(), host, core.Override(config.Override(d.Home)), saved.Header, saved.Agents),
+		Now:     anchor.Now,
+		Journal: d.store,
+		Logf:    d.Home.Logf,
+	})
+	return nil
+}
+
+func (d *daemon) open() (saved store.Saved, err error) {
+	if d.store, err = store.Open(d.Home.Journal()); err != nil {
+		return saved, err
+	}
+	if saved, err = d.store.Load(); err != nil {
+		d.store.Close()
+	}
+	return saved, err
+}
+
+// setAside renames a closed, corrupt database. Its backlog stays, and goes
+// into the next one.
+func (d *daemon) setAside(cause error) {
+	aside := fmt.Sprint(d.Home.Journal(), home.CorruptInfix, time.Now().UnixNano())
+	d.Home.Logf("daemon: %v; the file is kept as %s", cause, aside)
+	for _, suffix := range []string{"-wal", "-shm", ""} {
+		_ = os.Rename(d.Home.Journal()+suffix, aside+suffix) // if it stays, opening fails again
+	}
+}
+
+// fold keeps the backlog short until ctx is done. It stops the daemon if the
+// database turns out to be corrupt, so that the next one sets it aside.
+func (d *daemon) fold(ctx context.Context) {
+	var failure string
+	for {
+		if failure == "" {
+			select {
+			case <-ctx.Done():
+			case <-d.store.Unfolded():
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(foldDelay):
+		}
+		switch err := d.store.Fold(); {
+		case err == nil:
+			failure = ""
+		case store.Corrupt(err):
+			// The live agents go through the backlog, and so lose only their history.
+			_ = d.engine.Do(func(m *core.Machine, _ core.Stamp) { m.Rewrite() })
+			d.stop()
+			return
+		case err.Error() != failure:
+			failure = err.Error()
+			d.Home.Logf("daemon: writing the database: %v", err)
+		}
+	}
+}
