@@ -17,7 +17,7 @@ func TestManyFirstHooksShareOneDaemonAndLoseNothing(t *testing.T) {
 	in := newSerialInstance(t)
 	in.must(unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0))
 	defer func() { in.must(unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0)) }()
-	const hooks = 12
+	const hooks = 50
 	var wg sync.WaitGroup
 	for i := range hooks {
 		wg.Go(func() {

@@ -3,33 +3,26 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"net"
 	"net/http"
-	"os"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
 
+	"github.com/meanwhile/meanwhile/internal/buildinfo"
 	"github.com/meanwhile/meanwhile/internal/engine"
 	"github.com/meanwhile/meanwhile/internal/home"
 	"github.com/meanwhile/meanwhile/internal/store"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
-const (
-	// IdleExit is how long the daemon stays with no live agent and no viewer.
-	IdleExit = 30 * time.Minute
-	// lockWait outlasts the moment for which a client tests the lock.
-	lockWait = 100 * time.Millisecond
-)
-
-// ErrRunning says that another daemon serves this Home.
-var ErrRunning = errors.New("a daemon is already running")
+// IdleExit is how long the daemon stays with no live agent and no viewer.
+const IdleExit = 30 * time.Minute
 
 // Options configure a daemon.
 type Options struct {
@@ -39,6 +32,8 @@ type Options struct {
 	Ours string
 	// Environ holds the variables that config.DaemonEnviron picks.
 	Environ []string
+	// Release, if set, is what it passes for in place of buildinfo.Release.
+	Release string
 	// Ready, if set, is called once the socket listens.
 	Ready func()
 }
@@ -61,13 +56,10 @@ func Run(ctx context.Context, o Options) error {
 	if err := home.MakeDir(o.Home.State); err != nil {
 		return err
 	}
+	o.Release = cmp.Or(o.Release, buildinfo.Release)
 	lock := flock.New(o.Home.DaemonLock())
 	defer lock.Close()
-	wait, cancel := context.WithTimeout(ctx, lockWait)
-	defer cancel()
-	if _, err := lock.TryLockContext(wait, lockWait/10); errors.Is(err, context.DeadlineExceeded) {
-		return ErrRunning
-	} else if err != nil {
+	if err := acquire(ctx, lock, o); err != nil {
 		return err
 	}
 
@@ -76,19 +68,15 @@ func Run(ctx context.Context, o Options) error {
 		return err
 	}
 	defer d.store.Close()
-	socket, err := o.Home.Socket()
+	listener, err := listen(o.Home)
 	if err != nil {
 		return err
 	}
-	listener, err := listen(socket)
-	if err != nil {
-		return err
-	}
-	d.serve(ctx, listener, socket)
+	d.serve(ctx, listener)
 	return nil
 }
 
-func (d *daemon) serve(ctx context.Context, listener net.Listener, socket string) {
+func (d *daemon) serve(ctx context.Context, listener *socket) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	d.stop = func() {
@@ -121,27 +109,11 @@ func (d *daemon) serve(ctx context.Context, listener net.Listener, socket string
 	if d.Ready != nil {
 		d.Ready()
 	}
-	watcher.run(ctx, socket)
+	watcher.run(ctx, listener)
 	cancel()
 	grace, done := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer done()
 	if server.Shutdown(grace) != nil {
 		server.Close()
 	}
-}
-
-// listen may replace a stale socket because the caller holds the lock.
-func listen(socket string) (net.Listener, error) {
-	if err := os.Remove(socket); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	listener, err := net.Listen("unix", socket)
-	if err != nil {
-		return nil, err
-	}
-	if err := os.Chmod(socket, 0o600); err != nil {
-		listener.Close()
-		return nil, err
-	}
-	return listener, nil
 }

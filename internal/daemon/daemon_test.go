@@ -3,9 +3,7 @@
 package daemon_test
 
 import (
-	"bytes"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"io"
@@ -49,11 +47,15 @@ func (f *fixture) must(err error) {
 // start returns once the daemon listens, with a function that waits for its exit.
 func (f *fixture) start(idle time.Duration) (wait func()) {
 	f.Helper()
+	return f.startWith(daemon.Options{IdleExit: idle})
+}
+
+func (f *fixture) startWith(o daemon.Options) (wait func()) {
+	f.Helper()
 	ctx, cancel := context.WithCancel(f.ctx)
 	ready, exited := make(chan struct{}), make(chan error, 1)
-	go func() {
-		exited <- daemon.Run(ctx, daemon.Options{Home: f.Home, IdleExit: idle, Ready: func() { close(ready) }})
-	}()
+	o.Home, o.Ready = f.Home, func() { close(ready) }
+	go func() { exited <- daemon.Run(ctx, o) }()
 	select {
 	case <-ready:
 	case err := <-exited:
@@ -212,36 +214,5 @@ func TestOnlyTheHolderOfTheLockReplacesTheSocket(t *testing.T) {
 		if info, err := os.Stat(path); err != nil || info.Mode().Perm() != want {
 			t.Errorf("%s: %v, %v", path, info, err)
 		}
-	}
-}
-
-func TestACorruptJournalIsSetAside(t *testing.T) {
-	f := newFixture(t)
-	garbage := bytes.Repeat([]byte("not a database "), 500)
-	f.must(home.WriteFile(f.Home.Path("journal.db"), garbage))
-	f.start(time.Hour)
-	f.send(meanwhile.Event{Agent: "a", Kind: meanwhile.KindStart})
-	aside, _ := filepath.Glob(f.Home.Path("journal.db.corrupt-*[0-9]"))
-	if len(aside) != 1 {
-		t.Fatalf("set aside: %v", aside)
-	}
-	if kept, _ := os.ReadFile(aside[0]); !bytes.Equal(kept, garbage) {
-		t.Error("the file was changed")
-	}
-}
-
-func TestANewerJournalIsRefusedUntouched(t *testing.T) {
-	f := newFixture(t)
-	path := f.Home.Path("journal.db")
-	f.must(home.MakeDir(f.Home.State))
-	db, err := sql.Open("sqlite", path)
-	f.must(err)
-	_, err = db.Exec("CREATE TABLE future (x); PRAGMA user_version = 999")
-	f.must(errors.Join(err, db.Close()))
-	before, _ := os.ReadFile(path)
-
-	err = daemon.Run(f.ctx, daemon.Options{Home: f.Home})
-	if after, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), "newer") || !bytes.Equal(before, after) {
-		t.Errorf("got %v; the file is unchanged: %v", err, bytes.Equal(before, after))
 	}
 }

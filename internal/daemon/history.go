@@ -14,6 +14,7 @@ import (
 	"github.com/meanwhile/meanwhile/internal/core"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/history"
+	"github.com/meanwhile/meanwhile/internal/store"
 )
 
 const (
@@ -42,10 +43,15 @@ func (d *daemon) getThread(w http.ResponseWriter, r *http.Request) {
 		after, _ := strconv.ParseInt(r.URL.Query().Get("after"), 10, 64)
 		thread.History, err = d.store.History(agent.ID, after)
 	}
-	respond(w, thread, err)
+	d.respond(w, thread, err)
 }
 
-func respond(w http.ResponseWriter, v any, err error) {
+func (d *daemon) respond(w http.ResponseWriter, v any, err error) {
+	if store.Corrupt(err) {
+		// It is not set aside while it can be written: the rest may be whole.
+		err = fmt.Errorf("part of %s is corrupt (%w); to begin a new one, stop the daemon and rename it", d.Home.Journal(), err)
+		d.Home.Logf("daemon: %v", err)
+	}
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
@@ -66,7 +72,7 @@ func (d *daemon) getStats(w http.ResponseWriter, _ *http.Request) {
 	slices.SortFunc(stats.Groups, func(a, b history.Group) int {
 		return cmp.Or(cmp.Compare(a.Harness, b.Harness), cmp.Compare(a.Model, b.Model))
 	})
-	respond(w, stats, err)
+	d.respond(w, stats, err)
 }
 
 func (d *daemon) deleteHistory(w http.ResponseWriter, r *http.Request) {
@@ -82,7 +88,7 @@ func (d *daemon) deleteHistory(w http.ResponseWriter, r *http.Request) {
 	} else {
 		n, err = 1, d.forget([]string{agent.ID})
 	}
-	respond(w, n, cmp.Or(err, d.store.Scrub()))
+	d.respond(w, n, cmp.Or(err, d.store.Scrub()))
 }
 
 // forget holds the engine, so that no late event writes the agents back.

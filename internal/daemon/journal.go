@@ -21,7 +21,7 @@ const foldDelay = time.Second
 func (d *daemon) restore() error {
 	saved, err := d.open()
 	if store.Corrupt(err) {
-		d.setAside(err)
+		d.setAside()
 		saved, err = d.open()
 	}
 	if err != nil {
@@ -54,10 +54,9 @@ func (d *daemon) open() (saved store.Saved, err error) {
 }
 
 // setAside renames a closed, corrupt database. Its backlog stays, and goes
-// into the next one.
-func (d *daemon) setAside(cause error) {
+// into the next one. The doctor tells of it for as long as it is kept.
+func (d *daemon) setAside() {
 	aside := fmt.Sprint(d.Home.Journal(), home.CorruptInfix, time.Now().UnixNano())
-	d.Home.Logf("daemon: %v; the file is kept as %s", cause, aside)
 	for _, suffix := range []string{"-wal", "-shm", ""} {
 		_ = os.Rename(d.Home.Journal()+suffix, aside+suffix) // if it stays, opening fails again
 	}

@@ -1,11 +1,8 @@
 package daemon
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"strconv"
@@ -13,13 +10,8 @@ import (
 	"github.com/meanwhile/meanwhile/internal/buildinfo"
 	"github.com/meanwhile/meanwhile/internal/config"
 	"github.com/meanwhile/meanwhile/internal/core"
-	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/proc"
-	"github.com/meanwhile/meanwhile/internal/spool"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
-
-const maxRequestSize = 8 * event.MaxSize
 
 func (d *daemon) routes() http.Handler {
 	mux := http.NewServeMux()
@@ -36,86 +28,11 @@ func (d *daemon) routes() http.Handler {
 		d.requests.Add(1)
 		d.serving.Add(1)
 		defer d.serving.Add(-1)
+		w.Header().Set(wire.ReleaseHeader, d.Release)
 		// What was spooled came before this request.
 		d.drainSpool()
 		mux.ServeHTTP(w, r)
 	})
-}
-
-func (d *daemon) drainSpool() {
-	// A file stays until it is committed, so there is no drain to wait for either.
-	if spool.Len(d.Home.Spool()) == 0 {
-		return
-	}
-	d.spoolMu.Lock()
-	defer d.spoolMu.Unlock()
-	err := spool.Drain(d.Home.Spool(), func(events []event.Event) error {
-		_, err := d.engine.Handle(events)
-		return err
-	})
-	if err != nil {
-		d.Home.Logf("daemon: %v", err)
-	}
-}
-
-// splitEvents returns the JSON values in a request's body.
-func splitEvents(body []byte) (events []json.RawMessage, err error) {
-	for dec := json.NewDecoder(bytes.NewReader(body)); err == nil; {
-		var raw json.RawMessage
-		if err = dec.Decode(&raw); err == nil {
-			events = append(events, raw)
-		}
-	}
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return events, err
-}
-
-// readEvents returns an event for each in the body, and for each an error if it is refused.
-func readEvents(body []byte) (events []event.Event, refusals []error, err error) {
-	// Most bodies hold one good event, and need not be scanned for its end.
-	if events = make([]event.Event, 1); bytes.Count(body, []byte("\n")) <= 1 && event.Decode(body, &events[0]) == nil {
-		return events, []error{nil}, nil
-	}
-	raw, err := splitEvents(body)
-	events, refusals = make([]event.Event, len(raw)), make([]error, len(raw))
-	for i := range raw {
-		if refusals[i] = event.Decode(raw[i], &events[i]); refusals[i] != nil {
-			events[i] = event.Event{} // which the engine refuses as well
-		}
-	}
-	return events, refusals, err
-}
-
-func (d *daemon) postEvents(w http.ResponseWriter, r *http.Request) {
-	var events []event.Event
-	var refusals []error
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestSize))
-	if err == nil {
-		events, refusals, err = readEvents(body)
-	}
-	if err != nil {
-		http.Error(w, "the body must be JSON events of at most 1 MiB each and 8 MiB in all", http.StatusBadRequest)
-		return
-	}
-	for i := range events {
-		if e := &events[i]; e.PID > 0 && e.PIDStart == 0 {
-			e.PIDStart, _ = proc.Start(e.PID)
-		}
-	}
-	replies, err := d.engine.HandleContext(r.Context(), events)
-	if err != nil {
-		d.Home.Logf("daemon: %v", err)
-		http.Error(w, err.Error(), http.StatusServiceUnavailable)
-		return
-	}
-	for i, reply := range replies {
-		if refusals[i] != nil {
-			reply.Error = refusals[i].Error()
-		}
-		writeJSON(w, reply)
-	}
 }
 
 func (d *daemon) getSnapshot(w http.ResponseWriter, r *http.Request) {
@@ -141,7 +58,7 @@ func (d *daemon) postCheckins(w http.ResponseWriter, _ *http.Request) {
 }
 
 func (d *daemon) getStatus(w http.ResponseWriter, _ *http.Request) {
-	status := wire.Status{PID: os.Getpid(), Version: buildinfo.Version(), StartedAt: d.startedAt, Fleet: d.fleet.Load()}
+	status := wire.Status{PID: os.Getpid(), Version: buildinfo.Version(), Release: d.Release, StartedAt: d.startedAt, Fleet: d.fleet.Load()}
 	_ = d.engine.Do(func(m *core.Machine, _ core.Stamp) { status.Agents = m.Live() })
 	writeJSON(w, status)
 }

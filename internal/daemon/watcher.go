@@ -11,6 +11,8 @@ import (
 	"github.com/meanwhile/meanwhile/internal/probe"
 	"github.com/meanwhile/meanwhile/internal/proc"
 	"github.com/meanwhile/meanwhile/internal/redact"
+	"github.com/meanwhile/meanwhile/internal/spool"
+	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
 const (
@@ -51,18 +53,13 @@ func (w *watcher) keep(ctx context.Context) {
 }
 
 // run returns when ctx is done or the daemon should exit.
-func (w *watcher) run(ctx context.Context, socket string) {
+func (w *watcher) run(ctx context.Context, listener *socket) {
 	busyAt, requests := time.Now(), w.requests.Load()
 	for live, revision := 1, int64(0); ; live, revision = w.round() {
 		if n := w.requests.Load(); live > 0 || n != requests || w.serving.Load() > 0 {
 			busyAt, requests = time.Now(), n
 		}
 		if time.Since(busyAt) >= w.IdleExit {
-			return
-		}
-		// Nobody can reach a daemon without its socket, and its lock would
-		// keep the next one from starting.
-		if _, err := os.Lstat(socket); err != nil {
 			return
 		}
 		if live == 0 {
@@ -74,6 +71,14 @@ func (w *watcher) run(ctx context.Context, socket string) {
 		case <-ctx.Done():
 			return
 		case <-time.After(roundInterval):
+		}
+		// Its lock would keep the next daemon from starting.
+		if !listener.reachable() {
+			// Not if the whole folder has been deleted, which a log would bring back.
+			if _, err := os.Stat(w.Home.State); err == nil && ctx.Err() == nil {
+				w.Home.Logf("daemon: %s", wire.SocketDeleted)
+			}
+			return
 		}
 	}
 }
@@ -148,4 +153,5 @@ func (w *watcher) sweep() {
 			os.Remove(filepath.Join(w.Home.Markers(), e.Name()))
 		}
 	}
+	spool.Sweep(w.Home.Spool())
 }

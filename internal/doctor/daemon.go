@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/meanwhile/meanwhile"
@@ -37,15 +38,25 @@ func (e *exam) daemon(ctx context.Context) (Daemon, []meanwhile.Agent) {
 	}
 
 	client := wire.Client{Home: h}
-	if _, err := os.Stat(h.Path(wire.StartError)); err == nil {
-		// Only another start can tell whether the cause of the last failure still stands.
-		client.Executable = e.env.Executable
-	}
 	ctx, cancel := context.WithTimeout(ctx, daemonTimeout)
 	defer cancel()
 	status, err := client.Status(ctx)
-	d.Running, d.Status = err == nil, status
+	socket, _ := h.Socket()
 	switch {
+	case !errors.Is(err, wire.ErrNotRunning):
+	case !exists(socket) && client.Locked():
+		e.find("", harness.Warning, "socket-missing", "the daemon has no socket: it has been deleted, or the daemon is just starting or stopping",
+			"none is needed unless it goes on: the daemon exits within seconds, and the next event starts a new one")
+	case exists(h.Journal()) || exists(h.Path(wire.StartError)):
+		// Only a start can tell whether the journal opens, and whether the cause of the last failure stands.
+		client.Executable = e.env.Executable
+		status, err = client.Status(ctx)
+	}
+	d.Running, d.Status, d.Spooled = err == nil, status, spool.Len(h.Spool())
+	switch {
+	case d.Running && buildinfo.Older(buildinfo.Release, status.Release):
+		e.find("", harness.Warning, "daemon-newer", fmt.Sprintf("the daemon is from the newer release %s, and this program is %s", status.Release, buildinfo.Release),
+			"upgrade or remove "+e.env.Executable+"; until then the newer daemon serves it")
 	case d.Running && status.Version != buildinfo.Version():
 		e.find("", harness.Warning, "daemon-version", fmt.Sprintf("the daemon is version %s, and this program %s", status.Version, buildinfo.Version()),
 			"meanwhile daemon stop (nothing is lost, and the next event starts a new one)")
@@ -55,6 +66,7 @@ func (e *exam) daemon(ctx context.Context) (Daemon, []meanwhile.Agent) {
 	default:
 		e.find("", harness.Problem, "daemon-mute", err.Error(), "end the process `meanwhile daemon run`; the next event starts a new one")
 	}
+	e.corruptJournals()
 
 	const fix = "`meanwhile status` starts the daemon, which reads them"
 	switch {
@@ -68,6 +80,23 @@ func (e *exam) daemon(ctx context.Context) (Daemon, []meanwhile.Agent) {
 	}
 	snapshot, _ := client.Snapshot(ctx, wire.Query{All: true})
 	return d, snapshot.Agents
+}
+
+func (e *exam) corruptJournals() {
+	h := e.env.Home
+	entries, _ := os.ReadDir(h.State)
+	for _, entry := range entries {
+		path := h.Path(entry.Name())
+		if stamp, aside := strings.CutPrefix(path, h.Journal()+home.CorruptInfix); aside && !strings.Contains(stamp, "-") {
+			e.find("", harness.Warning, "journal-corrupt", "a corrupt database was set aside as "+path+", and a new one begun",
+				"`sqlite3 FILE .recover` may rescue its history; delete it to clear this")
+		}
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 func writable(h home.Home) error {

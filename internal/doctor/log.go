@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
 const (
@@ -55,6 +56,8 @@ func (e *exam) log() {
 		switch {
 		case strings.HasSuffix(f.message, "the event is spooled"):
 			severity, fix = harness.Warning, "none is needed unless it goes on: the event arrives late, and draws no reminder"
+		case strings.HasSuffix(f.message, wire.SocketDeleted):
+			severity, fix = harness.Warning, "keep whatever cleans up files out of the state folder; no event was lost"
 		case strings.Contains(f.message, "over the limit"):
 			fix = "keep the tool's output smaller; the agent went on, but meanwhile missed that event. To clear this, delete " + file
 		}

@@ -69,6 +69,16 @@ func Drain(dir string, commit func([]event.Event) error) error {
 	return err
 }
 
+// Sweep removes the files that killed hooks left unfinished.
+func Sweep(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, e := range entries {
+		if info, err := e.Info(); err == nil && strings.HasPrefix(e.Name(), home.TempPrefix) && time.Since(info.ModTime()) > time.Hour {
+			os.Remove(filepath.Join(dir, e.Name()))
+		}
+	}
+}
+
 // Len counts the files that wait.
 func Len(dir string) int {
 	names, _ := list(dir)

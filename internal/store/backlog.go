@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,14 +37,16 @@ type backlog struct {
 
 	mu       sync.Mutex
 	segments []*segment // oldest first
-	open     *os.File   // of the last segment, until that is sealed
 	last     int64      // the highest number ever used
 }
 
-// segment is one file of a backlog.
+// segment is one file of a backlog. It is kept open because its name may
+// become another daemon's, if the state folder is deleted.
 type segment struct {
+	*os.File
 	number int64
 	size   int64
+	sealed bool // it takes no more commits
 	seen   map[engine.EventKey]bool
 }
 
@@ -61,10 +64,15 @@ func findBacklog(database string, folded int64) (*backlog, error) {
 	}
 	for _, n := range slices.Sorted(slices.Values(numbers)) {
 		if n <= folded {
-			err = errors.Join(err, os.Remove(b.path(n)))
+			os.Remove(b.path(n))
 			continue
 		}
-		b.segments, b.last = append(b.segments, &segment{number: n}), n
+		f, err := os.Open(b.path(n))
+		if err != nil {
+			b.close()
+			return nil, err
+		}
+		b.segments, b.last = append(b.segments, &segment{File: f, number: n, sealed: true}), n
 	}
 	return b, err
 }
@@ -88,18 +96,18 @@ func (b *backlog) append(framed []byte, keys []engine.EventKey) error {
 	if size > maxBacklog {
 		return fmt.Errorf("over %d MiB of commits wait for the database", maxBacklog>>20)
 	}
-	if b.open == nil {
-		f, err := os.OpenFile(b.path(b.last+1), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-		if err != nil {
-			return err
-		}
+	if n := len(b.segments); n == 0 || b.segments[n-1].sealed {
 		b.last++
-		b.open, b.segments = f, append(b.segments, &segment{number: b.last, seen: map[engine.EventKey]bool{}})
+		f, err := os.OpenFile(b.path(b.last), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+		if err != nil {
+			return errors.Unwrap(err) // without the name, so that a lasting failure reads as one
+		}
+		b.segments = append(b.segments, &segment{File: f, number: b.last, seen: map[engine.EventKey]bool{}})
 	}
 	// What a failed write leaves is overwritten by the next, or fails its checksum.
 	s := b.segments[len(b.segments)-1]
-	if _, err := b.open.WriteAt(framed, s.size); err != nil {
-		return err
+	if _, err := s.WriteAt(framed, s.size); err != nil {
+		return errors.Unwrap(err)
 	}
 	s.size += int64(len(framed))
 	for _, key := range keys {
@@ -122,46 +130,33 @@ func (b *backlog) seen(key engine.EventKey) bool {
 // once that has returned nil. Only one call may run at a time.
 func (b *backlog) drain(fold func(number int64, records io.Reader) error) error {
 	b.mu.Lock()
-	count := len(b.segments)
+	segments := slices.Clone(b.segments)
 	b.mu.Unlock()
-	for range count {
-		number := b.sealOldest()
-		// A file that has been deleted has nothing more to give.
-		f, err := os.Open(b.path(number))
-		if err == nil {
-			err = errors.Join(fold(number, f), f.Close())
-		}
-		if err != nil && !errors.Is(err, os.ErrNotExist) {
+	for _, s := range segments {
+		b.mu.Lock()
+		s.sealed = true
+		b.mu.Unlock()
+		if err := fold(s.number, io.NewSectionReader(s, 0, math.MaxInt64)); err != nil {
 			return err
 		}
 		b.mu.Lock()
 		b.segments = slices.Delete(b.segments, 0, 1)
 		b.mu.Unlock()
-		os.Remove(b.path(number)) // or else the next start does
+		ours, err := s.Stat()
+		s.Close()
+		if named, statErr := os.Stat(s.Name()); err == nil && statErr == nil && os.SameFile(ours, named) {
+			os.Remove(s.Name()) // or else the next start does
+		}
 	}
 	return nil
-}
-
-func (b *backlog) sealOldest() (number int64) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if len(b.segments) == 1 {
-		b.sealLocked()
-	}
-	return b.segments[0].number
-}
-
-func (b *backlog) sealLocked() {
-	if b.open != nil {
-		b.open.Close()
-		b.open = nil
-	}
 }
 
 func (b *backlog) close() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.sealLocked()
+	for _, s := range b.segments {
+		s.Close()
+	}
 }
 
 // eachRecord visits the records of one file, up to the first that is not

@@ -123,7 +123,7 @@ func (c Client) do(ctx context.Context, method, target string, body []byte, into
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })()
-	if err := exchange(conn, method, target, body, into); err != nil {
+	if err := c.exchange(conn, method, target, body, into); err != nil {
 		if ctx.Err() != nil {
 			return fmt.Errorf("the daemon did not answer in time: %w", ctx.Err())
 		}
@@ -137,7 +137,7 @@ func Request(method, target string, body []byte) []byte {
 	return fmt.Appendf(nil, "%s %s HTTP/1.1\r\nHost: meanwhile\r\nConnection: close\r\nContent-Length: %d\r\n\r\n%s", method, target, len(body), body)
 }
 
-func exchange(conn net.Conn, method, target string, body []byte, into []any) error {
+func (c Client) exchange(conn net.Conn, method, target string, body []byte, into []any) error {
 	if _, err := conn.Write(Request(method, target, body)); err != nil {
 		return fmt.Errorf("writing to the daemon: %w", err)
 	}
@@ -146,6 +146,7 @@ func exchange(conn net.Conn, method, target string, body []byte, into []any) err
 		return fmt.Errorf("reading from the daemon: %w", err)
 	}
 	defer resp.Body.Close()
+	defer c.succeed(resp.Header.Get(ReleaseHeader))
 	if resp.StatusCode != http.StatusOK {
 		message, _ := io.ReadAll(io.LimitReader(resp.Body, 4096))
 		return errors.New(strings.TrimSpace(string(message)))

@@ -25,10 +25,14 @@ const (
 	Daemon = "/v1/daemon"
 )
 
+// ReleaseHeader, on every answer, is the daemon's buildinfo.Release.
+const ReleaseHeader = "Meanwhile-Release"
+
 // Status describes a running daemon.
 type Status struct {
 	PID       int       `json:"pid"`
 	Version   string    `json:"version,omitempty"`
+	Release   string    `json:"release,omitempty"`
 	StartedAt time.Time `json:"startedAt,omitzero"`
 	Agents    int       `json:"agents"` // live ones
 	// Fleet is set if the daemon is to publish its agents.

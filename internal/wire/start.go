@@ -7,10 +7,12 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
 
+	"github.com/meanwhile/meanwhile/internal/buildinfo"
 	"github.com/meanwhile/meanwhile/internal/config"
 	"github.com/meanwhile/meanwhile/internal/proc"
 )
@@ -20,6 +22,8 @@ const (
 	// StartError is the file, in the state folder, in which a daemon that
 	// could not start says why. It has no stderr to say it on.
 	StartError = "daemon.error"
+	// SocketDeleted is what a daemon logs as it exits for that reason.
+	SocketDeleted = "its socket was deleted, so it has exited"
 )
 
 func (c Client) connect(ctx context.Context) (net.Conn, error) {
@@ -35,8 +39,8 @@ func (c Client) connect(ctx context.Context) (net.Conn, error) {
 			return conn, nil
 		case c.Executable == "":
 			return nil, ErrNotRunning
-		case exited == nil && !c.locked():
-			if exited, err = proc.Detach(c.Executable, []string{"daemon", "run", "--on-demand"}, c.daemonEnviron()); err != nil {
+		case exited == nil && !c.Locked():
+			if exited, err = c.start(); err != nil {
 				return nil, fmt.Errorf("starting the daemon: %w", err)
 			}
 		}
@@ -49,6 +53,21 @@ func (c Client) connect(ctx context.Context) (net.Conn, error) {
 			return nil, fmt.Errorf("the daemon did not start in time: %w", ctx.Err())
 		case <-time.After(pollInterval):
 		}
+	}
+}
+
+func (c Client) start() (exited <-chan error, err error) {
+	return proc.Detach(c.Executable, []string{"daemon", "run", "--on-demand"}, c.daemonEnviron())
+}
+
+// succeeded is set by the first attempt: the program on disk may no longer be this one.
+var succeeded atomic.Bool
+
+// succeed starts a daemon to take over from one of an earlier release. Its
+// caller has been answered, and does not wait for that.
+func (c Client) succeed(release string) {
+	if c.Executable != "" && buildinfo.Older(release, buildinfo.Release) && !succeeded.Swap(true) {
+		_, _ = c.start() // until then the earlier one serves
 	}
 }
 
@@ -73,8 +92,8 @@ func (c Client) startError() error {
 	return fmt.Errorf("the daemon cannot start; is %s writable? `meanwhile daemon run` shows the cause", c.Home.State)
 }
 
-// locked reports whether a daemon is starting, running or stopping.
-func (c Client) locked() bool {
+// Locked reports whether a daemon is starting, running or stopping.
+func (c Client) Locked() bool {
 	lock := flock.New(c.Home.DaemonLock(), flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()
 	free, err := lock.TryRLock()
@@ -87,7 +106,7 @@ func (c Client) Stop(ctx context.Context) error {
 		return err
 	}
 	// A hook may start the next daemon at once, which is as good as an exit.
-	for c.locked() {
+	for c.Locked() {
 		if _, err := c.Status(ctx); err == nil {
 			break
 		}
