@@ -1,4 +1,4 @@
-.PHONY: build test lint lint-js api api-baseline cross e2e e2e-all
+.PHONY: build test lint lint-js api api-baseline cross e2e e2e-all race fuzz bench dist
 
 build:
 	go build -o bin/meanwhile ./cmd/meanwhile
@@ -29,3 +29,19 @@ e2e:
 
 e2e-all:
 	scripts/e2e -run '$(RUN)'
+
+race:
+	go test -race ./...
+
+# FUZZTIME is for each target.
+fuzz:
+	scripts/fuzz
+
+# Built without cgo, as the release is.
+bench:
+	CGO_ENABLED=0 go run ./bench
+	scripts/need tmux npm
+	CGO_ENABLED=0 go test -tags e2e ./e2e -run '^$$' -bench ClaudeCalls -benchtime 7x
+
+dist:
+	scripts/dist

@@ -17,7 +17,7 @@ import (
 	"github.com/meanwhile/meanwhile/internal/scripted"
 )
 
-func equal(t *testing.T, what string, got, want any) {
+func equal(t testing.TB, what string, got, want any) {
 	t.Helper()
 	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(meanwhile.Report{}, "At"), cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
@@ -164,7 +164,7 @@ func TestGuardHoldsWithoutTheDaemon(t *testing.T) {
 			"killed": func(w *world) { w.signalDaemon(syscall.SIGKILL) },
 			"killed and unable to start": func(w *world) {
 				w.signalDaemon(syscall.SIGKILL)
-				journal := w.daemon.Home.Path("journal.db")
+				journal := w.daemon.Home.Journal()
 				must(w.t, os.Remove(journal))
 				must(w.t, os.Mkdir(journal, 0o700))
 			},

@@ -34,7 +34,7 @@ const (
 
 // world is one throwaway home with a project, a model server and a daemon.
 type world struct {
-	t       *testing.T
+	t       testing.TB
 	h       *harness
 	home    string
 	project string
@@ -42,9 +42,11 @@ type world struct {
 	script  scripted.Script
 	model   *scripted.Server
 	daemon  wire.Client
+	// enter, if set, precedes each command, and takes it into other namespaces.
+	enter []string
 }
 
-func newWorld(t *testing.T, h *harness, script scripted.Script) *world {
+func newWorld(t testing.TB, h *harness, script scripted.Script) *world {
 	t.Helper()
 	// Not t.TempDir, whose long name would not fit a socket's.
 	root, err := os.MkdirTemp("", "mw")
@@ -76,7 +78,7 @@ func newWorld(t *testing.T, h *harness, script scripted.Script) *world {
 	return w
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -122,7 +124,7 @@ func (w *world) release(name string) { w.write(name+".released", "") }
 
 // command returns a command with the world's environment and no other.
 func (w *world) command(program string, args ...string) *exec.Cmd {
-	cmd := exec.Command("/usr/bin/env", append([]string{program}, args...)...)
+	cmd := exec.Command("/usr/bin/env", slices.Concat(w.enter, []string{program}, args)...)
 	cmd.Dir, cmd.Env = w.project, w.env
 	return cmd
 }
