@@ -59,13 +59,10 @@ func (s *Store) Since(after int64, limit int) ([]history.Entry, error) {
 	return entries, err
 }
 
-// LastSeq is the Seq of the latest entry.
-func (s *Store) LastSeq() (int64, error) {
-	last, err := query[int64](s, `SELECT coalesce(max(seq), 0) FROM history`)
-	if err != nil {
-		return 0, err
-	}
-	return last[0], nil
+// LastSeq is the Seq of the latest entry that has been folded.
+func (s *Store) LastSeq() (seq int64, err error) {
+	err = s.db.QueryRow(`SELECT coalesce(max(seq), 0) FROM history`).Scan(&seq)
+	return seq, err
 }
 
 // Cursor returns how far a reader of Since had got, and false if it never said.
