@@ -4,6 +4,7 @@ import (
 	"context"
 	"log"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -24,7 +25,11 @@ func TestMain(m *testing.M) {
 	os.Clearenv()
 	os.Setenv("MEANWHILE_HOME", dir)
 	os.Setenv("TMPDIR", dir)
+	defer serve(dir)()
+	m.Run()
+}
 
+func serve(dir string) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	ready, exited := make(chan struct{}), make(chan struct{})
 	go func() {
@@ -34,9 +39,10 @@ func TestMain(m *testing.M) {
 		}
 	}()
 	<-ready
-	m.Run()
-	cancel()
-	<-exited
+	return func() {
+		cancel()
+		<-exited
+	}
 }
 
 func TestWithoutADaemonAnEventIsSpooled(t *testing.T) {
@@ -49,5 +55,29 @@ func TestWithoutADaemonAnEventIsSpooled(t *testing.T) {
 	directives, err := c.Send(t.Context(), meanwhile.Event{Agent: "a", Kind: meanwhile.KindBoundary})
 	if n := spool.Len(home.Under(dir).Spool()); err == nil || len(directives) > 0 || n != 1 {
 		t.Errorf("got %v, %v and %d spooled files", directives, err, n)
+	}
+}
+
+func TestACommandReachesTheAgentThatItNames(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("MEANWHILE_HOME", dir)
+	defer serve(dir)()
+	c, err := client.New()
+	if err != nil {
+		t.Fatal(err)
+	}
+	send := func(kind meanwhile.Kind) []meanwhile.Directive {
+		directives, err := c.Send(t.Context(), meanwhile.Event{Agent: "steered", Kind: kind, Parent: "nobody", Name: "writer"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return directives
+	}
+	send(meanwhile.KindStart)
+	if err := c.Command(t.Context(), "writer", meanwhile.CommandSteer, "Only fix the typo."); err != nil {
+		t.Fatal(err)
+	}
+	if got := send(meanwhile.KindBoundary); len(got) != 1 || !strings.Contains(got[0].Text, "Only fix the typo.") {
+		t.Errorf("the boundary drew %v", got)
 	}
 }

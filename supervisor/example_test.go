@@ -48,3 +48,17 @@ func ExampleSupervisor_Handle_refused() {
 	fmt.Println(err)
 	// Output: the event has no "agent"
 }
+
+// A person's command leaves with the agent's next boundary.
+func ExampleSupervisor_Command() {
+	s := supervisor.New()
+	_, _ = s.Handle(meanwhile.Event{Agent: "c1", Kind: meanwhile.KindStart, Parent: "main"})
+	fmt.Println(s.Command("c1", meanwhile.CommandSteer, ""))
+	fmt.Println(s.Command("c1", meanwhile.CommandStop, ""))
+	directives, _ := s.Handle(meanwhile.Event{Agent: "c1", Kind: meanwhile.KindBoundary})
+	fmt.Println(directives[0].Kind)
+	// Output:
+	// a steer needs a message, and no other command takes one
+	// <nil>
+	// stop
+}

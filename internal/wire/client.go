@@ -2,7 +2,6 @@ package wire
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -43,16 +42,17 @@ type Query struct {
 
 // Send delivers events, and returns their replies once they are committed.
 func (c Client) Send(ctx context.Context, events []event.Event) ([]meanwhile.Reply, error) {
-	var body bytes.Buffer
+	var body []byte
 	replies := make([]meanwhile.Reply, len(events))
 	into := make([]any, len(events))
 	for i := range events {
-		if err := json.NewEncoder(&body).Encode(&events[i]); err != nil {
+		line, err := event.Encode(&events[i])
+		if err != nil {
 			return nil, err
 		}
-		into[i] = &replies[i]
+		body, into[i] = append(append(body, line...), '\n'), &replies[i]
 	}
-	if err := c.do(ctx, http.MethodPost, Events, body.Bytes(), into...); err != nil {
+	if err := c.do(ctx, http.MethodPost, Events, body, into...); err != nil {
 		return nil, err
 	}
 	return replies, nil
