@@ -162,11 +162,23 @@ func (m *Machine) Undelivered(now Stamp, agent, eventID string) {
 	}
 	defer m.touch(a)
 	m.takeBack(a, eventID)
-	if a.Checkin.Stage != meanwhile.CheckinAsked || a.Checkin.AskedBy != eventID {
+	c := &a.Checkin
+	if c.AskedBy != eventID {
 		return
 	}
-	c := &a.Checkin
-	c.Stage, c.AskedAt, c.AskedBy, c.Armed = meanwhile.CheckinDue, time.Time{}, "", false
+	// An ending or a report may have settled the reminder in the meantime.
+	switch {
+	case c.Stage == meanwhile.CheckinAsked:
+		c.Stage = meanwhile.CheckinDue
+	case c.Stage == meanwhile.CheckinAnswered:
+		c.Stage = meanwhile.CheckinNotDue
+		c.AnsweredCount--
+	case c.Misses > 0:
+		c.Stage, c.Reason = meanwhile.CheckinNotDue, ""
+		c.Misses--
+		a.Tally.Unanswered--
+	}
+	c.AskedAt, c.AskedBy, c.Armed = time.Time{}, "", false
 	c.AskedCount--
 	m.record(a, history.Entry{Kind: history.Undelivered, Reason: "timeout"})
 }

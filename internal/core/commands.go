@@ -13,6 +13,7 @@ import (
 )
 
 // maxCommands is how many commands an agent keeps, and how many may wait.
+// An ask and a stop are taken beyond it.
 const maxCommands = 5
 
 type command struct {
@@ -40,13 +41,18 @@ func (m *Machine) Request(now Stamp, agent string, kind meanwhile.CommandKind, m
 	if kind != meanwhile.CommandSteer && a.waiting(kind) != nil {
 		return nil
 	}
-	if len(a.Commands) >= maxCommands {
-		i := slices.IndexFunc(a.Commands, func(c *command) bool { return !c.waits() })
-		if i < 0 && kind == meanwhile.CommandSteer {
-			return fmt.Errorf("%d commands already wait for that agent's next boundary", maxCommands)
-		} else if i >= 0 {
-			a.Commands = slices.Delete(a.Commands, i, i+1)
+	waiting := 0
+	for _, c := range a.Commands {
+		if c.waits() {
+			waiting++
 		}
+	}
+	if kind == meanwhile.CommandSteer && waiting >= maxCommands {
+		return fmt.Errorf("%d commands already wait for that agent's next boundary", maxCommands)
+	}
+	for len(a.Commands) >= max(maxCommands, waiting+1) {
+		i := slices.IndexFunc(a.Commands, func(c *command) bool { return !c.waits() })
+		a.Commands = slices.Delete(a.Commands, i, i+1)
 	}
 	c := &command{Command: meanwhile.Command{Kind: kind, Text: shown, RequestedAt: m.wall}, Scrubbed: shown != message, message: message}
 	a.Commands = append(a.Commands, c)
@@ -147,23 +153,30 @@ func (m *Machine) takeSteers(a *Agent, e *event.Event) (directives []meanwhile.D
 	return directives
 }
 
-// takeBack makes whatever the given event carried wait again.
+// takeBack makes whatever the given event carried wait again, or expire if it
+// has missed its chance since.
 func (m *Machine) takeBack(a *Agent, eventID string) {
 	for _, c := range a.Commands {
-		if c.By != eventID || !a.live() {
+		if c.By != eventID {
 			continue
 		}
 		c.By = ""
-		if c.Scrubbed && c.message == "" {
+		switch {
+		case !a.live():
+			m.setCommand(a, c, meanwhile.CommandExpired, string(a.Outcome))
+		case a.Turn.Over:
+			m.setCommand(a, c, meanwhile.CommandExpired, "idle")
+		case c.Scrubbed && c.message == "":
 			m.setCommand(a, c, meanwhile.CommandExpired, "restart")
-			continue
+		default:
+			m.setCommand(a, c, meanwhile.CommandRequested, "")
 		}
-		m.setCommand(a, c, meanwhile.CommandRequested, "")
-		if p := m.agents[a.Parent]; c.Kind == meanwhile.CommandStop && p != nil {
-			p.Notices = slices.DeleteFunc(p.Notices, func(n notice) bool { return n.Text == checkin.StoppedNote(a.displayName(), a.Label) })
-			m.markDirty(p)
+		if c.Kind == meanwhile.CommandStop {
+			a.Turn.Stopping = false
+			if p := m.agents[a.Parent]; p != nil {
+				m.retract(p, checkin.StoppedNote(a.displayName(), a.Label))
+			}
 		}
-		a.Turn.Stopping = false
 	}
 	for i := range a.Notices {
 		if a.Notices[i].By == eventID {

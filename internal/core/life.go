@@ -58,8 +58,8 @@ func (m *Machine) start(a *Agent, e *event.Event) {
 		m.reopen(a)
 		a.Tracking.File.Told = false
 	case a.Turn.Over, announced && a.Parent == "":
+		m.closeCalls(a)
 		m.closeCycle(a, "new-turn")
-		m.giveInput(a)
 		a.Turn = turn{tools: tools{Ended: a.Turn.Ended}}
 		a.Checkin.From = a.Checkin.quiet(m.now())
 		a.Checkin.Explained = a.Checkin.From

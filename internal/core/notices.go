@@ -22,9 +22,19 @@ type notice struct {
 }
 
 func (m *Machine) notify(a *Agent, n notice) {
-	a.Notices = slices.DeleteFunc(a.Notices, func(n notice) bool { return n.By != "" })
 	a.Notices = append(a.Notices[max(0, len(a.Notices)-maxNotices+1):], n)
 	m.markDirty(a)
+}
+
+// retract removes only the newest notice with a text, since siblings may share a name.
+func (m *Machine) retract(a *Agent, text string) {
+	for i, n := range slices.Backward(a.Notices) {
+		if n.Text == text {
+			a.Notices = slices.Delete(a.Notices, i, i+1)
+			m.markDirty(a)
+			return
+		}
+	}
 }
 
 // TakeNotes returns the notes that wait for e's agent, if e can carry them.
