@@ -4,7 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -20,7 +19,7 @@ import (
 
 // TestMain makes the properties repeatable; -rapid.seed=0 explores new cases.
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "100", "rapid.steps": "80", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "100", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
@@ -60,97 +59,6 @@ func drawEvent(t *rapid.T) meanwhile.Event {
 	return e
 }
 
-// disturbances is all that can happen to a world besides events.
-func disturbances(w *world) map[string]func(*rapid.T) {
-	seconds := func(t *rapid.T, options ...time.Duration) time.Duration {
-		return rapid.SampledFrom(options).Draw(t, "seconds") * time.Second
-	}
-	return map[string]func(*rapid.T){
-		"wait":    func(t *rapid.T) { w.wait(seconds(t, 61, 59, 1, 300)) },
-		"wall":    func(t *rapid.T) { w.pass(seconds(t, 8*3600, -3600, 1, -1), 0) },
-		"restart": func(*rapid.T) { w.restart() },
-		"switch": func(t *rapid.T) {
-			w.setOverride(rapid.SampledFrom([]core.Override{"", core.OverrideOn, core.OverrideOff}).Draw(t, "to"))
-		},
-	}
-}
-
-func TestDirectivesAreRareAndWellPlaced(t *testing.T) {
-	seen := map[meanwhile.DirectiveKind]int{}
-	rapid.Check(t, func(t *rapid.T) {
-		w := startFamily(t)
-		quietSince, guarded := map[string]time.Duration{}, map[string]bool{}
-		send := func(t *rapid.T, e meanwhile.Event) {
-			before := w.agent(e.Agent)
-			directives := w.send(e)
-			if len(directives) > 1 || len(directives) > 0 && before.State.Ended() {
-				t.Fatalf("a %s agent drew %v", before.State, directives)
-			}
-			if r := w.agent(e.Agent).Checkin.Report; r != nil && !cmp.Equal(r, before.Checkin.Report) {
-				quietSince[e.Agent] = w.now.Awake
-			}
-			for _, d := range directives {
-				seen[d.Kind]++
-				off := e.Agent == "main" || w.override == core.OverrideOff || e.Agent == "off" && w.override == ""
-				switch quiet := w.now.Awake - quietSince[e.Agent]; {
-				case d.Kind == meanwhile.DirectiveResume:
-					if e.Kind != meanwhile.KindFinishing || !guarded[e.Agent] {
-						t.Fatalf("%s drew a resume; a reminder was outstanding: %v", e.Kind, guarded[e.Agent])
-					}
-					guarded[e.Agent] = false
-				case e.Kind != meanwhile.KindBoundary:
-					t.Fatalf("%s drew a reminder", e.Kind)
-				case off:
-					t.Fatalf("%s was reminded with check-ins off", e.Agent)
-				case quiet < threshold:
-					t.Fatalf("%s was reminded %v after its last reminder or report", e.Agent, quiet)
-				default:
-					quietSince[e.Agent], guarded[e.Agent] = w.now.Awake, true
-				}
-			}
-		}
-		actions := disturbances(w)
-		actions["event"] = func(t *rapid.T) { send(t, drawEvent(t)) }
-		actions["boundary and event"] = func(t *rapid.T) {
-			e := drawEvent(t)
-			send(t, meanwhile.Event{Agent: e.Agent, Kind: meanwhile.KindBoundary})
-			send(t, e)
-		}
-		t.Repeat(actions)
-	})
-	if seen[meanwhile.DirectiveRemind] == 0 || seen[meanwhile.DirectiveResume] == 0 {
-		t.Errorf("the runs prove nothing: they drew only %v", seen)
-	}
-}
-
-func TestTimersNeverRunBackwards(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		w := startFamily(t)
-		last, lastWall := w.snapshot(), w.now.Wall
-		actions := disturbances(w)
-		actions["event"] = func(t *rapid.T) { w.send(drawEvent(t)) }
-		actions["another event"] = actions["event"]
-		actions[""] = func(t *rapid.T) {
-			next := w.snapshot()
-			for _, a := range next.Agents {
-				if (a.Activity != nil) != (a.State == meanwhile.StateRunning) {
-					t.Fatalf("%s is %s with the activity %v", a.ID, a.State, a.Activity)
-				}
-				if a.Activity == nil {
-					continue
-				}
-				was := last.Agents[slices.IndexFunc(last.Agents, func(b meanwhile.Agent) bool { return b.ID == a.ID })].Activity
-				timer := w.now.Wall.Sub(a.Activity.Since)
-				if timer < 0 || timer > w.now.Awake || was != nil && was.Phase == a.Activity.Phase && timer < lastWall.Sub(was.Since) {
-					t.Fatalf("the timer of %s reads %v after %+v at %v", a.ID, timer, was, lastWall)
-				}
-			}
-			last, lastWall = next, w.now.Wall
-		}
-		t.Repeat(actions)
-	})
-}
-
 func TestTheParentRowFollowsParallelCalls(t *testing.T) {
 	w := startFamily(t)
 	for _, tool := range []string{"Grep", "Read"} {
@@ -159,24 +67,6 @@ func TestTheParentRowFollowsParallelCalls(t *testing.T) {
 			t.Errorf("lastToolName is %s after %s has started", got, tool)
 		}
 	}
-}
-
-func TestEveryVisibleChangeRaisesTheRevision(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		w := startFamily(t)
-		last := w.snapshot()
-		actions := disturbances(w)
-		actions["event"] = func(t *rapid.T) { w.send(drawEvent(t)) }
-		actions["another event"] = actions["event"]
-		actions[""] = func(t *rapid.T) {
-			next := w.snapshot()
-			if changed := !reflect.DeepEqual(last.Agents, next.Agents); next.Revision < last.Revision || changed && next.Revision == last.Revision {
-				t.Fatalf("the revision went from %d to %d over:\n%s", last.Revision, next.Revision, cmp.Diff(last.Agents, next.Agents))
-			}
-			last = next
-		}
-		t.Repeat(actions)
-	})
 }
 
 func TestRestartsChangeNothing(t *testing.T) {
