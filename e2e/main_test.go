@@ -6,12 +6,14 @@ package e2e
 
 import (
 	"cmp"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -38,15 +40,45 @@ func run(m *testing.M) int {
 		fmt.Println("these tests need tmux")
 		return 1
 	}
+	flag.Parse()
 	for _, h := range slices.Concat(harnesses, []*harness{piOldest}) {
-		install := exec.Command("../scripts/tool", cmp.Or(h.tool, h.name))
-		install.Stderr = os.Stderr
-		out, err := install.Output()
-		if err != nil {
-			fmt.Printf("installing %s: %v\n", h.name, err)
+		if err := provide(h); err != nil {
+			fmt.Println(err)
 			return 1
 		}
-		h.dir = strings.TrimSpace(string(out))
 	}
 	return m.Run()
+}
+
+// provide installs a harness. A full run does so before any scenario is being
+// timed; a run of chosen tests leaves it to the first world that has the harness.
+func provide(h *harness) (err error) {
+	name := cmp.Or(h.tool, h.name)
+	if flag.Lookup("test.run").Value.String() == "" {
+		h.dir, err = tool(name)
+		return err
+	}
+	install, setUp := sync.OnceValues(func() (string, error) { return tool(name) }), h.setUp
+	h.setUp = func(w *world) {
+		_, err := install()
+		must(w.t, err)
+		setUp(w)
+	}
+	h.dir, err = tool("--where", name)
+	return err
+}
+
+// installing keeps installs apart, since several share one Node.
+var installing sync.Mutex
+
+func tool(args ...string) (dir string, err error) {
+	installing.Lock()
+	defer installing.Unlock()
+	cmd := exec.Command("../scripts/tool", args...)
+	cmd.Stderr = os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", cmd, err)
+	}
+	return strings.TrimSpace(string(out)), nil
 }

@@ -31,7 +31,7 @@ func Main(args []string) int {
 			return 0
 		}
 	}
-	root := newRoot()
+	root := NewRoot()
 	root.SetArgs(args)
 	if err := root.ExecuteContext(context.Background()); err != nil {
 		warn(os.Stderr, err)
@@ -49,7 +49,8 @@ func warn(w io.Writer, err error) {
 	}
 }
 
-func newRoot() *cobra.Command {
+// NewRoot returns the tree of commands. The man page is made from it too.
+func NewRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "meanwhile",
 		Short: "See what your coding agents and their subagents are doing, and why",
