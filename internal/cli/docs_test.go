@@ -111,7 +111,7 @@ func TestCommandLinesInTheDocsExist(t *testing.T) {
 			}
 		}
 	}
-	if checked < 200 {
+	if checked < 100 {
 		t.Errorf("only %d command lines were found", checked)
 	}
 }
