@@ -322,7 +322,8 @@ func (a *actor) work(then meanwhile.Kind) meanwhile.State {
 			if a.post(last); !a.told(meanwhile.DirectiveResume) {
 				return meanwhile.StateDone
 			}
-			a.state = meanwhile.StateRunning
+			// Some give the same answer again, and must then be let go.
+			a.state, reminded = meanwhile.StateRunning, s.percent(25)
 			continue
 		}
 		a.callTools()
