@@ -5,6 +5,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"log"
 	"os"
@@ -17,7 +18,9 @@ import (
 	"github.com/meanwhile/meanwhile/internal/cli"
 )
 
-const head = `.TH MEANWHILE 1 %s "meanwhile %s" "User Commands"
+// HY keeps groff from hyphenating the names of variables.
+const head = `.nr HY 0
+.TH MEANWHILE 1 %s "meanwhile %s" "User Commands"
 .nh
 .ad l
 .SH NAME
@@ -80,10 +83,14 @@ func command(cmd *cobra.Command) {
 	if !cmd.IsAvailableCommand() {
 		return
 	}
-	fmt.Printf(".SS \"%s\"\n%s.\n", escape(cmd.UseLine()), escape(cmd.Short))
-	prose(cmd.Long)
+	fmt.Printf(".SS \"%s\"\n", escape(cmd.UseLine()))
+	prose(cmp.Or(cmd.Long, cmd.Short+"."))
 	cmd.LocalFlags().VisitAll(option)
 	verbatim(cmd.Example)
+	// Cobra's help for each shell is Markdown, about files that a release includes.
+	if cmd.Name() == "completion" {
+		return
+	}
 	for _, sub := range cmd.Commands() {
 		command(sub)
 	}
@@ -110,7 +117,7 @@ func option(f *pflag.Flag) {
 func prose(text string) {
 	for paragraph := range strings.SplitSeq(text, "\n\n") {
 		switch paragraph = strings.Trim(paragraph, "\n"); {
-		case strings.Contains(paragraph, "  ") || strings.Contains(paragraph, "\t"):
+		case strings.Contains(paragraph, "  "):
 			verbatim(paragraph)
 		case paragraph != "":
 			fmt.Printf(".PP\n%s\n", escape(paragraph))
@@ -120,7 +127,7 @@ func prose(text string) {
 
 func verbatim(text string) {
 	if text != "" {
-		fmt.Printf(".PP\n.EX\n%s\n.EE\n", escape(strings.ReplaceAll(text, "\t", "  ")))
+		fmt.Printf(".PP\n.EX\n%s\n.EE\n", escape(text))
 	}
 }
 
