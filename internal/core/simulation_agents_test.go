@@ -315,7 +315,7 @@ func (a *actor) work(then meanwhile.Kind) meanwhile.State {
 		case s.percent(5):
 			a.post(a.prose(meanwhile.KindText))
 		}
-		if reminded = false; last != nil {
+		if last != nil {
 			if a.tree.hooked {
 				last.Then, a.state = then, ""
 			}
