@@ -2,9 +2,7 @@ package daemon
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"strconv"
@@ -12,13 +10,8 @@ import (
 	"github.com/meanwhile/meanwhile/internal/buildinfo"
 	"github.com/meanwhile/meanwhile/internal/config"
 	"github.com/meanwhile/meanwhile/internal/core"
-	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/proc"
-	"github.com/meanwhile/meanwhile/internal/spool"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
-
-const maxRequestSize = 8 * event.MaxSize
 
 func (d *daemon) routes() http.Handler {
 	mux := http.NewServeMux()
@@ -35,57 +28,11 @@ func (d *daemon) routes() http.Handler {
 		d.requests.Add(1)
 		d.serving.Add(1)
 		defer d.serving.Add(-1)
+		w.Header().Set(wire.ReleaseHeader, d.Release)
 		// What was spooled came before this request.
 		d.drainSpool()
 		mux.ServeHTTP(w, r)
 	})
-}
-
-func (d *daemon) drainSpool() {
-	d.spoolMu.Lock()
-	defer d.spoolMu.Unlock()
-	err := spool.Drain(d.Home.Spool(), func(events []event.Event) error {
-		_, err := d.engine.Handle(events)
-		return err
-	})
-	if err != nil {
-		d.Home.Logf("daemon: %v", err)
-	}
-}
-
-func (d *daemon) postEvents(w http.ResponseWriter, r *http.Request) {
-	var events []event.Event
-	var refusals []error
-	for dec := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestSize)); ; {
-		var raw json.RawMessage
-		if err := dec.Decode(&raw); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			http.Error(w, "the body must be JSON events of at most 1 MiB each and 8 MiB in all", http.StatusBadRequest)
-			return
-		}
-		var e event.Event
-		err := event.Decode(raw, &e)
-		if err != nil {
-			e = event.Event{} // which the engine refuses as well
-		}
-		if e.PID > 0 && e.PIDStart == 0 {
-			e.PIDStart, _ = proc.Start(e.PID)
-		}
-		events, refusals = append(events, e), append(refusals, err)
-	}
-	replies, err := d.engine.HandleContext(r.Context(), events)
-	if err != nil {
-		d.Home.Logf("daemon: %v", err)
-		http.Error(w, err.Error(), http.StatusServiceUnavailable)
-		return
-	}
-	for i, reply := range replies {
-		if refusals[i] != nil {
-			reply.Error = refusals[i].Error()
-		}
-		writeJSON(w, reply)
-	}
 }
 
 func (d *daemon) getSnapshot(w http.ResponseWriter, r *http.Request) {
@@ -111,7 +58,7 @@ func (d *daemon) postCheckins(w http.ResponseWriter, _ *http.Request) {
 }
 
 func (d *daemon) getStatus(w http.ResponseWriter, _ *http.Request) {
-	status := wire.Status{PID: os.Getpid(), Version: buildinfo.Version(), StartedAt: d.startedAt, Fleet: d.fleet.Load()}
+	status := wire.Status{PID: os.Getpid(), Version: buildinfo.Version(), Release: d.Release, StartedAt: d.startedAt, Fleet: d.fleet.Load()}
 	_ = d.engine.Do(func(m *core.Machine, _ core.Stamp) { status.Agents = m.Live() })
 	writeJSON(w, status)
 }
