@@ -21,7 +21,10 @@ func (m *Machine) Processes() []Process {
 	var processes []Process
 	seen := map[Process]bool{}
 	for _, a := range m.agents {
-		if p := (Process{a.PID, a.PIDStart}); a.live() && a.PID != 0 && !seen[p] {
+		if !a.live() {
+			continue
+		}
+		if p := m.processOf(a); p.PID != 0 && !seen[p] {
 			seen[p] = true
 			processes = append(processes, p)
 		}
@@ -29,10 +32,19 @@ func (m *Machine) Processes() []Process {
 	return processes
 }
 
+// processOf looks to the ancestors of an agent whose events all overtook the
+// start that named their process.
+func (m *Machine) processOf(a *Agent) Process {
+	for a.PID == 0 && m.agents[a.Parent] != nil {
+		a = m.agents[a.Parent]
+	}
+	return Process{a.PID, a.PIDStart}
+}
+
 // Lose ends the agents of a process that has gone.
 func (m *Machine) Lose(now Stamp, p Process) {
 	m.Tick(now)
-	for _, a := range m.sorted(func(a *Agent) bool { return a.PID == p.PID && a.PIDStart == p.Start }) {
+	for _, a := range m.sorted(func(a *Agent) bool { return m.processOf(a) == p }) {
 		if a.live() {
 			m.end(a, ending{outcome: meanwhile.StateLost, presumed: true, at: m.wall})
 		}

@@ -274,4 +274,5 @@ func (s *simulation) watch() {
 		}
 	}
 	s.checkNoGhosts()
+	s.checkFilter()
 }

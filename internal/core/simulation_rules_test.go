@@ -174,6 +174,24 @@ func (s *simulation) checkRestart(had meanwhile.Snapshot) {
 	}
 }
 
+// checkFilter holds the snapshot of one agent's subtree to the whole.
+func (s *simulation) checkFilter() {
+	if len(s.model.view.Agents) == 0 {
+		return
+	}
+	root, all := pick(s, s.model.view.Agents...).ID, s.percent(50)
+	want := slices.DeleteFunc(slices.Clone(s.model.view.Agents), func(v meanwhile.Agent) bool {
+		above := &v
+		for above != nil && above.ID != root {
+			above = find(s.model.view, above.Parent)
+		}
+		return above == nil || !all && !live(&v)
+	})
+	if got := s.engine.Snapshot(core.Filter{All: all, Tree: root}).Agents; !reflect.DeepEqual(got, want) {
+		s.require(false, "the tree of %s (-want +got):\n%s", root, cmp.Diff(want, got))
+	}
+}
+
 // checkBounds holds that no list in a stored agent grows with its age.
 func (s *simulation) checkBounds() {
 	const longest = 32
