@@ -115,12 +115,14 @@ func option(f *pflag.Flag) {
 
 // prose fills each paragraph, unless its layout carries meaning.
 func prose(text string) {
-	for paragraph := range strings.SplitSeq(text, "\n\n") {
-		switch paragraph = strings.Trim(paragraph, "\n"); {
+	for i, paragraph := range strings.Split(strings.TrimSpace(text), "\n\n") {
+		switch {
 		case strings.Contains(paragraph, "  "):
 			verbatim(paragraph)
-		case paragraph != "":
+		case i > 0:
 			fmt.Printf(".PP\n%s\n", escape(paragraph))
+		case paragraph != "": // its heading has begun it
+			fmt.Println(escape(paragraph))
 		}
 	}
 }
