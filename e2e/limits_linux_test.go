@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net"
@@ -55,7 +56,8 @@ func TestEachLimitIsRefusedByNameUnderAMemoryCap(t *testing.T) {
 	must(t, err)
 	socket, err := w.daemon.Home.Socket()
 	must(t, err)
-	client := http.Client{Transport: &http.Transport{Dial: func(string, string) (net.Conn, error) { return net.Dial("unix", socket) }}}
+	dial := func(context.Context, string, string) (net.Conn, error) { return net.Dial("unix", socket) }
+	client := http.Client{Transport: &http.Transport{DialContext: dial}}
 	resp, err := client.Post("http://meanwhile"+wire.Events, "", strings.NewReader(strings.Repeat("{}", 3<<20)))
 	must(t, err)
 	var refusal strings.Builder

@@ -69,7 +69,7 @@ func newLine() *cobra.Command {
 		Short: "Print one row, for tmux or a prompt",
 		Long: `Print one row that sums up every agent, or the row of one. It prints nothing
 when there is nothing to say, and never starts the daemon.`,
-		Example: `  tmux set -g status-right '#(meanwhile line --width 60)' \; set -g status-interval 1
+		Example: `  tmux set -g status-right '#(meanwhile line --width 60)' \; set -g status-right-length 60 \; set -g status-interval 1
   meanwhile line --agent a5c24aba
   echo '{"phase":"compacting","reason":"threshold"}' | meanwhile line --activity -`,
 		Args: cobra.NoArgs,

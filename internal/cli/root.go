@@ -21,6 +21,7 @@ import (
 func Main(args []string) int {
 	// These run on every tool call or every second, and must exit 0 whatever
 	// their arguments, so they go round the command parser.
+	var root *cobra.Command
 	if len(args) > 0 && !slices.Contains(args, "--help") && !slices.Contains(args, "-h") {
 		switch args[0] {
 		case "hook":
@@ -29,9 +30,15 @@ func Main(args []string) int {
 		case "status-line":
 			runStatusLine(args[1:])
 			return 0
+		case "line": // as frequent, so it is spared the making of the other commands
+			root = newBareRoot()
+			root.CompletionOptions.DisableDefaultCmd = true
+			root.AddCommand(newLine())
 		}
 	}
-	root := NewRoot()
+	if root == nil {
+		root = NewRoot()
+	}
 	root.SetArgs(args)
 	if err := root.ExecuteContext(context.Background()); err != nil {
 		warn(os.Stderr, err)
@@ -49,8 +56,7 @@ func warn(w io.Writer, err error) {
 	}
 }
 
-// NewRoot returns the tree of commands. The man page is made from it too.
-func NewRoot() *cobra.Command {
+func newBareRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "meanwhile",
 		Short: "See what your coding agents and their subagents are doing, and why",
@@ -65,6 +71,12 @@ func NewRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
+	return root
+}
+
+// NewRoot returns the tree of commands. The man page is made from it too.
+func NewRoot() *cobra.Command {
+	root := newBareRoot()
 	for _, group := range []struct {
 		title    string
 		commands []*cobra.Command

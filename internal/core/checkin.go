@@ -41,7 +41,7 @@ type cycle struct {
 	MissedAt time.Time `json:"missedAt,omitzero"`
 
 	AskedAt       time.Time `json:"askedAt,omitzero"`
-	AskedBy       string    `json:"askedBy,omitempty"` // the id of the boundary that carried it
+	AskedBy       string    `json:"askedBy,omitempty"` // the Carrier of its boundary
 	Boundaries    int       `json:"boundaries,omitempty"`
 	AskedCount    int       `json:"askedCount,omitempty"`
 	AnsweredCount int       `json:"answeredCount,omitempty"`
@@ -135,7 +135,7 @@ func (m *Machine) remind(a *Agent, e *event.Event) []meanwhile.Directive {
 	}
 	m.record(a, history.Entry{Kind: history.Remind, Reason: reason})
 	c.Stage, c.Reason, c.From = meanwhile.CheckinAsked, "", c.quiet(m.now())
-	c.AskedAt, c.AskedBy, c.Boundaries, c.Armed = m.wall, e.EventID, 0, true
+	c.AskedAt, c.AskedBy, c.Boundaries, c.Armed = m.wall, e.Carrier(), 0, true
 	c.AskedCount++
 	return []meanwhile.Directive{{Kind: meanwhile.DirectiveRemind, Text: checkin.Reminder(e.Channel)}}
 }
@@ -152,18 +152,18 @@ func (a *Agent) withhold(e *event.Event) string {
 	return ""
 }
 
-// Undelivered takes back whatever was drawn by the given event, whose sender
+// Undelivered takes back whatever was drawn by the event with this Carrier, whose sender
 // turns out to have stopped waiting before the reply came.
-func (m *Machine) Undelivered(now Stamp, agent, eventID string) {
+func (m *Machine) Undelivered(now Stamp, agent, carrier string) {
 	m.Tick(now)
 	a := m.agents[agent]
 	if a == nil {
 		return
 	}
 	defer m.touch(a)
-	m.takeBack(a, eventID)
+	m.takeBack(a, carrier)
 	c := &a.Checkin
-	if c.AskedBy != eventID {
+	if c.AskedBy != carrier {
 		return
 	}
 	// An ending or a report may have settled the reminder in the meantime.

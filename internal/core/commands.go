@@ -18,7 +18,7 @@ const maxCommands = 5
 
 type command struct {
 	meanwhile.Command
-	// By is the id of the event that carried it.
+	// By is the Carrier of the event that took it.
 	By string `json:"by,omitempty"`
 	// Scrubbed says that Text is less than the message, which is never stored.
 	Scrubbed bool `json:"scrubbed,omitempty"`
@@ -102,7 +102,7 @@ func (m *Machine) setCommand(a *Agent, c *command, state meanwhile.CommandState,
 }
 
 func (m *Machine) deliver(a *Agent, c *command, e *event.Event) {
-	c.By = e.EventID
+	c.By = e.Carrier()
 	m.setCommand(a, c, meanwhile.CommandDelivered, "")
 }
 
@@ -155,9 +155,9 @@ func (m *Machine) takeSteers(a *Agent, e *event.Event) (directives []meanwhile.D
 
 // takeBack makes whatever the given event carried wait again, or expire if it
 // has missed its chance since.
-func (m *Machine) takeBack(a *Agent, eventID string) {
+func (m *Machine) takeBack(a *Agent, carrier string) {
 	for _, c := range a.Commands {
-		if c.By != eventID {
+		if c.By != carrier {
 			continue
 		}
 		c.By = ""
@@ -179,7 +179,7 @@ func (m *Machine) takeBack(a *Agent, eventID string) {
 		}
 	}
 	for i := range a.Notices {
-		if a.Notices[i].By == eventID {
+		if a.Notices[i].By == carrier {
 			a.Notices[i].By = ""
 		}
 	}

@@ -14,7 +14,7 @@ const maxNotices = 16
 // notice is word for an agent from the host.
 type notice struct {
 	Text string `json:"text"`
-	// By is the id of the event that carried it, kept in case that turns out
+	// By is the Carrier of the event that took it, kept in case that turns out
 	// not to have arrived.
 	By string `json:"by,omitempty"`
 	// Steps marks one about the status file, which lapses when that is closed.
@@ -50,7 +50,7 @@ func (m *Machine) TakeNotes(e event.Event) (directives []meanwhile.Directive) {
 	// By now the reply that carried one has either arrived or been taken back.
 	a.Notices = slices.DeleteFunc(a.Notices, func(n notice) bool { return n.By != "" })
 	for i, n := range a.Notices {
-		a.Notices[i].By = cmp.Or(e.EventID, "-")
+		a.Notices[i].By = cmp.Or(e.Carrier(), "-")
 		m.markDirty(a)
 		directives = append(directives, meanwhile.Directive{Kind: meanwhile.DirectiveNote, Text: n.Text})
 	}

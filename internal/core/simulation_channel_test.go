@@ -218,8 +218,6 @@ func (s *simulation) unstick() {
 }
 
 // duplicate sends a recent event again, as a hook that is installed twice does.
-// A copy of one whose directives arrived is never spooled: the core could not
-// tell that from a reply that was lost.
 func (s *simulation) duplicate() {
 	if !s.up || len(s.sent) == 0 {
 		return
@@ -227,7 +225,11 @@ func (s *simulation) duplicate() {
 	s.drain()
 	m := pick(s, s.sent[max(0, len(s.sent)-pick(s, 1, 1, 50)):]...)
 	s.happened("duplicate")
-	_, _ = s.handle(m, (m.spooled || !m.drew) && s.percent(50))
+	if m.drew && !m.spooled {
+		other := *m
+		other.Copy, m = 2, &other
+	}
+	_, _ = s.handle(m, s.percent(50))
 }
 
 // drain comes before each request, as in the daemon.

@@ -133,7 +133,7 @@ func (s *simulation) observe(c cause) {
 	if m := c.message; m != nil && s.model.seen[m.EventID] {
 		s.require(len(c.directives) == 0, "a repeat drew %v", c.directives)
 		s.require(c.late && m.spooled || after.Revision == before.Revision, "a repeat changed something")
-		if c.late {
+		if c.late && m.Copy == 0 {
 			s.takeBack(m, find(before, m.Agent), find(after, m.Agent))
 		}
 		c.message = nil

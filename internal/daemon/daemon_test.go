@@ -166,7 +166,12 @@ func TestAnUndeliveredReminderIsTakenBack(t *testing.T) {
 	if first, repeat := f.send(boundary), f.send(boundary); len(first) != 1 || len(repeat) != 0 {
 		t.Fatalf("the boundary drew %v and its repeat %v", first, repeat)
 	}
-	// A hook that has stopped waiting spools what it sent.
+	// A hook that has stopped waiting spools what it sent. At first, that is
+	// only a second installation of the one that got the reminder.
+	f.must(spool.Put(f.Home.Spool(), []event.Event{{Event: boundary, Copy: 2}}))
+	if c := f.agent().Checkin; c.State != meanwhile.CheckinAsked {
+		t.Errorf("after another copy the check-in is %+v", c)
+	}
 	f.must(spool.Put(f.Home.Spool(), []event.Event{{Event: boundary}}))
 	if c := f.agent().Checkin; c.State != meanwhile.CheckinDue || c.AskedCount != 0 {
 		t.Errorf("the check-in is %+v", c)

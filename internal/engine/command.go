@@ -34,5 +34,9 @@ func (e *Engine) Command(id string, run time.Time, kind meanwhile.CommandKind, t
 		refusal = m.Request(now, id, kind, text, shown)
 		agent, _ = m.Agent(id)
 	})
-	return agent, cmp.Or(refusal, err)
+	// It is queued even so, and a person who was told otherwise would send it twice.
+	if err != nil && e.Logf != nil {
+		e.Logf("daemon: %v", err)
+	}
+	return agent, refusal
 }

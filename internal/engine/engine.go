@@ -161,7 +161,7 @@ func (e *Engine) repeatsLocked(m *core.Machine, now core.Stamp, ev event.Event) 
 		return false
 	}
 	if ev.Late {
-		m.Undelivered(now, ev.Agent, ev.EventID)
+		m.Undelivered(now, ev.Agent, ev.Carrier())
 	}
 	return true
 }

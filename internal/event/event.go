@@ -3,6 +3,8 @@
 package event
 
 import (
+	"strconv"
+
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/checkin"
 )
@@ -28,6 +30,8 @@ type Event struct {
 	// PIDStart tells the process behind PID from a later one with its number.
 	PIDStart int64 `json:"pidStart,omitempty"`
 
+	// Copy tells apart the sendings of one event, as by a hook that is installed twice.
+	Copy uint32 `json:"copy,omitempty"`
 	// Late marks an event whose sender no longer waits: it draws no directive.
 	Late bool `json:"late,omitempty"`
 	// Inferred marks an event deduced from a harness's files or side effects.
@@ -92,6 +96,15 @@ type Spawn struct {
 // New returns an event with only the required fields.
 func New(agent string, kind meanwhile.Kind) Event {
 	return Event{Event: meanwhile.Event{Agent: agent, Kind: kind}}
+}
+
+// Carrier names the sending of e whose reply carries its directives. If that
+// same one turns up in the spool, they never arrived.
+func (e *Event) Carrier() string {
+	if e.Copy == 0 {
+		return e.EventID
+	}
+	return e.EventID + "/" + strconv.FormatUint(uint64(e.Copy), 36)
 }
 
 // Known reports whether this release acts on the event's kind.

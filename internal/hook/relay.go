@@ -7,6 +7,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	mathrand "math/rand/v2"
 	"time"
 
 	"github.com/meanwhile/meanwhile"
@@ -23,6 +24,7 @@ func prepare(e event.Event, now time.Time, r checkin.Reader) (event.Event, error
 	if e.EventID == "" {
 		e.EventID = rand.Text()
 	}
+	e.Copy = mathrand.Uint32()
 	if e.At.IsZero() {
 		e.At = now
 	}
