@@ -19,7 +19,7 @@ const (
 func (s *session) quietKid(limits fields) {
 	s.kidHook("SubagentStart", nil)
 	s.kidWrites("user", fields{"message": fields{"content": "Map the loader."}, "toolLimits": limits})
-	s.wait(3 * time.Minute)
+	s.Wait(3 * time.Minute)
 }
 
 func TestAChildIsAskedOnlyInWaysThatAreSafeForIt(t *testing.T) {
@@ -62,7 +62,7 @@ func TestNoNudgeOnTopOfTheHarnesssOwn(t *testing.T) {
 func TestAChildCloseToMaxTurnsIsNotAsked(t *testing.T) {
 	for turns, want := range map[string]string{"2": "turn-limit", "50": ""} {
 		s := newSession(t)
-		s.write(filepath.Join(s.env.Dir, ".claude", "agents", "other-name.md"), "\uFEFF---\r\nname: helper\r\ndescription: Use: always\r\nmaxTurns: "+turns+" # few\r\n---\r\n")
+		s.Write(filepath.Join(s.Env.Dir, ".claude", "agents", "other-name.md"), "\uFEFF---\r\nname: helper\r\ndescription: Use: always\r\nmaxTurns: "+turns+" # few\r\n---\r\n")
 		s.quietKid(nil)
 		if reply := s.kidBoundary("default"); s.kid().Checkin.Reason != want || (reply == "") != (want != "") {
 			t.Errorf("with maxTurns %s the reply is %q and the check-in %+v", turns, reply, s.kid().Checkin)
@@ -116,7 +116,7 @@ func TestStrangeTranscriptLinesBreakNothing(t *testing.T) {
 			s := newSession(t)
 			s.quietKid(nil)
 			s.poll()
-			s.appendTo(s.kidTranscript(), line)
+			s.Append(s.kidTranscript(), line)
 			s.kidSays(labelledText)
 			s.kidWrites("api-request", fields{"tail": []string{"a"}})
 			s.poll()
@@ -130,11 +130,11 @@ func TestStrangeTranscriptLinesBreakNothing(t *testing.T) {
 func TestALineIsReadOnceItIsWhole(t *testing.T) {
 	s := newSession(t)
 	s.quietKid(nil)
-	line := jsonLine(fields{"type": "assistant", "timestamp": s.env.Now, "message": fields{"content": []fields{
+	line := jsonLine(fields{"type": "assistant", "timestamp": s.Env.Now, "message": fields{"content": []fields{
 		{"type": "thinking", "thinking": "Some private reasoning.\n" + labelledText + "\n\nMore private reasoning."},
 	}}})
 	for _, part := range []string{line[:len(line)/2], line[len(line)/2:]} {
-		s.appendTo(s.kidTranscript(), part)
+		s.Append(s.kidTranscript(), part)
 		s.poll()
 	}
 	if got := describeReport(s.kid().Checkin.Report); got != "reports: tracing config precedence /  /  / verify the launch" {
@@ -143,7 +143,7 @@ func TestALineIsReadOnceItIsWhole(t *testing.T) {
 }
 
 func TestBadPayloadsAreRefusedWithoutBeingQuoted(t *testing.T) {
-	env := newSession(t).env
+	env := newSession(t).Env
 	for _, payload := range []string{"", "hunter2", `["hunter2"]`, `{"prompt":"hunter2"}`, `{"session_id":"hunter2`, strings.Repeat("[", 1<<20)} {
 		if _, err := claude.Adapter().Decode(env, []byte(payload)); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%.30q: got %v", payload, err)

@@ -19,8 +19,8 @@ import (
 // launch returns the plugin's folder, the --settings that follow it, and the other arguments.
 func (s *session) launch(args ...string) (plugin, settings string, rest []string) {
 	s.Helper()
-	got, err := claude.Adapter().Launch(s.env, slices.Clone(args))
-	s.must(err)
+	got, err := claude.Adapter().Launch(s.Env, slices.Clone(args))
+	s.Must(err)
 	if len(got) < 2 || got[0] != "--plugin-dir" {
 		s.Fatalf("no plugin in %q", got)
 	}
@@ -28,13 +28,6 @@ func (s *session) launch(args ...string) (plugin, settings string, rest []string
 		return got[1], "", got[2:]
 	}
 	return got[1], got[3], got[4:]
-}
-
-func (s *session) read(path string) string {
-	s.Helper()
-	data, err := os.ReadFile(path)
-	s.must(err)
-	return string(data)
 }
 
 func TestLaunchKeepsTheUsersArguments(t *testing.T) {
@@ -63,14 +56,14 @@ func TestLaunchMergesTheLastSettings(t *testing.T) {
 func TestLaunchCopiesASettingsFile(t *testing.T) {
 	s := newSession(t)
 	const original = "\uFEFF" + `{"env":{"KEY":"hunter2"},"permissions":{"deny":["Read(/secrets/**)","Read(//etc/**)","Bash(/bin/rm *)"]}}`
-	path := filepath.Join(s.env.Dir, "s.json")
-	s.write(path, original)
+	path := filepath.Join(s.Env.Dir, "s.json")
+	s.Write(path, original)
 	_, copied, _ := s.launch("--settings", "s.json")
-	want := jsonLine([]any{"hunter2", []string{"Read(/" + s.env.Dir + "/secrets/**)", "Read(//etc/**)", "Bash(/bin/rm *)"}})
-	if diff := cmp.Diff(want, gjson.Get(s.read(copied), "[env.KEY,permissions.deny]").Raw+"\n"); diff != "" {
+	want := jsonLine([]any{"hunter2", []string{"Read(/" + s.Env.Dir + "/secrets/**)", "Read(//etc/**)", "Bash(/bin/rm *)"}})
+	if diff := cmp.Diff(want, gjson.Get(s.Read(copied), "[env.KEY,permissions.deny]").Raw+"\n"); diff != "" {
 		t.Errorf("the copy means something else (-want +got):\n%s", diff)
 	}
-	if s.read(path) != original {
+	if s.Read(path) != original {
 		t.Error("the user's file was edited")
 	}
 }
@@ -85,12 +78,12 @@ func TestLaunchChainsTheStatusLineThatWouldHaveApplied(t *testing.T) {
 		"user":    {"--setting-sources", "user"},
 	} {
 		s := newSession(t)
-		s.write(filepath.Join(s.user, ".claude", "settings.json"), statusLine("user"))
-		s.write(filepath.Join(s.env.Dir, ".claude", "settings.json"), statusLine("project"))
-		s.write(filepath.Join(s.env.Dir, ".claude", "settings.local.json"), "// not strict JSON\n"+statusLine("local"))
+		s.Write(filepath.Join(s.User, ".claude", "settings.json"), statusLine("user"))
+		s.Write(filepath.Join(s.Env.Dir, ".claude", "settings.json"), statusLine("project"))
+		s.Write(filepath.Join(s.Env.Dir, ".claude", "settings.local.json"), "// not strict JSON\n"+statusLine("local"))
 		_, settings, _ := s.launch(args...)
-		chain := s.env.Home.Session(os.Getpid(), "chain.json")
-		if got := gjson.Get(s.read(chain), "command").Str; got != want || !strings.Contains(settings, chain) || gjson.Get(settings, "statusLine.padding").Int() != 2 {
+		chain := s.Env.Home.Session(os.Getpid(), "chain.json")
+		if got := gjson.Get(s.Read(chain), "command").Str; got != want || !strings.Contains(settings, chain) || gjson.Get(settings, "statusLine.padding").Int() != 2 {
 			t.Errorf("chained %q, want %q; the settings are %s", got, want, settings)
 		}
 	}
@@ -100,7 +93,7 @@ func TestLaunchChainsTheStatusLineThatWouldHaveApplied(t *testing.T) {
 func TestTheHookCommandAlwaysSucceeds(t *testing.T) {
 	s := newSession(t)
 	plugin, _, _ := s.launch()
-	hooks := s.read(filepath.Join(plugin, "hooks", "hooks.json"))
+	hooks := s.Read(filepath.Join(plugin, "hooks", "hooks.json"))
 	if strings.Contains(hooks, "async") {
 		t.Error("what an async hook says for a child reaches its parent")
 	}
@@ -110,11 +103,11 @@ func TestTheHookCommandAlwaysSucceeds(t *testing.T) {
 		{"working", `echo "$@"`, "hook claude\n"},
 	} {
 		if tc.program != "" {
-			s.write(s.env.Executable, "#!/bin/sh\n"+tc.program)
-			s.must(os.Chmod(s.env.Executable, 0o700))
+			s.Write(s.Env.Executable, "#!/bin/sh\n"+tc.program)
+			s.Must(os.Chmod(s.Env.Executable, 0o700))
 		}
 		cmd := exec.Command("/bin/sh", "-c", gjson.Get(hooks, "hooks.PreToolUse.0.hooks.0.command").Str)
-		cmd.Env = s.env.Environ
+		cmd.Env = s.Env.Environ
 		if out, err := cmd.CombinedOutput(); err != nil || string(out) != tc.want {
 			t.Errorf("with a %s program: %q, %v", tc.name, out, err)
 		}

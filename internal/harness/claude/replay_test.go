@@ -1,7 +1,6 @@
 package claude_test
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,47 +10,31 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/adaptertest"
 	"github.com/meanwhile/meanwhile/internal/core"
 )
-
-var update = flag.Bool("update", false, "rewrite the golden files")
 
 // TestRecordedSessions replays testdata/traces. A golden file has each hook
 // with its reply, and each change to an agent; "(files)" marks the follower's.
 func TestRecordedSessions(t *testing.T) {
-	paths, _ := filepath.Glob("testdata/traces/*.jsonl")
-	if len(paths) == 0 {
-		t.Fatal("no recordings")
-	}
-	for _, path := range paths {
-		golden := strings.TrimSuffix(path, ".jsonl") + ".golden"
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			s := newSession(t)
-			got := s.replay(path)
-			if *update {
-				s.must(os.WriteFile(golden, []byte(got), 0o644))
-			}
-			want, err := os.ReadFile(golden)
-			s.must(err)
-			if diff := cmp.Diff(string(want), got); diff != "" {
-				t.Errorf("(-want +got); -update rewrites the file:\n%s", diff)
-			}
-			for _, a := range s.engine.Snapshot(core.Filter{}).Agents {
-				t.Errorf("%s is still %s after the session", a.Name, a.State)
-			}
+	adaptertest.Recordings(t, "testdata/traces", func(t *testing.T, recording string) string {
+		s := newSession(t)
+		got := s.replay(recording)
+		for _, a := range s.Engine.Snapshot(core.Filter{}).Agents {
+			t.Errorf("%s is still %s after the session", a.Name, a.State)
+		}
 
-			// A hook that was not heard must not leave a ghost either.
-			s = newSession(t)
-			s.replay(path, "SessionStart", "SubagentStart", "SubagentStop")
-			for _, a := range s.engine.Snapshot(core.Filter{}).Agents {
-				t.Errorf("without its start and stop, %s is still %s after the session", a.Name, a.State)
-			}
-		})
-	}
+		// A hook that was not heard must not leave a ghost either.
+		s = newSession(t)
+		s.replay(recording, "SessionStart", "SubagentStart", "SubagentStop")
+		for _, a := range s.Engine.Snapshot(core.Filter{}).Agents {
+			t.Errorf("without its start and stop, %s is still %s after the session", a.Name, a.State)
+		}
+		return got
+	})
 }
 
 // timeline writes a golden file.
@@ -69,7 +52,7 @@ func (tl *timeline) name(id string) string {
 }
 
 func (tl *timeline) changes(s *session, note string) {
-	for _, a := range s.engine.Snapshot(core.Filter{All: true}).Agents {
+	for _, a := range s.Agents() {
 		who := a.Name
 		if a.Parent != "" {
 			who = strings.TrimSpace(fmt.Sprintf("%s of %s %s", a.Name, tl.name(a.Parent), a.Label))
@@ -117,13 +100,11 @@ func describeAgent(a meanwhile.Agent) string {
 }
 
 // replay polls after every record, which shows all that a follower could see.
-func (s *session) replay(path string, unheard ...string) string {
-	data, err := os.ReadFile(path)
-	s.must(err)
+func (s *session) replay(recording string, unheard ...string) string {
 	var records []gjson.Result
 	var start time.Time
 	offset := func(r gjson.Result) time.Duration { return time.Duration(r.Get("t").Int()) * time.Millisecond }
-	for line := range strings.Lines(s.localise(string(data))) {
+	for line := range strings.Lines(s.localise(recording)) {
 		r := gjson.Parse(line)
 		records = append(records, r)
 		// The recording's zero: no line reached the disk before its own timestamp.
@@ -132,10 +113,10 @@ func (s *session) replay(path string, unheard ...string) string {
 		}
 	}
 
-	s.env.Now = start
+	s.Env.Now = start
 	tl := &timeline{names: map[string]string{}, drawn: map[string]string{}}
 	for _, r := range records {
-		s.wait(start.Add(offset(r)).Sub(s.env.Now))
+		s.Wait(start.Add(offset(r)).Sub(s.Env.Now))
 		switch r.Get("src").Str {
 		case "hook":
 			p := r.Get("payload")
@@ -147,7 +128,7 @@ func (s *session) replay(path string, unheard ...string) string {
 				agent = p.Get("agent_id").Str
 			}
 			if r.Get("reminded").Bool() {
-				s.awake += 3 * time.Minute // not the wall clock, which the transcript's lines go by
+				s.Awake += 3 * time.Minute // not the wall clock, which the transcript's lines go by
 			}
 			line := strings.TrimSpace(fmt.Sprintf("%s %s %s", tl.name(agent), hook, p.Get("tool_name").Str))
 			if reply := s.hook(p.Raw); reply != "" {
@@ -156,11 +137,11 @@ func (s *session) replay(path string, unheard ...string) string {
 			fmt.Fprintf(tl, "%5d %s\n", r.Get("t").Int(), line)
 			tl.changes(s, "")
 		case "transcript":
-			s.appendTo(s.pathOf(r.Get("file").Str), r.Get("data").Raw+"\n")
+			s.Append(s.pathOf(r.Get("file").Str), r.Get("data").Raw+"\n")
 		case "meta":
-			s.write(s.pathOf(r.Get("file").Str), r.Get("data").Raw)
+			s.Write(s.pathOf(r.Get("file").Str), r.Get("data").Raw)
 		case "session_file":
-			s.write(filepath.Join(s.user, ".claude", "sessions", strconv.Itoa(os.Getpid())+".json"), r.Get("data").Raw)
+			s.Write(filepath.Join(s.User, ".claude", "sessions", strconv.Itoa(os.Getpid())+".json"), r.Get("data").Raw)
 		}
 		s.poll()
 		tl.changes(s, " (files)")
@@ -172,5 +153,5 @@ func (s *session) pathOf(file string) string {
 	if strings.HasPrefix(file, "agent-") {
 		return filepath.Join(strings.TrimSuffix(s.current.Transcript, ".jsonl"), "subagents", file)
 	}
-	return filepath.Join(s.user, ".claude", "projects", "-home-dev-project", file)
+	return filepath.Join(s.User, ".claude", "projects", "-home-dev-project", file)
 }

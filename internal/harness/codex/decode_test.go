@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/adaptertest"
 	"github.com/meanwhile/meanwhile/internal/harness/codex"
 )
 
@@ -33,16 +34,16 @@ func TestGuardLastsUntilTheReplyToTheReminder(t *testing.T) {
 			s := newSession(t)
 			s.request("r1")
 			s.call("Pre", "a")
-			s.wait(time.Hour)
-			s.equal("the replies to three calls in one script",
+			s.Wait(time.Hour)
+			s.Equal("the replies to three calls in one script",
 				[]string{s.call("Post", "a"), s.call("Pre", "b"), s.call("Post", "b"), s.call("Pre", "c"), s.call("Post", "c")}, []string{"remind", "", "", "", ""})
-			s.equal("the check-in", s.poll().Checkin.State, meanwhile.CheckinAsked)
+			s.Equal("the check-in", s.poll().Checkin.State, meanwhile.CheckinAsked)
 			for _, id := range c.requests {
 				s.request(id)
 			}
-			s.equal("the reply to the ending", s.kidHook("SubagentStop", fields{"last_assistant_message": c.last}), c.want)
-			s.equal("the reply to a second copy of the hook", s.kidHook("SubagentStop", fields{"last_assistant_message": c.last}), "")
-			s.equal("whether the child goes on", s.agents()[0].State == meanwhile.StateRunning, c.want == "resume")
+			s.Equal("the reply to the ending", s.kidHook("SubagentStop", fields{"last_assistant_message": c.last}), c.want)
+			s.Equal("the reply to a second copy of the hook", s.kidHook("SubagentStop", fields{"last_assistant_message": c.last}), "")
+			s.Equal("whether the child goes on", s.Agents()[0].State == meanwhile.StateRunning, c.want == "resume")
 		})
 	}
 }
@@ -52,10 +53,10 @@ func TestOnlyTheLastOfParallelCallsIsABoundary(t *testing.T) {
 	s.request("r1")
 	s.call("Pre", "slow")
 	s.call("Pre", "quick")
-	s.wait(time.Hour)
-	s.equal("the first to end", s.call("Post", "quick"), "")
-	s.equal("the child", describe(s.poll()), "tool Bash | due")
-	s.equal("the last to end", s.call("Post", "slow"), "remind")
+	s.Wait(time.Hour)
+	s.Equal("the first to end", s.call("Post", "quick"), "")
+	s.Equal("the child", describe(s.poll()), "tool Bash | due")
+	s.Equal("the last to end", s.call("Post", "slow"), "remind")
 }
 
 func TestChildIsNamedByItsRoleOrElseItsTitle(t *testing.T) {
@@ -66,7 +67,7 @@ func TestChildIsNamedByItsRoleOrElseItsTitle(t *testing.T) {
 		s.kidWrites("session_meta", fields{"source": fields{"subagent": fields{"thread_spawn": fields{"parent_thread_id": "a", "agent_path": c.path, "agent_nickname": "Lorentz"}}}})
 		s.kidHook("UserPromptSubmit", fields{"agent_type": c.role})
 		a := s.poll()
-		s.equal("parent, name and label", []string{a.Parent, a.Name, a.Label}, []string{"a", c.name, c.label})
+		s.Equal("parent, name and label", []string{a.Parent, a.Name, a.Label}, []string{"a", c.name, c.label})
 	}
 }
 
@@ -93,20 +94,20 @@ func TestEndingsWithoutAHook(t *testing.T) {
 		s.request("r1")
 		s.kidWrites("event_msg", line)
 		s.call("Pre", "in flight")
-		s.equal("the state", s.poll().State, want)
+		s.Equal("the state", s.poll().State, want)
 		s.kidHook("PreModelRequest", fields{"kind": "sampling", "request_id": "r2", "turn_id": "t2"})
-		s.equal("after a follow-up task", describe(s.poll()), "waiting-model")
+		s.Equal("after a follow-up task", describe(s.poll()), "waiting-model")
 	}
 }
 
 func TestExitStatusComesFromTheTranscript(t *testing.T) {
 	s := newSession(t)
 	s.completes("kid", fields{"type": "CommandExecution", "id": "a", "status": "failed"})
-	call, err := codex.Adapter().Decode(s.env, []byte(jsonOf(fields{
+	call, err := codex.Adapter().Decode(s.Env, []byte(adaptertest.JSON(fields{
 		"session_id": "kid", "hook_event_name": "PostToolUse", "transcript_path": s.transcript(), "tool_name": "Bash", "tool_use_id": "a",
 	})))
-	s.must(err)
-	s.equal("failed", call.Events[0].Failed, true)
+	s.Must(err)
+	s.Equal("failed", call.Events[0].Failed, true)
 }
 
 func TestRetryNamesTheStatusAndNotTheAddress(t *testing.T) {
@@ -116,7 +117,7 @@ func TestRetryNamesTheStatusAndNotTheAddress(t *testing.T) {
 		"kind": "sampling", "request_id": "r1", "attempt_number": 1, "status": "failed",
 		"error": "unexpected status 529 <unknown status code>: Overloaded, url: http://127.0.0.1:8099/v1/responses",
 	})
-	s.equal("the error", s.poll().Activity.Error, &meanwhile.RetryError{Message: "Overloaded", ProviderStatus: 529})
+	s.Equal("the error", s.poll().Activity.Error, &meanwhile.RetryError{Message: "Overloaded", ProviderStatus: 529})
 }
 
 func TestNoArgumentOrResultIsKept(t *testing.T) {
@@ -126,22 +127,11 @@ func TestNoArgumentOrResultIsKept(t *testing.T) {
 	for _, hook := range []string{"UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse"} {
 		s.kidHook(hook, fields{"prompt": secret, "tool_name": "Bash", "tool_use_id": "a", "tool_input": fields{"command": secret}, "tool_response": secret})
 	}
-	kept := jsonOf(s.agents())
-	s.must(filepath.WalkDir(s.user, func(path string, _ fs.DirEntry, err error) error {
+	kept := adaptertest.JSON(s.Agents())
+	s.Must(filepath.WalkDir(s.User, func(path string, _ fs.DirEntry, err error) error {
 		data, _ := os.ReadFile(path)
 		kept += path + string(data)
 		return err
 	}))
-	s.equal("whether the secret is kept", strings.Contains(kept, secret), false)
-}
-
-func FuzzDecode(f *testing.F) {
-	for _, seed := range []string{"", "[]", "{}", `{"session_id":"s","agent_id":"../..","hook_event_name":"PostToolUse","tool_name":"update_plan","tool_input":{"plan":3}}`} {
-		f.Add([]byte(seed))
-	}
-	f.Fuzz(func(t *testing.T, payload []byte) {
-		if call, err := codex.Adapter().Decode(newSession(t).env, payload); err == nil && call.Reply(nil) != nil {
-			t.Error("the hook prints something with nothing to say")
-		}
-	})
+	s.Equal("whether the secret is kept", strings.Contains(kept, secret), false)
 }

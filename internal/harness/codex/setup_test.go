@@ -10,40 +10,40 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tidwall/gjson"
 
+	"github.com/meanwhile/meanwhile/internal/adaptertest"
 	"github.com/meanwhile/meanwhile/internal/harness/codex"
-	"github.com/meanwhile/meanwhile/internal/home"
 	"github.com/meanwhile/meanwhile/internal/install"
 )
 
 // launch returns the settings that a run's last -c flags make, as JSON.
 func (s *session) launch(args ...string) (all []string, settings gjson.Result) {
-	all, err := codex.Adapter().Launch(s.env, args)
-	s.must(err)
+	all, err := codex.Adapter().Launch(s.Env, args)
+	s.Must(err)
 	values := fields{}
 	for i, arg := range all {
 		if arg == "-c" && !slices.Contains(all[:i], "--") {
 			key, value, _ := strings.Cut(all[i+1], "=")
 			var parsed struct{ V any }
-			s.must(toml.Unmarshal([]byte("V="+value), &parsed))
+			s.Must(toml.Unmarshal([]byte("V="+value), &parsed))
 			values[strings.ReplaceAll(key, ".", "/")] = parsed.V
 		}
 	}
-	return all, gjson.Parse(jsonOf(values))
+	return all, gjson.Parse(adaptertest.JSON(values))
 }
 
 func TestLaunchAddsToTheUsersFlags(t *testing.T) {
 	s := newSession(t)
 	users := []string{"exec", "-c", `hooks.Stop=[{hooks=[{type="command",command="mine"}]},]`, "-c", `hooks.state={mine={enabled=false}}`, "--", "-c"}
 	args, settings := s.launch(users...)
-	s.equal("the user's arguments", slices.Concat(args[:5], args[len(args)-2:]), users)
-	s.equal("the first Stop hook", settings.Get("hooks/Stop.0.hooks.0.command").Str, "mine")
+	s.Equal("the user's arguments", slices.Concat(args[:5], args[len(args)-2:]), users)
+	s.Equal("the first Stop hook", settings.Get("hooks/Stop.0.hooks.0.command").Str, "mine")
 	state := settings.Get("hooks/state").Raw
-	s.equal("whether the user's state is kept, their hook is trusted, and ours is",
+	s.Equal("whether the user's state is kept, their hook is trusted, and ours is",
 		[]bool{strings.Contains(state, `"mine"`), strings.Contains(state, ":stop:0:0"), strings.Contains(state, ":stop:1:0")}, []bool{true, false, true})
-	s.equal("use of the bypass flag", strings.Contains(strings.Join(args, " "), "bypass"), false)
+	s.Equal("use of the bypass flag", strings.Contains(strings.Join(args, " "), "bypass"), false)
 
 	for _, flag := range []string{"-chooks={}", "--config=hooks.Stop=oops"} {
-		if _, err := codex.Adapter().Launch(s.env, []string{flag}); err == nil {
+		if _, err := codex.Adapter().Launch(s.Env, []string{flag}); err == nil {
 			t.Errorf("%s was overridden without a word", flag)
 		}
 	}
@@ -55,23 +55,23 @@ func TestStatusLineIsOptInAndNeedsAScreen(t *testing.T) {
 		_, settings := s.launch(args...)
 		return settings.Get("mcp_servers/meanwhile").Exists()
 	}
-	s.equal("by default", provided(), false)
-	s.env.Environ = append(s.env.Environ, "MEANWHILE_CODEX_STATUS_LINE=on")
-	s.equal("with and without a screen", []bool{provided(), provided("exec", "go")}, []bool{true, false})
+	s.Equal("by default", provided(), false)
+	s.Env.Environ = append(s.Env.Environ, "MEANWHILE_CODEX_STATUS_LINE=on")
+	s.Equal("with and without a screen", []bool{provided(), provided("exec", "go")}, []bool{true, false})
 }
 
-func (s *session) codexFile(name string) string { return filepath.Join(s.user, ".codex", name) }
+func (s *session) codexFile(name string) string { return filepath.Join(s.User, ".codex", name) }
 
 func (s *session) install() {
-	plan, err := install.Attach(codex.Setup().Places(s.env, false), s.env.Executable)
-	s.must(err)
-	s.must(plan.Apply())
+	plan, err := install.Attach(codex.Setup().Places(s.Env, false), s.Env.Executable)
+	s.Must(err)
+	s.Must(plan.Apply())
 }
 
 func (s *session) uninstall() string {
-	plan, err := install.Detach(codex.Setup().Places(s.env, false))
-	s.must(err)
-	s.must(plan.Apply())
+	plan, err := install.Detach(codex.Setup().Places(s.Env, false))
+	s.Must(err)
+	s.Must(plan.Apply())
 	data, _ := os.ReadFile(s.codexFile("hooks.json"))
 	return string(data)
 }
@@ -82,24 +82,24 @@ func TestInstallIsUndoneByteForByte(t *testing.T) {
 		"{\r\n\t\"hooks\": {\r\n\t\t\"Stop\": [ { \"matcher\": \"x\", \"hooks\": [ {\"type\": \"command\", \"command\": \"a && b\"} ] } ],\r\n\t\t\"Future\": 1.50\r\n\t}\r\n}\r\n",
 	} {
 		s := newSession(t)
-		s.must(home.WriteFile(s.codexFile("hooks.json"), []byte(original)))
+		s.Write(s.codexFile("hooks.json"), original)
 		s.install()
 		s.install()
 		data, _ := os.ReadFile(s.codexFile("hooks.json"))
-		s.equal("Stop hooks", gjson.GetBytes(data, "hooks.Stop.#").Int(), gjson.Get(original, "hooks.Stop.#").Int()+1)
-		s.equal("the file", s.uninstall(), original)
+		s.Equal("Stop hooks", gjson.GetBytes(data, "hooks.Stop.#").Int(), gjson.Get(original, "hooks.Stop.#").Int()+1)
+		s.Equal("the file", s.uninstall(), original)
 	}
 	s := newSession(t)
 	s.install()
 	s.uninstall()
-	left, _ := os.ReadDir(s.user)
-	s.equal("what is left of a first install", len(left), 0)
+	left, _ := os.ReadDir(s.User)
+	s.Equal("what is left of a first install", len(left), 0)
 }
 
 func TestUninstallKeepsAHookAddedBesideOurs(t *testing.T) {
 	s := newSession(t)
-	s.must(home.WriteFile(s.codexFile("hooks.json"), []byte(`{"hooks":{"Stop":[{"hooks":[{"command":"'x' 'hook' 'codex'"},{"command":"mine"}]}]}}`)))
-	s.equal("commands", gjson.Get(s.uninstall(), "hooks.Stop.0.hooks.#.command").Raw, `["mine"]`)
+	s.Write(s.codexFile("hooks.json"), `{"hooks":{"Stop":[{"hooks":[{"command":"'x' 'hook' 'codex'"},{"command":"mine"}]}]}}`)
+	s.Equal("commands", gjson.Get(s.uninstall(), "hooks.Stop.0.hooks.#.command").Raw, `["mine"]`)
 }
 
 func TestDoctorKnowsWhyHooksAreSkipped(t *testing.T) {
@@ -114,12 +114,12 @@ func TestDoctorKnowsWhyHooksAreSkipped(t *testing.T) {
 		"oops":                                   "settings-unreadable",
 	} {
 		s := newSession(t)
-		s.must(home.WriteFile(s.codexFile("hooks.json"), []byte(`{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"'x' 'hook' 'codex' 2>/dev/null","timeout":5}]}]}}`)))
-		s.must(home.WriteFile(s.codexFile("config.toml"), []byte("[hooks.state.'"+s.codexFile("hooks.json")+":pre_tool_use:0:0']\n"+config)))
+		s.Write(s.codexFile("hooks.json"), `{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"'x' 'hook' 'codex' 2>/dev/null","timeout":5}]}]}}`)
+		s.Write(s.codexFile("config.toml"), "[hooks.state.'"+s.codexFile("hooks.json")+":pre_tool_use:0:0']\n"+config)
 		var codes string
-		for _, f := range codex.Setup().Check(s.env) {
+		for _, f := range codex.Setup().Check(s.Env) {
 			codes += f.Code
 		}
-		s.equal(config, codes, want)
+		s.Equal(config, codes, want)
 	}
 }

@@ -50,7 +50,7 @@ func TestOnlyTheLastCallOfABatchIsABoundaryAndOnlyIfItIsHeard(t *testing.T) {
 		s := newSession(t)
 		// The record spans several reads, and the line after it is half written.
 		s.write(root, "gemini", strings.Repeat("x", 3*native.Window), shell("one"), shell("two"))
-		s.append(s.transcript(root), `{"id":"r","type":"user"`)
+		s.Append(s.transcript(root), `{"id":"r","type":"user"`)
 		s.want(s.tool("AfterTool", shell("two"), nil), "main:tool-start main:tool-end")
 		s.want(s.tool("AfterTool", shell("changed by another hook"), response), "main:tool-start "+events)
 	}
@@ -89,9 +89,9 @@ func TestAnInterruptEndsItsOwnTurnOnly(t *testing.T) {
 	s.write(root, "info", "Request cancelled.")
 	call := s.hook("AfterAgent", nil)
 	s.want(call, "main:end(cancelled)")
-	follower := follow(s.env, call.Session)
+	follower := follow(s.Env, call.Session)
 	poll := func() harness.Call {
-		return harness.Call{Events: follower.Poll(s.env.Now, []meanwhile.Agent{{ID: root, State: meanwhile.StateRunning}})}
+		return harness.Call{Events: follower.Poll(s.Env.Now, []meanwhile.Agent{{ID: root, State: meanwhile.StateRunning}})}
 	}
 	s.want(poll(), "main:end(cancelled)")
 	s.hook("BeforeAgent", nil)
@@ -118,12 +118,12 @@ func TestAPromptThatFitsTwoAgentsIsTheMainAgents(t *testing.T) {
 
 func TestWithoutATranscriptCallsAreTheMainAgents(t *testing.T) {
 	s := newSession(t)
-	s.append(s.transcript(root), "another format\n")
+	s.Append(s.transcript(root), "another format\n")
 	s.want(s.beforeModel(mainOpening), "main:model-request main:poll")
 	s.want(s.tool("BeforeTool", shell("ls"), nil), "main:tool-start")
 	s.want(s.tool("AfterTool", shell("ls"), nil), "main:tool-end")
 	for _, payload := range []string{"", "[]", "{}", `{"session_id":`} {
-		if _, err := decode(s.env, []byte(payload)); err == nil {
+		if _, err := decode(s.Env, []byte(payload)); err == nil {
 			t.Errorf("%q was accepted", payload)
 		}
 	}
@@ -144,10 +144,10 @@ func TestDoctorFindsWhatSwitchesTheHooksOff(t *testing.T) {
 	} {
 		s := newSession(t)
 		for path, text := range c.files {
-			s.append(filepath.Join(s.env.Getenv("HOME"), path), text)
+			s.Append(filepath.Join(s.Env.Getenv("HOME"), path), text)
 		}
 		var codes []string
-		for _, f := range check(s.env) {
+		for _, f := range check(s.Env) {
 			codes = append(codes, f.Code)
 		}
 		if diff := cmp.Diff(c.want, codes); diff != "" {

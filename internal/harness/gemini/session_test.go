@@ -1,21 +1,16 @@
 package gemini
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/adaptertest"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/home"
 )
 
 const (
@@ -25,26 +20,14 @@ const (
 
 // session writes transcripts as the harness does, and decodes its hooks.
 type session struct {
-	*testing.T
-	env     harness.Env
+	*adaptertest.Session
 	chats   string
 	records int
 }
 
 func newSession(t *testing.T) *session {
-	dir := t.TempDir()
-	return &session{T: t, chats: filepath.Join(dir, "chats"), env: harness.Env{
-		Home: home.Home{State: filepath.Join(dir, "state")}, Dir: filepath.Join(dir, "project"),
-		Environ: []string{"HOME=" + dir, pidVariable + "=4242"}, Now: time.Now(),
-		Digest: func(data string) string { return hash(data) },
-	}}
-}
-
-func (s *session) must(err error) {
-	s.Helper()
-	if err != nil {
-		s.Fatal(err)
-	}
+	s := adaptertest.New(t, pidVariable+"=4242")
+	return &session{Session: s, chats: filepath.Join(s.User, "chats")}
 }
 
 func (s *session) transcript(agent string) string {
@@ -54,22 +37,13 @@ func (s *session) transcript(agent string) string {
 	return filepath.Join(s.chats, root, agent+".jsonl")
 }
 
-func (s *session) append(path, text string) {
-	s.must(os.MkdirAll(filepath.Dir(path), 0o700))
-	f, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
-	s.must(err)
-	_, err = f.WriteString(text)
-	s.must(err)
-	s.must(f.Close())
-}
-
 func (s *session) write(agent, kind string, content any, calls ...jsonObject) {
 	s.records++
 	for i, c := range calls {
 		c["id"], c["status"] = fmt.Sprint("call-", s.records, "-", i), "scheduled"
 	}
 	r := jsonObject{"id": fmt.Sprint("record-", s.records), "timestamp": when, "type": kind, "content": content, "toolCalls": calls}
-	s.append(s.transcript(agent), string(encode(r))+"\n")
+	s.Append(s.transcript(agent), adaptertest.JSON(r)+"\n")
 }
 
 func shell(command string) jsonObject {
@@ -86,7 +60,7 @@ func (s *session) delegate(tasks ...string) {
 	s.write(root, "gemini", "", calls...)
 	for i, task := range tasks {
 		child := string(rune('a' + i))
-		s.append(s.transcript(child), `{"startTime":"`+when+`"}`+"\n")
+		s.Append(s.transcript(child), `{"startTime":"`+when+`"}`+"\n")
 		s.write(child, "user", []jsonObject{{"text": "memory"}, {"text": task}})
 	}
 }
@@ -96,10 +70,8 @@ func (s *session) hook(hook string, fields jsonObject) harness.Call {
 	payload := jsonObject{"session_id": root, "transcript_path": s.transcript(root)}
 	maps.Copy(payload, fields)
 	payload["hook_event_name"] = hook
-	data, err := json.Marshal(payload)
-	s.must(err)
-	call, err := decode(s.env, data)
-	s.must(err)
+	call, err := decode(s.Env, []byte(adaptertest.JSON(payload)))
+	s.Must(err)
 	return call
 }
 
@@ -127,9 +99,7 @@ func summary(events []event.Event) string {
 
 func (s *session) want(call harness.Call, events string) {
 	s.Helper()
-	if diff := cmp.Diff(events, summary(call.Events)); diff != "" {
-		s.Errorf("events (-want +got):\n%s", diff)
-	}
+	s.Equal("events", summary(call.Events), events)
 }
 
 // wantReply checks that the reply holds the text, or is absent if that is empty.

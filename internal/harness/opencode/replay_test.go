@@ -1,35 +1,19 @@
 package opencode_test
 
 import (
-	"crypto/sha256"
 	"encoding/json"
-	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/adaptertest"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/opencode"
-	"github.com/meanwhile/meanwhile/internal/home"
 )
-
-var update = flag.Bool("update", false, "rewrite the golden files")
-
-func newEnv(t *testing.T, environ ...string) harness.Env {
-	dir := t.TempDir()
-	return harness.Env{
-		Home: home.Under(dir), Environ: append(environ, "HOME="+dir), Dir: dir, Executable: "/bin/meanwhile", Now: time.UnixMilli(0),
-		Digest: func(data string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(data))) },
-	}
-}
 
 // brief is an event's kind and whatever else tells it apart.
 func brief(e event.Event) string {
@@ -56,7 +40,8 @@ func brief(e event.Event) string {
 // Prompts, arguments and output in them are the word PRIVATE.
 func hear(t *testing.T, messages ...string) string {
 	t.Helper()
-	env, decode := newEnv(t), opencode.Adapter().Bridge()
+	env, decode := adaptertest.New(t).Env, opencode.Adapter().Bridge()
+	env.Now = time.UnixMilli(0) // which the recorded delays count from
 	var words []string
 	for _, m := range messages {
 		call, err := decode(env, []byte(m))
@@ -79,38 +64,19 @@ func hear(t *testing.T, messages ...string) string {
 // TestRecordedSessions replays sessions of the real OpenCode, cut down to the
 // messages that the plugin makes of them.
 func TestRecordedSessions(t *testing.T) {
-	paths, _ := filepath.Glob("testdata/*.jsonl")
-	if len(paths) == 0 {
-		t.Fatal("no recordings")
-	}
-	for _, path := range paths {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			recording, err := os.ReadFile(path)
-			if err != nil {
-				t.Fatal(err)
+	adaptertest.Recordings(t, "testdata", func(t *testing.T, recording string) (got string) {
+		sessions := map[string][]string{}
+		for line := range strings.Lines(recording) {
+			who := gjson.Get(line, "who").Str
+			sessions[who] = append(sessions[who], gjson.Get(line, "event").Raw)
+		}
+		for _, who := range []string{"main", "a", "b"} {
+			if sessions[who] != nil {
+				got += "# " + who + "\n" + hear(t, sessions[who]...) + "\n"
 			}
-			sessions := map[string][]string{}
-			for line := range strings.Lines(string(recording)) {
-				who := gjson.Get(line, "who").Str
-				sessions[who] = append(sessions[who], gjson.Get(line, "event").Raw)
-			}
-			got, golden := "", strings.TrimSuffix(path, ".jsonl")+".golden"
-			for _, who := range []string{"main", "a", "b"} {
-				if sessions[who] != nil {
-					got += "# " + who + "\n" + hear(t, sessions[who]...) + "\n"
-				}
-			}
-			if *update {
-				if err := os.WriteFile(golden, []byte(got), 0o644); err != nil {
-					t.Fatal(err)
-				}
-			}
-			want, _ := os.ReadFile(golden)
-			if diff := cmp.Diff(string(want), got); diff != "" {
-				t.Errorf("(-want +got); -update rewrites the file:\n%s", diff)
-			}
-		})
-	}
+		}
+		return got
+	})
 }
 
 func TestEndings(t *testing.T) {

@@ -1,25 +1,18 @@
 package pi_test
 
 import (
-	"crypto/sha256"
-	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/adaptertest"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/pi"
-	"github.com/meanwhile/meanwhile/internal/home"
 )
-
-var update = flag.Bool("update", false, "rewrite the golden files")
 
 // agent is one session's decoder.
 type agent struct {
@@ -28,9 +21,11 @@ type agent struct {
 	decode harness.Decoder
 }
 
-func newAgent(t *testing.T, h home.Home, environ ...string) *agent {
-	digest := func(data string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(data))) }
-	return &agent{t, harness.Env{Home: h, Environ: append(environ, "HOME="+h.State), Digest: digest}, pi.Adapter().Bridge()}
+// newAgent returns one that shares the session's files, with a process's variables of its own.
+func newAgent(s *adaptertest.Session, environ ...string) *agent {
+	env := s.Env
+	env.Environ = append(environ, env.Environ...)
+	return &agent{s.T, env, pi.Adapter().Bridge()}
 }
 
 // hear returns the events of the last message.
@@ -74,44 +69,21 @@ func brief(e event.Event) string {
 
 // TestRecordedSessions replays sessions of the real Pi, cut down to the fields
 // that the extension forwards. Those named standin have a stand-in for Gentle Agents.
-func TestRecordedSessions(t *testing.T) {
-	paths, _ := filepath.Glob("testdata/*.jsonl")
-	if len(paths) == 0 {
-		t.Fatal("no recordings")
-	}
-	for _, path := range paths {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			got, golden := replay(t, path), strings.TrimSuffix(path, ".jsonl")+".golden"
-			if *update {
-				if err := os.WriteFile(golden, []byte(got), 0o644); err != nil {
-					t.Fatal(err)
-				}
-			}
-			want, _ := os.ReadFile(golden)
-			if diff := cmp.Diff(string(want), got); diff != "" {
-				t.Errorf("(-want +got); -update rewrites the file:\n%s", diff)
-			}
-		})
-	}
-}
+func TestRecordedSessions(t *testing.T) { adaptertest.Recordings(t, "testdata", replay) }
 
 // replay returns the events, on one line for as long as their agent is the same
 // and no new request goes out.
-func replay(t *testing.T, path string) string {
-	recording, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	h, agents := home.Under(t.TempDir()), map[string]*agent{}
+func replay(t *testing.T, recording string) string {
+	s, agents := adaptertest.New(t), map[string]*agent{}
 	var out strings.Builder
 	var root, last string
-	for line := range strings.Lines(string(recording)) {
+	for line := range strings.Lines(recording) {
 		who, message := gjson.Get(line, "who").Str, gjson.Get(line, "event")
 		if agents[who] == nil {
 			if root == "" {
 				root = "MEANWHILE_PI_ROOT=" + message.Get("pid").Raw + ":" + who
 			}
-			agents[who] = newAgent(t, h, root, gjson.Get(line, "env.0").Str)
+			agents[who] = newAgent(s, root, gjson.Get(line, "env.0").Str)
 		}
 		for _, e := range agents[who].hear(message.Raw) {
 			if e.Agent != last || e.Kind == meanwhile.KindModelRequest {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/meanwhile/meanwhile/internal/adaptertest"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/pi"
@@ -37,8 +38,8 @@ func replies(fields string) string {
 	return `{"type":"message_end","message":{"role":"assistant",` + fields + `}}`
 }
 
-func runningMain(t *testing.T, h home.Home) *agent {
-	a := newAgent(t, h, rootIsMain)
+func runningMain(s *adaptertest.Session) *agent {
+	a := newAgent(s, rootIsMain)
 	a.hear(opens("main", 1), prompted("go"), turnStart, request)
 	return a
 }
@@ -85,16 +86,16 @@ func TestWithinARun(t *testing.T) {
 		"an unknown message": {[]string{`{"type":"something_new"}`}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			want(t, runningMain(t, home.Under(t.TempDir())).hear(c.messages...), c.want)
+			want(t, runningMain(adaptertest.New(t)).hear(c.messages...), c.want)
 		})
 	}
 }
 
 func TestChildrenFindTheirCalls(t *testing.T) {
-	h := home.Under(t.TempDir())
-	main := runningMain(t, h)
+	s := adaptertest.New(t)
+	main := runningMain(s)
 	gentle := func(id, prompt string) []event.Event {
-		return newAgent(t, h, rootIsMain, "GENTLE_PI_AGENTS_CHILD=1").hear(opens(id, 2), prompted(prompt))
+		return newAgent(s, rootIsMain, "GENTLE_PI_AGENTS_CHILD=1").hear(opens(id, 2), prompted(prompt))
 	}
 	main.hear(
 		calls("a", "subagent_run", `{"agent":"short","task":"Fix the secret plan","label":"A"}`),
@@ -109,11 +110,11 @@ func TestChildrenFindTheirCalls(t *testing.T) {
 	want(t, gentle("four", "Refused"), "start of main as background guess")
 	want(t, main.hear(`{"type":"tool_execution_end","toolCallId":"a"}`), "describe background, tool-end")
 
-	kid := newAgent(t, h, rootIsMain, "PI_SUBAGENT_CHILD=1")
+	kid := newAgent(s, rootIsMain, "PI_SUBAGENT_CHILD=1")
 	kid.hear(opens("kid", 3), prompted("Task: anything"), turnStart, calls("d", "subagent", `{"agent":"deep","task":"Dig"}`))
-	want(t, newAgent(t, h, rootIsMain).hear(opens("grand", 1), prompted("You are a fork.\n\nTask:\nDig")), "start of kid as deep")
+	want(t, newAgent(s, rootIsMain).hear(opens("grand", 1), prompted("You are a fork.\n\nTask:\nDig")), "start of kid as deep")
 
-	_ = filepath.WalkDir(h.State, func(path string, _ fs.DirEntry, _ error) error {
+	_ = filepath.WalkDir(s.User, func(path string, _ fs.DirEntry, _ error) error {
 		if data, _ := os.ReadFile(path); strings.Contains(string(data), "secret plan") {
 			t.Errorf("%s holds a task", path)
 		}
@@ -122,10 +123,10 @@ func TestChildrenFindTheirCalls(t *testing.T) {
 }
 
 func TestOtherSessionsAreNoChildren(t *testing.T) {
-	h := home.Under(t.TempDir())
-	want(t, newAgent(t, h, rootIsMain).hear(opens("scripted", 2), prompted("go")), "start")
-	want(t, newAgent(t, h, rootIsMain).hear(opens("embedded", 1), prompted("go")), "start")
-	want(t, newAgent(t, h, rootIsMain, "PI_SUBAGENT_CHILD=1").hear(`{"type":"session_start","session":"typed","pid":2,"mode":"tui"}`), "start idle")
+	s := adaptertest.New(t)
+	want(t, newAgent(s, rootIsMain).hear(opens("scripted", 2), prompted("go")), "start")
+	want(t, newAgent(s, rootIsMain).hear(opens("embedded", 1), prompted("go")), "start")
+	want(t, newAgent(s, rootIsMain, "PI_SUBAGENT_CHILD=1").hear(`{"type":"session_start","session":"typed","pid":2,"mode":"tui"}`), "start idle")
 }
 
 func TestLaunch(t *testing.T) {
