@@ -72,7 +72,8 @@ func (b *bridge) read(stdin io.Reader, requests chan<- request) error {
 		r := request{arrived: time.Now()}
 		if json.Unmarshal(lines.Bytes(), &r) != nil {
 			b.log(errors.New("a line is not a request")) // the decoder's error may quote it
-			continue
+			// A field of the wrong type leaves the id, and so a shim that waits.
+			r = request{ID: r.ID, arrived: r.arrived}
 		}
 		requests <- r
 	}

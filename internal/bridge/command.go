@@ -11,6 +11,9 @@ import (
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
+// listedEnded is how many ended agents a list holds.
+const listedEnded = 10
+
 // command carries out what the user typed after the shim's slash command, and
 // returns the answer. Names are looked up in this session alone.
 func (b *bridge) command(ctx context.Context, typed string) []string {
@@ -31,4 +34,23 @@ func (b *bridge) command(ctx context.Context, typed string) []string {
 		return []string{"meanwhile: " + redact.Plain(err.Error())}
 	}
 	return []string{view.View{Now: time.Now()}.Requested(agent, kind)}
+}
+
+// list describes the session's live agents and those that started last.
+func (b *bridge) list(ctx context.Context) []string {
+	snapshot, err := treeOf(ctx, wire.Client{Home: b.env.Home, Executable: b.env.Executable}, b.session.Root)
+	if err != nil {
+		return []string{"meanwhile: " + err.Error() + "; try `meanwhile doctor`"}
+	}
+	var agents []meanwhile.Agent
+	for i, a := range snapshot.Agents {
+		if !a.State.Ended() || a.ID == b.session.Root || i >= len(snapshot.Agents)-listedEnded {
+			agents = append(agents, a)
+		}
+	}
+	v := view.View{Language: b.language(), Now: time.Now()}
+	if b.screen != nil {
+		v.Width = int(b.screen.columns.Load())
+	}
+	return v.Tree(agents)
 }

@@ -21,8 +21,6 @@ const (
 	// patience is how long the rows outlast a daemon that does not answer, and
 	// how often one that has gone is looked for.
 	patience = time.Second
-	// listedEnded is how many ended agents a list holds.
-	listedEnded = 10
 )
 
 // screen pushes the rows and cards of one tree of agents. Only columns is
@@ -120,23 +118,4 @@ func (s *screen) draw(agents []meanwhile.Agent) {
 		s.rows = rows
 		s.out.send(push{pushRows, rows})
 	}
-}
-
-// list describes the session's live agents and those that started last.
-func (b *bridge) list(ctx context.Context) []string {
-	snapshot, err := treeOf(ctx, wire.Client{Home: b.env.Home, Executable: b.env.Executable}, b.session.Root)
-	if err != nil {
-		return []string{"meanwhile: " + err.Error() + "; try `meanwhile doctor`"}
-	}
-	var agents []meanwhile.Agent
-	for i, a := range snapshot.Agents {
-		if !a.State.Ended() || a.ID == b.session.Root || i >= len(snapshot.Agents)-listedEnded {
-			agents = append(agents, a)
-		}
-	}
-	v := view.View{Language: b.language(), Now: time.Now()}
-	if b.screen != nil {
-		v.Width = int(b.screen.columns.Load())
-	}
-	return v.Tree(agents)
 }

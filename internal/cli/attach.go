@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,7 +26,8 @@ func adapters() []harness.Adapter {
 	return []harness.Adapter{claude.Adapter(), pi.Adapter(), codex.Adapter(), opencode.Adapter(), gemini.Adapter()}
 }
 
-func harnessNames() (names []string) {
+// setupNames returns the names of the harnesses.
+func setupNames() (names []string) {
 	for _, a := range adapters() {
 		names = append(names, a.Name)
 	}
@@ -36,20 +36,15 @@ func harnessNames() (names []string) {
 
 // adapterFor returns the adapter that the first argument names.
 func adapterFor(args []string) (harness.Adapter, error) {
-	names := harnessNames()
 	if len(args) == 0 {
-		return harness.Adapter{}, errors.New("name a harness: " + strings.Join(names, ", "))
+		return harness.Adapter{}, errors.New("name a harness: " + strings.Join(setupNames(), ", "))
 	}
-	return named(adapters(), names, args[0])
-}
-
-// named returns the one of all whose place in names is that of name.
-func named[T any](all []T, names []string, name string) (found T, err error) {
-	i := slices.Index(names, name)
-	if i < 0 {
-		return found, fmt.Errorf("unknown harness %q; choose from: %s", name, strings.Join(names, ", "))
+	for _, a := range adapters() {
+		if a.Name == args[0] {
+			return a, nil
+		}
 	}
-	return all[i], nil
+	return harness.Adapter{}, fmt.Errorf("unknown harness %q; choose from: %s", args[0], strings.Join(setupNames(), ", "))
 }
 
 func newRun() *cobra.Command {
@@ -63,7 +58,7 @@ Flags before the harness's name are meanwhile's; all that follows is the harness
   meanwhile run pi
   meanwhile run --checkin-after 90s claude --continue
   meanwhile run --checkins off claude -p "fix the failing tests"`,
-		ValidArgs: harnessNames(),
+		ValidArgs: setupNames(),
 		RunE:      lenient(runHarness),
 	}
 	cmd.Flags().SetInterspersed(false)
@@ -117,7 +112,7 @@ func newHook() *cobra.Command {
 one, on stdout. It always exits 0, and notes failures only in meanwhile's log.
 "meanwhile run" sets this up; it is not meant to be typed.`,
 		Example:   "  meanwhile hook claude < payload.json",
-		ValidArgs: harnessNames(),
+		ValidArgs: setupNames(),
 		Run:       func(_ *cobra.Command, args []string) { runHook(args) },
 	}
 }

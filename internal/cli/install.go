@@ -11,31 +11,25 @@ import (
 
 	"github.com/meanwhile/meanwhile/internal/doctor"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/claude"
-	"github.com/meanwhile/meanwhile/internal/harness/codex"
-	"github.com/meanwhile/meanwhile/internal/harness/gemini"
-	"github.com/meanwhile/meanwhile/internal/harness/opencode"
-	"github.com/meanwhile/meanwhile/internal/harness/pi"
 	"github.com/meanwhile/meanwhile/internal/install"
 )
 
-func setups() []harness.Setup {
-	return []harness.Setup{claude.Setup(), pi.Setup(), codex.Setup(), opencode.Setup(), gemini.Setup()}
-}
-
-func setupNames() (names []string) {
-	for _, s := range setups() {
-		names = append(names, s.Name)
+func setups() (all []harness.Setup) {
+	for _, a := range adapters() {
+		all = append(all, a.Setup())
 	}
-	return names
+	return all
 }
 
 func setupFor(args []string) (harness.Setup, error) {
-	names := setupNames()
 	if len(args) != 1 {
-		return harness.Setup{}, errors.New("name one harness: " + strings.Join(names, ", "))
+		return harness.Setup{}, errors.New("name one harness: " + strings.Join(setupNames(), ", "))
 	}
-	return named(setups(), names, args[0])
+	adapter, err := adapterFor(args)
+	if err != nil {
+		return harness.Setup{}, err
+	}
+	return adapter.Setup(), nil
 }
 
 // installer is one call of install or uninstall.
@@ -99,8 +93,12 @@ func (i *installer) places() ([]harness.Place, error) {
 	return places, nil
 }
 
-// carryOut reports whether there was anything to change.
-func (i *installer) carryOut(plan *install.Plan) (bool, error) {
+// carryOut reports whether there was anything to change. It takes the results
+// of install.Attach or install.Detach.
+func (i *installer) carryOut(plan *install.Plan, err error) (bool, error) {
+	if err != nil {
+		return false, fmt.Errorf("%w\nnothing was changed", err)
+	}
 	changes := plan.Changes()
 	if !i.dryRun {
 		if err := plan.Apply(); err != nil {
@@ -125,16 +123,12 @@ func (i *installer) install() (err error) {
 	if err != nil {
 		return err
 	}
-	plan, err := install.Attach(places, i.env.Executable)
-	if err != nil {
-		return fmt.Errorf("%w\nnothing was changed", err)
-	}
-	switch changed, err := i.carryOut(plan); {
+	switch changed, err := i.carryOut(install.Attach(places, i.env.Executable)); {
 	case err != nil || changed && i.dryRun:
 		return err
 	case changed:
 		i.print(fmt.Sprintf("Attached to %s%s, from its next session on. `meanwhile doctor` checks it.", i.setup.Title, where(i.project)))
-		if i.project {
+		if i.project && i.setup.ProjectConsent != "" {
 			i.print(i.setup.ProjectConsent)
 		}
 	default:
@@ -153,11 +147,7 @@ func (i *installer) uninstall() error {
 	if err != nil {
 		return err
 	}
-	plan, err := install.Detach(places)
-	if err != nil {
-		return fmt.Errorf("%w\nnothing was changed", err)
-	}
-	switch changed, err := i.carryOut(plan); {
+	switch changed, err := i.carryOut(install.Detach(places)); {
 	case err != nil || changed && i.dryRun:
 		return err
 	case changed:

@@ -4,6 +4,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -20,6 +21,9 @@ type Adapter struct {
 	Phases map[meanwhile.Phase]Sight
 	// Features says what else works on the harness.
 	Features Features
+
+	// Setup returns how it is attached for good.
+	Setup func() Setup
 
 	// Channel, if set, is the only way in which its agents can check in.
 	Channel meanwhile.Channel
@@ -71,6 +75,9 @@ type Env struct {
 
 // Getenv returns the value of a variable in Environ.
 func (e Env) Getenv(name string) string { return Getenv(e.Environ)(name) }
+
+// UserHome returns the user's home folder.
+func (e Env) UserHome() string { return cmp.Or(e.Getenv("HOME"), e.Getenv("USERPROFILE")) }
 
 // Scrubber returns the scrubber for agents that work in project.
 func (e Env) Scrubber(project string) *redact.Scrubber { return redact.New(e.Environ, project) }

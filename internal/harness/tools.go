@@ -1,10 +1,10 @@
 package harness
 
 import (
-	"os"
 	"slices"
 	"strings"
 
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 	"github.com/meanwhile/meanwhile/internal/home"
 )
 
@@ -25,6 +25,5 @@ func Offer(h home.Home, pid int, tools []string) error {
 
 // Offered reports whether the harness process pid has been given a tool.
 func Offered(h home.Home, pid int, tool string) bool {
-	data, _ := os.ReadFile(h.Session(pid, toolsFile))
-	return slices.Contains(strings.Fields(string(data)), tool)
+	return slices.Contains(strings.Fields(native.Head(h.Session(pid, toolsFile))), tool)
 }

@@ -4,6 +4,7 @@
 package claude
 
 import (
+	"cmp"
 	"path/filepath"
 
 	"github.com/meanwhile/meanwhile"
@@ -15,7 +16,7 @@ const name = "claude"
 // Adapter returns the adapter.
 func Adapter() harness.Adapter {
 	return harness.Adapter{
-		Name: name,
+		Name: name, Setup: Setup,
 		Phases: map[meanwhile.Phase]harness.Sight{
 			meanwhile.PhaseStarting:         harness.Seen,
 			meanwhile.PhaseWaitingModel:     harness.Inferred,
@@ -41,8 +42,5 @@ func Adapter() harness.Adapter {
 }
 
 func configDir(env harness.Env) string {
-	if dir := env.Getenv("CLAUDE_CONFIG_DIR"); dir != "" {
-		return dir
-	}
-	return filepath.Join(env.Getenv("HOME"), ".claude")
+	return cmp.Or(env.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(env.UserHome(), ".claude"))
 }

@@ -19,7 +19,7 @@ type hookCall struct {
 	agent   string
 	child   bool
 
-	events []event.Event
+	events native.Events
 	// allow is set for a call to one of meanwhile's own tools.
 	allow bool
 	brief *brief // read on first use
@@ -28,7 +28,7 @@ type hookCall struct {
 // handlers has an entry for each hook that the plugin registers.
 func handlers() map[string]func(*hookCall) {
 	return map[string]func(*hookCall){
-		"SessionStart":       (*hookCall).sessionStart,
+		"SessionStart":       func(c *hookCall) { native.SessionStart(c.payload, c.child, c.add) },
 		"UserPromptSubmit":   (*hookCall).promptSubmit,
 		"SubagentStart":      (*hookCall).subagentStart,
 		"PreToolUse":         (*hookCall).preToolUse,
@@ -38,7 +38,7 @@ func handlers() map[string]func(*hookCall) {
 		"PermissionRequest":  (*hookCall).permissionRequest,
 		"Elicitation":        func(c *hookCall) { c.add(meanwhile.KindInputNeeded).Reason = "question" },
 		"ElicitationResult":  func(c *hookCall) { c.add(meanwhile.KindInputGiven) },
-		"PreCompact":         (*hookCall).preCompact,
+		"PreCompact":         func(c *hookCall) { native.PreCompact(c.payload, c.child, c.add) },
 		"PostCompact":        func(c *hookCall) { c.add(meanwhile.KindCompactEnd).RequestFollows = true },
 		"SubagentStop":       (*hookCall).subagentStop,
 		"Stop":               (*hookCall).stop,
@@ -80,15 +80,10 @@ func (c *hookCall) add(kind meanwhile.Kind) *event.Event {
 	if c.child {
 		e.Parent, e.Guess = c.session.Root, true
 	}
-	return c.push(e)
+	return c.events.Add(e)
 }
 
-func (c *hookCall) push(events ...event.Event) *event.Event {
-	if c.events = append(c.events, events...); len(c.events) == 0 {
-		return nil
-	}
-	return &c.events[len(c.events)-1]
-}
+func (c *hookCall) push(events ...event.Event) { c.events = append(c.events, events...) }
 
 func (c *hookCall) transcript() string { return transcriptOf(c.session, c.agent) }
 
@@ -108,10 +103,25 @@ func (c *hookCall) reader() checkin.Reader {
 
 func (c *hookCall) autoMode() bool { return c.payload.Str("permission_mode") == "auto" }
 
-func (c *hookCall) sessionStart() {
-	if !c.child && c.payload.Str("source") != "compact" {
-		c.add(meanwhile.KindStart).Then = meanwhile.KindIdle
+// start adds the start of a run, with what the agent's definition says of it.
+func (c *hookCall) start() *event.Event {
+	var def definition
+	if agentType := c.payload.Str("agent_type"); agentType != "" {
+		def = findDefinition(c.env, c.session, agentType)
 	}
+	channel := meanwhile.ChannelText
+	if c.offered(harness.StepTool) && def.Limits.allows(toolPrefix+harness.StepTool) {
+		channel = meanwhile.ChannelTool
+	}
+	e := c.add(meanwhile.KindStart)
+	e.Plan, e.RequestFollows = event.ReadPlan(def.Prompt, channel), true
+	if c.child {
+		e.TurnLimit, e.Interrupt = def.MaxTurns, "press Esc in Claude Code, or use /tasks for a background agent"
+	} else {
+		// No hook would follow the stop, so the turn's end could not be seen.
+		e.Cannot = map[meanwhile.CommandKind]string{meanwhile.CommandStop: "Claude Code lets only its subagents be stopped from outside; press Esc there"}
+	}
+	return e
 }
 
 func (c *hookCall) promptSubmit() {
@@ -127,20 +137,16 @@ func (c *hookCall) promptSubmit() {
 		"completed": meanwhile.StateDone, "failed": meanwhile.StateFailed, "killed": meanwhile.StateCancelled,
 	}[element(rest, "status")]
 	if id := element(rest, "task-id"); id != "" && outcome != "" {
-		c.push(presumedEnd(id, outcome))
+		c.push(native.PresumedEnd(id, outcome))
 	}
 }
 
 func element(text, tag string) string {
 	_, text, _ = strings.Cut(text, "<"+tag+">")
-	text, _, _ = strings.Cut(text, "</"+tag+">")
-	return text
-}
-
-func presumedEnd(agent string, outcome meanwhile.State) event.Event {
-	e := event.New(agent, meanwhile.KindEnd)
-	e.Outcome, e.Inferred = outcome, true
-	return e
+	if text, _, closed := strings.Cut(text, "</"+tag+">"); closed {
+		return text
+	}
+	return ""
 }
 
 func (c *hookCall) subagentStart() {
@@ -152,15 +158,6 @@ func (c *hookCall) describeFromMeta() {
 	if m, ok := readMeta(c.transcript()); ok && c.child {
 		c.push(m.describe(c.session, c.agent, c.readBrief()))
 	}
-}
-
-func (c *hookCall) preCompact() {
-	trigger := c.payload.Str("trigger")
-	if trigger == "manual" && !c.child {
-		// No prompt precedes /compact, and the last turn may have been interrupted.
-		c.add(meanwhile.KindStart).Then = meanwhile.KindIdle
-	}
-	c.add(meanwhile.KindCompactStart).Reason = trigger
 }
 
 func (c *hookCall) stop() {
@@ -190,10 +187,8 @@ func (c *hookCall) subagentStop() {
 }
 
 func (c *hookCall) finishing() *event.Event {
-	text := native.Clip(c.payload.Str("last_assistant_message"))
-	reading := c.reader().Text(text)
 	e := c.add(meanwhile.KindFinishing)
-	e.Reading, e.RequestFollows = &reading, true
-	e.StepLines, e.OnlyStepLines = event.ReadStepLines(text)
+	native.ReadAnswer(e, c.reader(), c.payload.Str("last_assistant_message"))
+	e.RequestFollows = true
 	return e
 }

@@ -83,7 +83,7 @@ func agentFolders(env harness.Env, s harness.Session, args []string) (folders []
 	folders = append(folders, agentFolder{path: filepath.Join(configDir(env), "agents")})
 
 	plugin := func(root, fallbackName string) {
-		manifest, _ := native.ReadAt(filepath.Join(root, ".claude-plugin", "plugin.json"), 0)
+		manifest := native.Head(filepath.Join(root, ".claude-plugin", "plugin.json"))
 		prefix := cmp.Or(gjson.Get(manifest, "name").Str, fallbackName) + ":"
 		for _, extra := range gjson.Get(manifest, "agents").Array() {
 			folders = append(folders, agentFolder{absolute(extra.Str, root), prefix})
@@ -93,7 +93,7 @@ func agentFolders(env harness.Env, s harness.Session, args []string) (folders []
 	for _, dir := range flagValues(args, "--plugin-dir") {
 		plugin(absolute(dir, s.Project), filepath.Base(dir))
 	}
-	installed, _ := native.ReadAt(filepath.Join(configDir(env), "plugins", "installed_plugins.json"), 0)
+	installed := native.Head(filepath.Join(configDir(env), "plugins", "installed_plugins.json"))
 	gjson.Get(installed, "plugins").ForEach(func(key, installs gjson.Result) bool {
 		for _, install := range installs.Array() {
 			if root := install.Get("installPath").Str; root != "" {
@@ -123,7 +123,7 @@ func (f agentFolder) walk(yield func(definition) bool) bool {
 	more, seen := true, 0
 	_ = filepath.WalkDir(root, func(path string, _ fs.DirEntry, _ error) error { // an unreadable part is passed over
 		if filepath.Ext(path) == ".md" {
-			text, _ := native.ReadAt(path, 0)
+			text := native.Head(path)
 			fields := native.FrontMatter(text)
 			maxTurns, _ := strconv.Atoi(fields["maxTurns"])
 			more = yield(definition{
@@ -145,22 +145,4 @@ func list(field string) []string {
 		return nil
 	}
 	return strings.FieldsFunc(field, func(r rune) bool { return strings.ContainsRune(",[]\"' \t\r\n", r) })
-}
-
-// inlineOrFile returns the JSON that a flag's value is or names.
-func inlineOrFile(value, dir string) string {
-	if isInline(value) {
-		return value
-	}
-	data, _ := os.ReadFile(absolute(value, dir))
-	return strings.TrimPrefix(string(data), "\uFEFF")
-}
-
-func isInline(value string) bool { return strings.HasPrefix(strings.TrimSpace(value), "{") }
-
-func absolute(path, dir string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
 }

@@ -2,14 +2,12 @@ package claude
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
-	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/native"
 	"github.com/meanwhile/meanwhile/internal/install/jsonedit"
@@ -28,12 +26,12 @@ func check(env harness.Env) (findings []harness.Finding) {
 	var loaded []loadedSettings
 	var seen []string
 	for _, file := range settingsFiles(env) {
+		text, err := native.ReadSettings(file.path)
 		// In the home folder, the project's settings are the user's.
-		if info, err := os.Stat(file.path); err != nil || !info.Mode().IsRegular() || slices.Contains(seen, file.path) {
+		if err != nil || slices.Contains(seen, file.path) {
 			continue
 		}
 		seen = append(seen, file.path)
-		text := inlineOrFile(file.path, env.Dir)
 		if err := jsonedit.Strict(text); err != nil {
 			findings = append(findings, harness.Finding{
 				Severity: harness.Problem, Code: "settings-ignored",
@@ -99,7 +97,7 @@ func checkDefinitions(env harness.Env) (findings []harness.Finding) {
 		}
 		seen[def.Type] = true
 		tools := []string{toolPrefix + harness.ReportTool}
-		if plan := event.ReadPlan(def.Prompt, ""); len(plan.Modes) > 0 && !plan.ByHand {
+		if native.HasStepTable(def.Prompt) {
 			tools = append(tools, toolPrefix+harness.StepTool)
 		}
 		var unlisted, disallowed, fixes []string

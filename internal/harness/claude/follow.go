@@ -80,7 +80,7 @@ func (f *follower) pollMeta(now time.Time, a meanwhile.Agent, t *trail) (events 
 		return events
 	}
 	if (m.Finished || m.StoppedByUser) && m != t.meta {
-		e := presumedEnd(a.ID, meanwhile.StateDone)
+		e := native.PresumedEnd(a.ID, meanwhile.StateDone)
 		if e.At = m.writtenAt; m.StoppedByUser {
 			e.Outcome = meanwhile.StateCancelled
 		}
@@ -96,7 +96,7 @@ func (f *follower) pollPrompt(now time.Time, a meanwhile.Agent, t *trail) []even
 		t.prompted = false
 		return nil
 	}
-	data, _ := native.ReadAt(filepath.Join(configDir(f.env), "sessions", strconv.Itoa(f.session.PID)+".json"), 0)
+	data := native.Head(filepath.Join(configDir(f.env), "sessions", strconv.Itoa(f.session.PID)+".json"))
 	switch status := gjson.Get(data, "status").Str; {
 	case status == "waiting":
 		t.prompted = true

@@ -50,7 +50,7 @@ func places(env harness.Env, project bool) []harness.Place {
 		// the project's and the user's, so it has to carry whichever applied.
 		place.Root, file, program = filepath.Join(env.Dir, ".claude"), "settings.local.json", projectProgram
 		others := settingsFiles(env)[1:]
-		inherited = firstStatusLine(inlineOrFile(others[0].path, env.Dir), inlineOrFile(others[1].path, env.Dir))
+		inherited = firstStatusLine(settingsText(others[0].path), settingsText(others[1].path))
 		const mark = "# Written by meanwhile"
 		script := mark + ".\nexec " + native.ShellWords(env.Executable) + " \"$@\"\n"
 		place.Files = []harness.File{harness.Uncommitted(pluginDir), {Path: launcher, Mark: mark, Content: []byte(script)}}

@@ -27,9 +27,8 @@ func launch(env harness.Env, args []string) ([]string, error) {
 		return slices.Concat(ours, args), nil
 	}
 
-	given, rest := cutFlag(args, "--settings")
 	source := "{}"
-	if len(given) > 0 {
+	if given := flagValues(args, "--settings"); len(given) > 0 {
 		source = given[len(given)-1]
 	}
 	text := inlineOrFile(source, env.Dir)
@@ -48,11 +47,11 @@ func launch(env harness.Env, args []string) ([]string, error) {
 		return nil, err
 	}
 	if isInline(source) {
-		return slices.Concat(ours, []string{"--settings", string(merged)}, rest), nil
+		return slices.Concat(ours, withFlag(args, "--settings", string(merged))), nil
 	}
 	// A file may hold keys, which must not move to the command line for all to see.
 	path := env.Home.Session(os.Getpid(), "settings.json")
-	return slices.Concat(ours, []string{"--settings", path}, rest), home.WriteFile(path, merged)
+	return slices.Concat(ours, withFlag(args, "--settings", path)), home.WriteFile(path, merged)
 }
 
 // anchorRules keeps the meaning of rules such as Read(/secrets/**), whose
@@ -91,7 +90,7 @@ func usersStatusLine(env harness.Env, args []string, given string) gjson.Result 
 	texts := []string{given}
 	for _, file := range settingsFiles(env) {
 		if slices.Contains(sources, file.source) {
-			texts = append(texts, inlineOrFile(file.path, env.Dir))
+			texts = append(texts, settingsText(file.path))
 		}
 	}
 	return firstStatusLine(texts...)

@@ -47,9 +47,10 @@ func TestLaunchKeepsTheUsersArguments(t *testing.T) {
 }
 
 func TestLaunchMergesTheLastSettings(t *testing.T) {
-	_, settings, rest := newSession(t).launch("--settings", `{"lost":1}`, "go", `--settings={"model":"x","hooks":{"Stop":[]}}`)
-	if got := gjson.Get(settings, "[lost,model,hooks,statusLine.refreshInterval]").Raw; got != `["x",{"Stop":[]},1]` || !slices.Equal(rest, []string{"go"}) {
-		t.Errorf("the settings are %s and the arguments %q", settings, rest)
+	_, _, args := newSession(t).launch("--add-dir", "lib", "--settings", `{"lost":1}`, `--settings={"model":"x","hooks":{"Stop":[]}}`, "go")
+	settings := strings.TrimPrefix(args[4], "--settings=")
+	if got := gjson.Get(settings, "[lost,model,hooks,statusLine.refreshInterval]").Raw; got != `["x",{"Stop":[]},1]` || len(args) != 6 || args[5] != "go" {
+		t.Errorf("the settings are %s and the arguments %q", settings, args)
 	}
 }
 

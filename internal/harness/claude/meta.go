@@ -31,7 +31,7 @@ func readMeta(transcript string) (m meta, ok bool) {
 	if transcript == "" || err != nil {
 		return m, false
 	}
-	data, _ := native.ReadAt(path, 0)
+	data := native.Head(path)
 	m.writtenAt = info.ModTime()
 	return m, json.Unmarshal([]byte(data), &m) == nil
 }

@@ -1,9 +1,7 @@
 package claude
 
 import (
-	"bytes"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -55,23 +53,13 @@ func pluginFiles(executable string) []harness.File {
 		hooks[hook] = []jsonObject{{"hooks": []jsonObject{{"type": "command", "command": native.HookLine(executable, name), "timeout": hookTimeout}}}}
 	}
 	file := func(path, mark string, content jsonObject) harness.File {
-		return harness.File{Path: path, Mark: mark, Content: append(encode(content, "  "), '\n')}
+		return harness.File{Path: path, Mark: mark, Content: append(native.Encode(content, "  "), '\n')}
 	}
 	return []harness.File{
 		file("hooks/hooks.json", native.ShellWords("hook", name), jsonObject{"hooks": hooks}),
 		file(".mcp.json", `"meanwhile"`, jsonObject{"mcpServers": jsonObject{"meanwhile": serverEntry(executable)}}),
 		file(".claude-plugin/plugin.json", pluginDescription, jsonObject{"name": "meanwhile", "description": pluginDescription}),
 	}
-}
-
-// encode leaves the <, > and & of command lines readable.
-func encode(v jsonObject, indent string) []byte {
-	var out bytes.Buffer
-	enc := json.NewEncoder(&out)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", indent)
-	_ = enc.Encode(v) // plain values and parsed JSON always encode
-	return bytes.TrimSpace(out.Bytes())
 }
 
 // writePlugin returns a folder that holds the plugin. It is named for its

@@ -1,10 +1,8 @@
 package claude
 
 import (
-	"encoding/json"
-	"strings"
-
 	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 type hookOutput struct {
@@ -17,23 +15,16 @@ type hookOutput struct {
 // stop hook can replace a child's result. A resume travels as context too,
 // because decision:"block" is worded to the model as an error.
 func encodeReply(hook string, allow bool, directives []meanwhile.Directive) []byte {
-	var texts []string
 	for _, d := range directives {
-		switch d.Kind {
-		case meanwhile.DirectiveStop:
-			data, _ := json.Marshal(jsonObject{"continue": false, "stopReason": d.Text}) // strings always encode
-			return data
-		case meanwhile.DirectiveRemind, meanwhile.DirectiveResume, meanwhile.DirectiveNote, meanwhile.DirectiveSteer:
-			texts = append(texts, d.Text)
+		if d.Kind == meanwhile.DirectiveStop {
+			return native.Encode(jsonObject{"continue": false, "stopReason": d.Text}, "")
 		}
 	}
-	if len(texts) == 0 && !allow {
-		return nil
-	}
-	out := hookOutput{HookEventName: hook, AdditionalContext: strings.Join(texts, "\n\n")}
+	out := hookOutput{HookEventName: hook, AdditionalContext: native.Words(directives)}
 	if allow {
 		out.PermissionDecision = "allow"
+	} else if out.AdditionalContext == "" {
+		return nil
 	}
-	data, _ := json.Marshal(map[string]hookOutput{"hookSpecificOutput": out}) // strings always encode
-	return data
+	return native.Encode(jsonObject{"hookSpecificOutput": out}, "")
 }

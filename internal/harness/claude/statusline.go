@@ -3,6 +3,7 @@ package claude
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -46,7 +47,12 @@ func firstStatusLine(texts ...string) gjson.Result {
 
 func chainOf(users gjson.Result) harness.Chain {
 	setting := native.Members(users)
-	return harness.Chain{Command: setting.Str("command"), RefreshSeconds: setting["refreshInterval"].Float()}
+	chain := harness.Chain{Command: setting.Str("command")}
+	// An installed command could not spell 1e999 in a way that can be read back.
+	if seconds := setting["refreshInterval"].Num; !math.IsInf(seconds, 0) {
+		chain.RefreshSeconds = seconds
+	}
+	return chain
 }
 
 func editable(setting gjson.Result) jsonObject {
@@ -63,7 +69,7 @@ func editable(setting gjson.Result) jsonObject {
 func withCommand(users gjson.Result, command string) json.RawMessage {
 	setting := editable(users)
 	setting["type"], setting["command"], setting["refreshInterval"] = "command", command, 1
-	return encode(setting, "")
+	return native.Encode(setting, "")
 }
 
 // An installed command keeps the user's in a shell variable, whose name says
@@ -109,5 +115,5 @@ func detachStatusLine(value json.RawMessage) (users json.RawMessage, attached bo
 			setting["refreshInterval"] = seconds
 		}
 	}
-	return encode(setting, ""), true
+	return native.Encode(setting, ""), true
 }

@@ -61,11 +61,7 @@ func (c *hookCall) ownCall(call native.Object) {
 		c.stepCall(call)
 		return
 	}
-	input := native.Members(call["tool_input"])
-	reading := c.reader().Fields(meanwhile.Report{
-		Current: native.Clip(input.Str("current")), Why: native.Clip(input.Str("why")),
-		Found: native.Clip(input.Str("found")), Next: native.Clip(input.Str("next")),
-	})
+	reading := c.reader().Fields(native.Report(call["tool_input"]))
 	e := c.add(meanwhile.KindReport)
 	e.EventID, e.Reading = native.EventID(e.Kind, call.Str("tool_use_id")), &reading
 }
@@ -78,12 +74,7 @@ func (c *hookCall) toolEvent(kind meanwhile.Kind, call native.Object) *event.Eve
 }
 
 func (c *hookCall) inputDigest(call native.Object) string {
-	input := call["tool_input"]
-	// A command is the same call however the model describes it this time.
-	if call.Str("tool_name") == "Bash" {
-		input = input.Get("command")
-	}
-	return c.env.Digest(input.Raw)
+	return c.env.Digest(native.Subject(call["tool_input"], call.Str("tool_name") == "Bash"))
 }
 
 func (c *hookCall) postToolUse() {
@@ -116,7 +107,7 @@ func (c *hookCall) spawned(response gjson.Result) {
 	e.Dispatch = event.ReadDispatch(input.Get("prompt").Str)
 	c.push(e)
 	if response.Get("status").Str == "completed" {
-		c.push(presumedEnd(id, meanwhile.StateDone))
+		c.push(native.PresumedEnd(id, meanwhile.StateDone))
 	}
 }
 

@@ -75,7 +75,7 @@ type brief struct {
 }
 
 func readBrief(transcript string) (b brief) {
-	data, _ := native.ReadAt(transcript, 0)
+	data := native.Head(transcript)
 	for text := range strings.Lines(data) {
 		l := parseLine(text)
 		if kind := l.kind(); kind == "assistant" || kind == "api-request" {
@@ -103,12 +103,8 @@ type recent struct {
 // recent reads back as far as the reply before the latest, which may be the
 // latest on disk: lines arrive about 100 ms after the hooks that follow them.
 func (c *hookCall) recent() (r recent) {
-	data, _ := native.ReadAt(c.transcript(), -native.Window)
 	replies := map[string]bool{}
-	for _, text := range slices.Backward(strings.SplitAfter(data, "\n")) {
-		if !strings.HasSuffix(text, "\n") {
-			continue
-		}
+	for text := range native.LastLines(c.transcript(), 1) {
 		l := parseLine(text)
 		kind := l.kind()
 		if kind == "attachment" && len(replies) <= 1 {

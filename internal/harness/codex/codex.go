@@ -4,6 +4,7 @@
 package codex
 
 import (
+	"cmp"
 	"path/filepath"
 
 	"github.com/meanwhile/meanwhile"
@@ -15,7 +16,7 @@ const name = "codex"
 // Adapter returns the adapter.
 func Adapter() harness.Adapter {
 	return harness.Adapter{
-		Name: name,
+		Name: name, Setup: Setup,
 		Phases: map[meanwhile.Phase]harness.Sight{
 			meanwhile.PhaseStarting:         harness.Seen,
 			meanwhile.PhaseWaitingModel:     harness.Seen,
@@ -43,8 +44,5 @@ func Adapter() harness.Adapter {
 }
 
 func configDir(env harness.Env) string {
-	if dir := env.Getenv("CODEX_HOME"); dir != "" {
-		return dir
-	}
-	return filepath.Join(env.Getenv("HOME"), ".codex")
+	return cmp.Or(env.Getenv("CODEX_HOME"), filepath.Join(env.UserHome(), ".codex"))
 }

@@ -2,7 +2,6 @@ package codex
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"os"
 	"slices"
@@ -28,13 +27,13 @@ type hookCall struct {
 	transcript string
 	ledger     ledger
 
-	events []event.Event
+	events native.Events
 }
 
 // handlers has an entry for each hook that is registered.
 func handlers() map[string]func(*hookCall) {
 	return map[string]func(*hookCall){
-		"SessionStart":      (*hookCall).sessionStart,
+		"SessionStart":      func(c *hookCall) { native.SessionStart(c.payload, c.child, c.add) },
 		"UserPromptSubmit":  func(c *hookCall) { c.start().Dispatch = event.ReadDispatch(c.payload.Str("prompt")) },
 		"SubagentStart":     (*hookCall).subagentStart,
 		"PreModelRequest":   (*hookCall).preModelRequest,
@@ -42,7 +41,7 @@ func handlers() map[string]func(*hookCall) {
 		"PreToolUse":        (*hookCall).preToolUse,
 		"PostToolUse":       (*hookCall).postToolUse,
 		"PermissionRequest": (*hookCall).permissionRequest,
-		"PreCompact":        (*hookCall).preCompact,
+		"PreCompact":        func(c *hookCall) { native.PreCompact(c.payload, c.child, c.add) },
 		"PostCompact":       func(c *hookCall) { c.add(meanwhile.KindCompactEnd) },
 		"SubagentStop":      func(c *hookCall) { c.finishing(meanwhile.KindEnd) },
 		"Stop":              func(c *hookCall) { c.finishing(meanwhile.KindIdle) },
@@ -109,14 +108,7 @@ func (c *hookCall) add(kind meanwhile.Kind) *event.Event {
 			e.Name, e.Label = e.Label, ""
 		}
 	}
-	c.events = append(c.events, e)
-	return &c.events[len(c.events)-1]
-}
-
-func (c *hookCall) sessionStart() {
-	if !c.child && c.payload.Str("source") != "compact" {
-		c.add(meanwhile.KindStart).Then = meanwhile.KindIdle
-	}
+	return c.events.Add(e)
 }
 
 // start adds the start of a turn, which several hooks can be the first to see.
@@ -134,15 +126,6 @@ func (c *hookCall) subagentStart() {
 	}
 }
 
-func (c *hookCall) preCompact() {
-	trigger := c.payload.Str("trigger")
-	if trigger == "manual" && !c.child {
-		// No prompt precedes /compact, and the last turn may have been interrupted.
-		c.add(meanwhile.KindStart).Then = meanwhile.KindIdle
-	}
-	c.add(meanwhile.KindCompactStart).Reason = trigger
-}
-
 func (c *hookCall) sessionEnd() {
 	e := c.add(meanwhile.KindEnd)
 	e.Exit = !c.child
@@ -154,12 +137,10 @@ func (c *hookCall) sessionEnd() {
 
 func (c *hookCall) finishing(then meanwhile.Kind) {
 	c.hear(c.recent())
-	text, round := native.Clip(c.payload.Str("last_assistant_message")), c.ledger.round()
-	reading := c.reader().Text(text)
-	e := c.add(meanwhile.KindFinishing)
-	e.EventID, e.Reading, e.Then = native.EventID(e.Kind, round.Request), &reading, then
-	e.Guarded = reading.Bare && c.ledger.remindedIn(round.Previous)
-	e.StepLines, e.OnlyStepLines = event.ReadStepLines(text)
+	e, round := c.add(meanwhile.KindFinishing), c.ledger.round()
+	native.ReadAnswer(e, c.reader(), c.payload.Str("last_assistant_message"))
+	e.EventID, e.Then = native.EventID(e.Kind, round.Request), then
+	e.Guarded = e.Reading.Bare && c.ledger.remindedIn(round.Previous)
 }
 
 func (c *hookCall) reader() checkin.Reader {
@@ -171,25 +152,15 @@ func (c *hookCall) reply(directives []meanwhile.Directive) []byte {
 	if slices.ContainsFunc(directives, func(d meanwhile.Directive) bool { return d.Kind == meanwhile.DirectiveRemind }) {
 		c.ledger.noteReminder()
 	}
-	var texts []string
-	for _, d := range directives {
-		switch d.Kind {
-		case meanwhile.DirectiveRemind, meanwhile.DirectiveResume, meanwhile.DirectiveNote, meanwhile.DirectiveSteer:
-			texts = append(texts, d.Text)
-		}
-	}
-	if len(texts) == 0 {
+	text := native.Words(directives)
+	if text == "" {
 		return nil
 	}
-	var out map[string]any
-	switch hook, text := c.payload.Str("hook_event_name"), strings.Join(texts, "\n\n"); hook {
+	switch hook := c.payload.Str("hook_event_name"); hook {
 	case "Stop", "SubagentStop":
-		out = map[string]any{"decision": "block", "reason": text}
+		return native.Encode(object{"decision": "block", "reason": text}, "")
 	case "PostToolUse", "SubagentStart", "UserPromptSubmit":
-		out = map[string]any{"hookSpecificOutput": map[string]string{"hookEventName": hook, "additionalContext": text}}
-	default:
-		return nil
+		return native.Encode(object{"hookSpecificOutput": object{"hookEventName": hook, "additionalContext": text}}, "")
 	}
-	data, _ := json.Marshal(out) // strings always encode
-	return data
+	return nil
 }

@@ -4,14 +4,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
+	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 	"github.com/meanwhile/meanwhile/internal/install/jsonedit"
 )
 
@@ -33,18 +33,14 @@ func problem(code, message, fix string) harness.Finding {
 	return harness.Finding{Severity: harness.Problem, Code: code, Message: message, Fix: fix}
 }
 
-func readFile(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	data, _ := os.ReadFile(path)
-	return string(data)
-}
-
 func check(env harness.Env) (findings []harness.Finding) {
 	var config userConfig
 	path := filepath.Join(configDir(env), "config.toml")
-	if err := toml.Unmarshal([]byte(strings.TrimPrefix(readFile(path), "\uFEFF")), &config); err != nil {
+	text, err := native.ReadSettings(path)
+	if err == nil {
+		err = toml.Unmarshal([]byte(text), &config)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		// Not the error's text, which may quote a key.
 		if broken, ok := errors.AsType[*toml.DecodeError](err); ok {
 			row, _ := broken.Position()
@@ -64,7 +60,7 @@ func check(env harness.Env) (findings []harness.Finding) {
 
 func checkHooks(dir string, reviews map[string]review) (findings []harness.Finding) {
 	path := filepath.Join(dir, hooksFile)
-	text := readFile(path)
+	text, _ := native.ReadSettings(path)
 	if text == "" {
 		return nil
 	}

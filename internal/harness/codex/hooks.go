@@ -1,9 +1,7 @@
 package codex
 
 import (
-	"bytes"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -35,15 +33,10 @@ func handlerFor(executable, hook string) handler {
 
 func (h handler) ours() bool { return strings.Contains(h.Command, native.ShellWords("hook", name)) }
 
-// encode leaves the <, > and & of command lines as they are. A string that it
-// encodes is a TOML string too.
-func encode(v any) string {
-	var out bytes.Buffer
-	enc := json.NewEncoder(&out)
-	enc.SetEscapeHTML(false)
-	_ = enc.Encode(v) // plain values and parsed JSON always encode
-	return strings.TrimSpace(out.String())
-}
+type object = map[string]any
+
+// encode returns JSON. A string that it encodes is a TOML string too.
+func encode(v any) string { return string(native.Encode(v, "")) }
 
 func snakeCase(hook string) string {
 	var b strings.Builder

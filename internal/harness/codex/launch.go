@@ -26,8 +26,11 @@ func flagsFile() string {
 // stay unreviewed.
 func launch(env harness.Env, args []string) ([]string, error) {
 	given, end := overrides(args)
-	if _, whole := given["hooks"]; whole {
-		return nil, errors.New("-c hooks=… would replace meanwhile's hooks; give one -c hooks.EVENT=… for each event")
+	for key := range given {
+		// The first would replace ours, and ours would replace the others.
+		if parts := strings.Split(key, "."); parts[0] == "hooks" && len(parts) != 2 {
+			return nil, errors.New("meanwhile can add its hooks only to -c hooks.EVENT=[…] and -c hooks.state={…}; give yours in those forms")
+		}
 	}
 	var settings, trusted []string
 	for _, hook := range hookNames() {
@@ -72,14 +75,16 @@ func overrides(args []string) (values map[string]string, end int) {
 		default:
 			continue
 		}
-		key, value, _ := strings.Cut(setting, "=")
-		values[strings.TrimSpace(key)], end = strings.TrimSpace(value), i+1
+		// Anything else is another program's flag, as in `codex sandbox sh -c make`, or a mistake.
+		if key, value, ok := strings.Cut(setting, "="); ok {
+			values[strings.TrimSpace(key)], end = strings.TrimSpace(value), i+1
+		}
 	}
 	return values, end
 }
 
 // extend adds to the end of an inline array or table, which may be absent, and
-// returns how many elements an array had. The user's keep their places, by
+// returns how many elements it had. The user's keep their places, by
 // which Codex knows that they were reviewed.
 func extend(users, opening, closing, ours string) (string, int, error) {
 	if users == "" {
@@ -90,12 +95,23 @@ func extend(users, opening, closing, ours string) (string, int, error) {
 		text += ","
 	}
 	text += ours + closing
-	var parsed struct{ V any }
-	if toml.Unmarshal([]byte("V="+text), &parsed) != nil {
+	// A comment at the end would swallow ours, and leave the rest valid.
+	had, ok := size(users)
+	if has, _ := size(text); !ok || has <= had {
 		return "", 0, errors.New("meanwhile cannot add to this value; write it as plain inline TOML")
 	}
-	list, _ := parsed.V.([]any)
-	return text, max(len(list)-1, 0), nil
+	return text, had, nil
+}
+
+// size counts the elements of an inline array or table.
+func size(value string) (n int, ok bool) {
+	var parsed struct{ V any }
+	if toml.Unmarshal([]byte("V="+value), &parsed) != nil {
+		return 0, false
+	}
+	list, isList := parsed.V.([]any)
+	table, isTable := parsed.V.(map[string]any)
+	return len(list) + len(table), isList || isTable
 }
 
 func wantsStatusLine(env harness.Env, args []string) bool {

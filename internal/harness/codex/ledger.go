@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 	"github.com/meanwhile/meanwhile/internal/home"
 )
 
@@ -50,8 +51,7 @@ func (l ledger) path(names ...string) string {
 }
 
 func (l ledger) round() (r round) {
-	data, _ := os.ReadFile(l.path(roundFile))
-	_ = json.Unmarshal(data, &r)
+	_ = json.Unmarshal([]byte(native.Head(l.path(roundFile))), &r)
 	return r
 }
 
@@ -75,8 +75,7 @@ func (l ledger) noteReminder() { _ = home.WriteFile(l.path(reminderFile), []byte
 
 // remindedIn reports whether a reminder left during the calls that a request led to.
 func (l ledger) remindedIn(request string) bool {
-	data, _ := os.ReadFile(l.path(reminderFile))
-	return request != "" && string(data) == request
+	return request != "" && native.Head(l.path(reminderFile)) == request
 }
 
 func (l ledger) openCall(id string) {

@@ -42,7 +42,7 @@ func TestLaunchAddsToTheUsersFlags(t *testing.T) {
 		[]bool{strings.Contains(state, `"mine"`), strings.Contains(state, ":stop:0:0"), strings.Contains(state, ":stop:1:0")}, []bool{true, false, true})
 	s.Equal("use of the bypass flag", strings.Contains(strings.Join(args, " "), "bypass"), false)
 
-	for _, flag := range []string{"-chooks={}", "--config=hooks.Stop=oops"} {
+	for _, flag := range []string{"-chooks={}", "-chooks.state.mine.enabled=false", "--config=hooks.Stop=oops"} {
 		if _, err := codex.Adapter().Launch(s.Env, []string{flag}); err == nil {
 			t.Errorf("%s was overridden without a word", flag)
 		}

@@ -25,8 +25,6 @@ const (
 	footerLines = 3
 )
 
-type object = map[string]any
-
 func statusLineSettings(executable string) []string {
 	// Codex gives a server only the variables that it names.
 	variables := []string{"MEANWHILE_HOME", "MEANWHILE_LANG", "LC_ALL", "LC_MESSAGES", "XDG_CONFIG_HOME", "XDG_STATE_HOME"}

@@ -28,12 +28,7 @@ func (c *hookCall) toolEvent(kind meanwhile.Kind) *event.Event {
 }
 
 func (c *hookCall) inputDigest() string {
-	input := c.payload["tool_input"]
-	// A permission request adds a description to the command.
-	if c.tool() == "Bash" {
-		input = input.Get("command")
-	}
-	return c.env.Digest(input.Raw)
+	return c.env.Digest(native.Subject(c.payload["tool_input"], c.tool() == "Bash"))
 }
 
 func (c *hookCall) preToolUse() {
@@ -112,12 +107,7 @@ func (c *hookCall) postToolUse() {
 }
 
 func (c *hookCall) plan() {
-	statuses := map[string]string{"pending": "PENDING", "in_progress": "IN_PROGRESS", "completed": "COMPLETE"}
-	var list []meanwhile.Step
-	for _, item := range c.payload["tool_input"].Get("plan").Array() {
-		list = append(list, meanwhile.Step{Name: item.Get("step").Str, Status: statuses[item.Get("status").Str]})
-	}
-	if len(list) > 0 {
+	if list := native.Todos(c.payload["tool_input"].Get("plan"), "step"); len(list) > 0 {
 		e := c.add(meanwhile.KindStep)
 		e.EventID, e.Steps = native.EventID(e.Kind, c.payload.Str("tool_use_id")), list
 	}

@@ -31,8 +31,7 @@ func parseLine(text string) line {
 // lastLines yields the end of a transcript, newest first.
 func lastLines(transcript string) iter.Seq[line] {
 	return func(yield func(line) bool) {
-		data, _ := native.ReadAt(transcript, -native.Window)
-		for _, text := range slices.Backward(strings.SplitAfter(data, "\n")) {
+		for text := range native.LastLines(transcript, 1) {
 			if !yield(parseLine(text)) {
 				return
 			}
@@ -129,7 +128,7 @@ type origin struct {
 }
 
 func readOrigin(transcript string) origin {
-	data, _ := native.ReadAt(transcript, 0)
+	data := native.Head(transcript)
 	first, _, _ := strings.Cut(data, "\n")
 	spawn := native.Members(gjson.Get(first, "payload.source.subagent.thread_spawn"))
 	o := origin{parent: spawn.Str("parent_thread_id"), title: spawn.Str("agent_nickname")}
@@ -148,7 +147,7 @@ func readerFor(env harness.Env, s harness.Session, agent, transcript string) che
 	if agent == s.Root {
 		return r
 	}
-	data, _ := native.ReadAt(transcript, 0)
+	data := native.Head(transcript)
 	for text := range strings.Lines(data) {
 		if item := parseLine(text).item(agent); item.Exists() {
 			if item.Get("type").Str == "UserMessage" {

@@ -10,7 +10,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
@@ -90,21 +89,16 @@ func (a *agent) finished() bool {
 	return slices.ContainsFunc(a.calls, func(c call) bool { return c.tool == finishTool && c.status() == "success" })
 }
 
-// outcomeOf reads what the screen is given as the result of a child's call.
-func outcomeOf(display gjson.Result) meanwhile.State {
+// outcomeOf reads the status of a child's call, and what the screen is given as
+// its result. A call that threw has only a line of text for that.
+func outcomeOf(status string, display gjson.Result) meanwhile.State {
 	switch reason, state := display.Get("terminateReason").Str, display.Get("state").Str; {
-	case state == "cancelled":
+	case state == "cancelled", status == "cancelled":
 		return meanwhile.StateCancelled
-	case state == "error", reason != "" && reason != "GOAL":
+	case state == "error", status == "error", reason != "" && reason != "GOAL":
 		return meanwhile.StateFailed
 	}
 	return meanwhile.StateDone
-}
-
-func presumedEnd(agent string, outcome meanwhile.State) event.Event {
-	e := event.New(agent, meanwhile.KindEnd)
-	e.Outcome, e.Inferred = outcome, true
-	return e
 }
 
 // definitionOf returns the text of the project's or the user's agent with this

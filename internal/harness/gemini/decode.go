@@ -26,7 +26,7 @@ type hookCall struct {
 	agents []*agent
 	main   *agent
 
-	events []event.Event
+	events native.Events
 	// addressee is the agent that the reply reaches, if that is certain.
 	addressee *agent
 }
@@ -86,8 +86,7 @@ func (c *hookCall) add(a *agent, kind meanwhile.Kind) *event.Event {
 			meanwhile.CommandStop: "another subagent has the same task, and Gemini CLI does not say which of them makes a request; press Esc there",
 		}
 	}
-	c.events = append(c.events, e)
-	return &c.events[len(c.events)-1]
+	return c.events.Add(e)
 }
 
 // addOnce is add for something that more than one hook may see.
@@ -136,13 +135,12 @@ func (c *hookCall) afterAgent() {
 	}
 	var text string
 	if !c.main.request.Exists() && len(c.main.calls) == 0 {
-		text = native.Clip(c.main.reply.text())
+		text = c.main.reply.text()
 		c.usage(c.main)
 	}
-	reading := c.reader(c.main).Text(text)
 	e := c.add(c.main, meanwhile.KindFinishing)
-	e.Reading, e.Then = &reading, meanwhile.KindIdle
-	e.StepLines, e.OnlyStepLines = event.ReadStepLines(text)
+	native.ReadAnswer(e, c.reader(c.main), text)
+	e.Then = meanwhile.KindIdle
 	c.addressee = c.main
 }
 

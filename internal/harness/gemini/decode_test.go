@@ -71,6 +71,20 @@ func TestAChildIsToldOnlyWhatTheUserSaysAndStaysStopped(t *testing.T) {
 	}
 }
 
+func TestAChildWhoseCallThrewIsNotDone(t *testing.T) {
+	s := newSession(t)
+	s.delegate("one")
+	threw := jsonObject{"error": jsonObject{"message": "no"}, "returnDisplay": "It failed."}
+	s.want(s.tool("AfterTool", jsonObject{"name": spawnTool}, threw), "a:end(failed) main:tool-start(invoke_agent) main:tool-end(invoke_agent)(failed)")
+
+	for status, want := range map[string]string{"success": "a:end(done)", "error": "a:end(failed)", "cancelled": "a:end(cancelled)"} {
+		s := newSession(t)
+		s.Append(s.transcript(root), `{"id":"1","type":"gemini","toolCalls":[{"id":"c","name":"invoke_agent","agentId":"a","status":"`+status+`"}]}`+"\n")
+		s.write(root, "user", []jsonObject{{"functionResponse": jsonObject{}}})
+		s.Equal("the end of a call with the status "+status, summary(s.beforeModel(mainOpening).Events[:1]), want)
+	}
+}
+
 func TestAResumeIsNoNewTurn(t *testing.T) {
 	s := newSession(t)
 	s.write(root, "gemini", "Still working on it.")

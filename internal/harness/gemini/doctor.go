@@ -6,22 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/native"
+	"github.com/meanwhile/meanwhile/internal/install/jsonedit"
 )
 
 // readSettings allows comments, as the harness does. It says itself when a
 // file cannot be parsed.
 func readSettings(path string) gjson.Result {
-	text, _ := native.ReadAt(path, 0)
-	plain, err := hujson.Standardize([]byte(strings.TrimPrefix(text, "\uFEFF")))
-	if err != nil {
-		return gjson.Result{}
-	}
-	return gjson.ParseBytes(plain)
+	text, _ := native.ReadSettings(path)
+	return gjson.ParseBytes(jsonedit.Standard(text))
 }
 
 func check(env harness.Env) (findings []harness.Finding) {

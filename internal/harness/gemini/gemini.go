@@ -27,7 +27,7 @@ const (
 // Adapter returns the adapter.
 func Adapter() harness.Adapter {
 	return harness.Adapter{
-		Name: name,
+		Name: name, Setup: Setup,
 		Phases: map[meanwhile.Phase]harness.Sight{
 			meanwhile.PhaseStarting:         harness.Seen,
 			meanwhile.PhaseWaitingModel:     harness.Seen,
@@ -50,5 +50,5 @@ func Adapter() harness.Adapter {
 }
 
 func configDir(env harness.Env) string {
-	return filepath.Join(cmp.Or(env.Getenv("GEMINI_CLI_HOME"), env.Getenv("HOME"), env.Getenv("USERPROFILE")), ".gemini")
+	return filepath.Join(cmp.Or(env.Getenv("GEMINI_CLI_HOME"), env.UserHome()), ".gemini")
 }

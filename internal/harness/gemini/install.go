@@ -1,9 +1,6 @@
 package gemini
 
 import (
-	"bytes"
-	"encoding/json"
-
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
@@ -54,10 +51,5 @@ func places(env harness.Env, project bool) []harness.Place {
 }
 
 func extensionFile(path, mark string, content jsonObject) harness.File {
-	var out bytes.Buffer
-	enc := json.NewEncoder(&out)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	_ = enc.Encode(content) // plain values always encode
-	return harness.File{Path: extensionDir + "/" + path, Mark: mark, Content: out.Bytes()}
+	return harness.File{Path: extensionDir + "/" + path, Mark: mark, Content: append(native.Encode(content, "  "), '\n')}
 }

@@ -111,7 +111,7 @@ func (c *hookCall) settle(a *agent) {
 	c.said(a)
 	for _, call := range a.calls {
 		if id := call.record.Get("agentId").Str; id != "" && call.tool == spawnTool {
-			c.events = append(c.events, presumedEnd(id, outcomeOf(call.record.Get("resultDisplay"))))
+			c.events = append(c.events, native.PresumedEnd(id, outcomeOf(call.status(), call.record.Get("resultDisplay"))))
 		}
 		if call.status() == "scheduled" || !c.ledger.claim(markEnded, a.id, call.id) {
 			continue

@@ -1,11 +1,11 @@
 package gemini
 
 import (
-	"encoding/json"
 	"strings"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/checkin"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 type jsonObject = map[string]any
@@ -26,7 +26,7 @@ func (c *hookCall) reply(directives []meanwhile.Directive) []byte {
 		case meanwhile.DirectiveStop:
 			c.ledger.claim(markStopped, a.id)
 		case meanwhile.DirectiveResume:
-			return encode(jsonObject{"decision": "deny", "reason": d.Text})
+			return native.Encode(jsonObject{"decision": "deny", "reason": d.Text}, "")
 		case meanwhile.DirectiveSteer:
 			texts = append(texts, d.Text)
 		case meanwhile.DirectiveRemind, meanwhile.DirectiveNote:
@@ -39,14 +39,9 @@ func (c *hookCall) reply(directives []meanwhile.Directive) []byte {
 	switch {
 	case c.hook == "BeforeModel" && c.ledger.has(markStopped, a.id):
 		// Only this hook can stop a child, and it must again on the child's last chance.
-		return encode(jsonObject{"continue": false, "stopReason": checkin.StopText})
+		return native.Encode(jsonObject{"continue": false, "stopReason": checkin.StopText}, "")
 	case c.hook == "BeforeModel" || len(texts) == 0:
 		return nil
 	}
-	return encode(jsonObject{"hookSpecificOutput": jsonObject{"hookEventName": c.hook, "additionalContext": strings.Join(texts, "\n\n")}})
-}
-
-func encode(v jsonObject) []byte {
-	data, _ := json.Marshal(v) // plain values always encode
-	return data
+	return native.Encode(jsonObject{"hookSpecificOutput": jsonObject{"hookEventName": c.hook, "additionalContext": strings.Join(texts, "\n\n")}}, "")
 }

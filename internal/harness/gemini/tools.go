@@ -1,7 +1,6 @@
 package gemini
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -96,7 +95,11 @@ func (c *hookCall) afterTool() {
 		return
 	}
 	if p.call.tool == spawnTool {
-		c.childReturned(p.call, response["returnDisplay"])
+		status := "success"
+		if failed {
+			status = "error"
+		}
+		c.childReturned(p.call, outcomeOf(status, response["returnDisplay"]))
 	}
 	if c.ledger.claim(markStarted, p.id, p.call.id) {
 		c.toolStart(p.agent, p.call) // BeforeTool could not place it
@@ -122,12 +125,12 @@ func opening(result string) string {
 
 // childReturned ends the child of a call. Of twins it can tell only those that
 // have handed in a result; the parent's next request settles the others.
-func (c *hookCall) childReturned(spawn call, display gjson.Result) {
+func (c *hookCall) childReturned(spawn call, outcome meanwhile.State) {
 	for _, a := range c.agents[1:] {
 		switch {
 		case a.task != spawn.args.Get("prompt").Str:
 		case !a.twin:
-			c.add(a, meanwhile.KindEnd).Outcome = outcomeOf(display)
+			c.add(a, meanwhile.KindEnd).Outcome = outcome
 		case a.finished():
 			c.add(a, meanwhile.KindEnd)
 		}
@@ -141,14 +144,10 @@ func (c *hookCall) toolEvent(a *agent, kind meanwhile.Kind, call call) *event.Ev
 }
 
 func (c *hookCall) toolStart(a *agent, call call) {
-	e, input := c.toolEvent(a, meanwhile.KindToolStart, call), call.args
-	switch call.tool {
-	case shellTool:
-		input = input.Get("command") // the same call, however the model describes it this time
-	case spawnTool:
-		e.Spawn = &event.Spawn{Name: input.Get("agent_name").Str}
+	e := c.toolEvent(a, meanwhile.KindToolStart, call)
+	if e.Digest = c.env.Digest(native.Subject(call.args, call.tool == shellTool)); call.tool == spawnTool {
+		e.Spawn = &event.Spawn{Name: call.args.Get("agent_name").Str}
 	}
-	e.Digest = c.env.Digest(input.Raw)
 }
 
 func (c *hookCall) toolEnd(a *agent, call call, result gjson.Result, failed bool) {
@@ -165,50 +164,7 @@ func (c *hookCall) toolEnd(a *agent, call call, result gjson.Result, failed bool
 }
 
 func (c *hookCall) todos(a *agent, call call) {
-	statuses := map[string]string{"pending": "PENDING", "in_progress": "IN_PROGRESS", "completed": "COMPLETE"}
-	var list []meanwhile.Step
-	for _, todo := range call.args.Get("todos").Array() {
-		list = append(list, meanwhile.Step{Name: todo.Get("description").Str, Status: statuses[todo.Get("status").Str]})
-	}
-	if len(list) > 0 {
+	if list := native.Todos(call.args.Get("todos"), "description"); len(list) > 0 {
 		c.addOnce(a, meanwhile.KindStep, call.id).Steps = list
 	}
-}
-
-func (c *hookCall) notification() {
-	if c.payload.Str("notification_type") != "ToolPermission" {
-		return
-	}
-	details := native.Members(c.payload["details"])
-	calls := c.openCalls(markEnded, func(p placed) bool {
-		return c.ledger.has(markStarted, p.id, p.call.id) && asksAbout(details, p.call, len(c.agents) > 1)
-	})
-	asker := c.main // the session needs the user, whichever agent asks
-	if oneAgent(calls) {
-		asker = calls[0].agent
-	} else {
-		c.ledger.claim(markUnplaced)
-	}
-	e := c.add(asker, meanwhile.KindInputNeeded)
-	if e.Reason = "permission"; details.Str("type") == "ask_user" {
-		e.Reason = "question"
-	}
-	if len(calls) == 1 {
-		e.Call = calls[0].call.id
-	}
-}
-
-// asksAbout reports whether a prompt's details fit a call.
-func asksAbout(details native.Object, call call, childrenRun bool) bool {
-	switch details.Str("type") {
-	case "exec":
-		return call.args.Get("command").Str == details.Str("command")
-	case "edit":
-		return filepath.Base(call.args.Get("file_path").Str) == details.Str("fileName")
-	case "mcp":
-		return strings.HasSuffix(call.tool, details.Str("toolName"))
-	case "ask_user":
-		return call.tool == "ask_user"
-	}
-	return call.tool != shellTool && (call.tool != spawnTool || !childrenRun)
 }

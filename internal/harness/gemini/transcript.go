@@ -1,8 +1,6 @@
 package gemini
 
 import (
-	"iter"
-	"os"
 	"strings"
 	"time"
 
@@ -15,34 +13,6 @@ import (
 // maxWindows bounds a read of one end of a transcript. One record can span
 // several, since it holds a whole batch's arguments and results.
 const maxWindows = 32
-
-// lastLines yields the complete lines of a file, newest first.
-func lastLines(path string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		info, err := os.Stat(path)
-		if err != nil {
-			return
-		}
-		rest, end := "", info.Size()
-		for n := 0; n < maxWindows && end > 0; n++ {
-			start := max(0, end-native.Window)
-			data, _ := native.ReadAt(path, start)
-			if int64(len(data)) < end-start {
-				return
-			}
-			for rest, end = data[:end-start]+rest, start; rest != ""; {
-				cut := strings.LastIndexByte(rest[:len(rest)-1], '\n') + 1
-				if cut == 0 && start > 0 {
-					break
-				}
-				if strings.HasSuffix(rest, "\n") && !yield(rest[cut:]) {
-					return
-				}
-				rest = rest[:cut]
-			}
-		}
-	}
-}
 
 // record is one line of a transcript. It is written again, under the same id,
 // whenever it changes.
@@ -106,7 +76,7 @@ type tail struct {
 
 func readTail(path string) (t tail) {
 	settled := false // nothing older is the latest reply or request
-	for line := range lastLines(path) {
+	for line := range native.LastLines(path, maxWindows) {
 		r := parseRecord(line)
 		switch kind := r.Get("type").Str; {
 		case strings.HasPrefix(line, `{"$rewindTo"`):
@@ -142,14 +112,16 @@ func (t tail) open() []call {
 // readOpening returns when a child's transcript began, and the parts of its
 // first message, of which the last is its task.
 func readOpening(path string) (began time.Time, parts []string) {
-	var data string
-	for n := 0; n < maxWindows && strings.Count(data, "\n") < 2; n++ {
-		more, _ := native.ReadAt(path, int64(len(data)))
-		if data += more; more == "" {
+	var data strings.Builder
+	for n, lines := 0, 0; n < maxWindows && lines < 2; n++ {
+		more, _ := native.ReadAt(path, int64(data.Len()))
+		if more == "" {
 			break
 		}
+		data.WriteString(more)
+		lines += strings.Count(more, "\n")
 	}
-	header, rest, _ := strings.Cut(data, "\n")
+	header, rest, _ := strings.Cut(data.String(), "\n")
 	for line := range strings.Lines(rest) {
 		if r := parseRecord(line); r.Get("type").Str == "user" && strings.HasSuffix(line, "\n") {
 			return parseRecord(header).Get("startTime").Time(), r.parts()

@@ -2,13 +2,13 @@ package opencode
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 	"github.com/meanwhile/meanwhile/internal/install/jsonedit"
 )
 
@@ -29,14 +29,11 @@ func checkSettings(env harness.Env) (findings []harness.Finding) {
 
 // checkTUIConfig finds only warnings: without the row, agents are still supervised.
 func checkTUIConfig(path string) []harness.Finding {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	text, _ := native.ReadSettings(path)
+	if jsonedit.Blank(text) {
 		return nil
 	}
-	data, _ := os.ReadFile(path)
-	if jsonedit.Blank(string(data)) {
-		return nil
-	}
-	switch enabled, err := jsonedit.Get(string(data), "plugin_enabled"); {
+	switch enabled, err := jsonedit.Get(text, "plugin_enabled"); {
 	case err != nil:
 		return []harness.Finding{{
 			Severity: harness.Warning, Code: "settings-ignored",

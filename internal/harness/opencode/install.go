@@ -33,7 +33,7 @@ func Setup() harness.Setup {
 }
 
 func userFolder(env harness.Env) string {
-	config := filepath.Join(cmp.Or(env.Getenv("HOME"), env.Getenv("USERPROFILE")), ".config")
+	config := filepath.Join(env.UserHome(), ".config")
 	return filepath.Join(cmp.Or(env.Getenv("XDG_CONFIG_HOME"), config), name)
 }
 

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 	"github.com/meanwhile/meanwhile/internal/home"
 	"github.com/meanwhile/meanwhile/internal/install/jsonedit"
 )
@@ -99,11 +100,10 @@ func usersTUIConfig(env harness.Env) (string, bool) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(env.Dir, path)
 	}
-	data, err := os.ReadFile(path)
+	text, err := native.ReadSettings(path)
 	if err != nil {
 		return "", os.IsNotExist(err)
 	}
-	text := string(data)
 	// These resolve paths against the file's folder, in forms that are not rewritten below.
 	if strings.Contains(text, "{file:") || strings.Contains(text, `"sounds"`) {
 		return "", false

@@ -99,3 +99,19 @@ func TestEndings(t *testing.T) {
 		}
 	}
 }
+
+func TestACommandIsTheSameHoweverItIsDescribed(t *testing.T) {
+	digest := func(input string) string {
+		env, decode := adaptertest.New(t).Env, opencode.Adapter().Bridge()
+		_, _ = decode(env, []byte(`{"type":"start","session":"m","prompt":"go"}`)) // the next call fails if this one has
+		call, err := decode(env, []byte(`{"type":"message.part.updated","part":{"type":"tool","tool":"bash","state":{"status":"running","input":`+input+`}}}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return call.Events[0].Digest
+	}
+	first := digest(`{"command":"make","description":"Build"}`)
+	if first != digest(`{"command":"make","description":"Build again"}`) || first == digest(`{"command":"make test","description":"Build"}`) {
+		t.Error("the digest does not go by the command alone")
+	}
+}

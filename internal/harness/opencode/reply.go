@@ -72,7 +72,7 @@ func (s *session) text(text string, reminded bool) {
 	case r.calls:
 	case reminded && reading.Bare:
 		r.held, r.heldText = &reading, text
-		s.call.Directives = []meanwhile.Directive{{Kind: meanwhile.DirectiveResume, Text: checkin.ResumeText}}
+		s.directives = []meanwhile.Directive{{Kind: meanwhile.DirectiveResume, Text: checkin.ResumeText}}
 		return
 	case onlySteps:
 		// Only the core knows whether the agent has a status file to resume for.

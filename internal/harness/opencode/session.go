@@ -10,15 +10,17 @@ import (
 	"github.com/meanwhile/meanwhile/internal/checkin"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 // session decodes the messages of one OpenCode session, which is one agent.
 // Those whose type has no dot are the plugin's own; the rest are OpenCode's
 // hooks and bus events, under their own names.
 type session struct {
-	// env and call belong to the message being decoded.
-	env  harness.Env
-	call harness.Call
+	// These belong to the message being decoded.
+	env        harness.Env
+	events     native.Events
+	directives []meanwhile.Directive
 
 	id, parent, name, label, project, model string
 	pid                                     int
@@ -43,7 +45,7 @@ type run struct {
 
 func (s *session) decode(env harness.Env, payload []byte) (harness.Call, error) {
 	m := gjson.ParseBytes(payload)
-	s.env, s.call = env, harness.Call{}
+	s.env, s.events, s.directives = env, nil, nil
 	switch kind := m.Get("type").Str; {
 	case kind == "definitions":
 		return harness.Call{}, noteStepTables(env, m)
@@ -58,8 +60,7 @@ func (s *session) decode(env harness.Env, payload []byte) (harness.Call, error) 
 	case s.running:
 		s.work(kind, m)
 	}
-	s.call.Session = harness.Session{Root: s.id, PID: s.pid, Project: s.project}
-	return s.call, nil
+	return harness.Call{Session: harness.Session{Root: s.id, PID: s.pid, Project: s.project}, Events: s.events, Directives: s.directives}, nil
 }
 
 // add appends an event about the session's agent. Each says who that is, since
@@ -68,8 +69,7 @@ func (s *session) add(kind meanwhile.Kind) *event.Event {
 	e := event.New(s.id, kind)
 	e.Harness, e.Project, e.PID, e.Model, e.StopsAtOnce = name, s.project, s.pid, s.model, true
 	e.Parent, e.Name, e.Label, e.Background = s.parent, s.name, s.label, s.background
-	s.call.Events = append(s.call.Events, e)
-	return &s.call.Events[len(s.call.Events)-1]
+	return s.events.Add(e)
 }
 
 func (s *session) start(m gjson.Result) {
@@ -78,7 +78,7 @@ func (s *session) start(m gjson.Result) {
 		env: s.env, id: m.Get("session").Str, parent: m.Get("parent").Str, name: "main", project: m.Get("directory").Str,
 		model: m.Get("model").Str, pid: int(m.Get("pid").Int()), background: m.Get("background").Bool(), running: true,
 	}
-	s.reader = checkin.Reader{Scrubber: s.env.Scrubber(s.project), Task: prompt.Str}
+	s.reader = checkin.Reader{Scrubber: s.env.Scrubber(s.project), Task: native.Clip(prompt.Str)}
 	// A main agent's title is left out: a model makes it from the prompt.
 	if s.parent != "" {
 		s.name, s.label = agent, strings.TrimSuffix(m.Get("title").Str, " (@"+agent+" subagent)")
@@ -140,7 +140,7 @@ func (s *session) status(status gjson.Result) {
 		}
 		e := s.add(meanwhile.KindRetry)
 		e.Attempt, e.RetryDelayMs = int(status.Get("attempt").Int())+1, max(0, status.Get("next").Int()-s.env.Now.UnixMilli())
-		e.Error = &meanwhile.RetryError{Message: status.Get("message").Str}
+		e.Error = &meanwhile.RetryError{Message: native.Clip(status.Get("message").Str)}
 	case "idle":
 		s.running = false
 		if s.parent == "" && s.outcome == meanwhile.StateDone {

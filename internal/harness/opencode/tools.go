@@ -1,16 +1,11 @@
 package opencode
 
 import (
-	"os"
-	"slices"
-
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/native"
-	"github.com/meanwhile/meanwhile/internal/home"
 )
 
 // tool follows a call by its part, since one that fails fires no hook. The
@@ -28,8 +23,8 @@ func (s *session) tool(part gjson.Result) {
 	case ours:
 	case status == "running":
 		e := s.add(meanwhile.KindToolStart)
-		e.Call, e.Tool, e.Digest = call, tool, s.env.Digest(input.Raw)
-	default:
+		e.Call, e.Tool, e.Digest = call, tool, s.env.Digest(native.Subject(input, tool == "bash"))
+	case status == "completed" || status == "error":
 		s.reply.structured = s.reply.structured || tool == "StructuredOutput" && status == "completed"
 		e := s.add(meanwhile.KindToolEnd)
 		e.Call, e.Tool, e.Digest = call, tool, s.env.Digest(state.Get("output").Str+state.Get("error").Str)
@@ -43,39 +38,12 @@ func (s *session) ownCall(tool string, input gjson.Result) {
 		return
 	}
 	e := s.add(meanwhile.KindReport)
-	reading := s.reader.Fields(meanwhile.Report{
-		Current: input.Get("current").Str, Why: input.Get("why").Str, Found: input.Get("found").Str, Next: input.Get("next").Str,
-	})
+	reading := s.reader.Fields(native.Report(input))
 	e.Reading = &reading
 }
 
 func (s *session) todos(todos gjson.Result) {
-	statuses := map[string]string{"pending": "PENDING", "in_progress": "IN_PROGRESS", "completed": "COMPLETE", "cancelled": "SKIPPED"}
-	var steps []meanwhile.Step
-	for _, todo := range todos.Array() {
-		steps = append(steps, meanwhile.Step{Name: todo.Get("content").Str, Status: statuses[todo.Get("status").Str]})
-	}
-	if len(steps) > 0 {
+	if steps := native.Todos(todos, "content"); len(steps) > 0 {
 		s.add(meanwhile.KindStep).Steps = steps
 	}
-}
-
-const stepTablesFile = "step-tables"
-
-// noteStepTables leaves word for the MCP server, which starts next. Only
-// OpenCode can say which agents its many sources of config add up to.
-func noteStepTables(env harness.Env, m gjson.Result) error {
-	found := slices.ContainsFunc(m.Get("definitions").Array(), func(definition gjson.Result) bool {
-		plan := event.ReadPlan(definition.Str, "")
-		return len(plan.Modes) > 0 && !plan.ByHand
-	})
-	if !found {
-		return nil
-	}
-	return home.WriteFile(env.Home.Session(int(m.Get("pid").Int()), stepTablesFile), nil)
-}
-
-func hasStepTables(env harness.Env, s harness.Session) bool {
-	_, err := os.Stat(env.Home.Session(s.PID, stepTablesFile))
-	return err == nil
 }

@@ -2,7 +2,6 @@ package pi
 
 import (
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -11,17 +10,15 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 	"github.com/meanwhile/meanwhile/internal/install/jsonedit"
 )
 
 func checkSettings(env harness.Env) (findings []harness.Finding) {
 	for _, place := range slices.Concat(places(env, false), places(env, true)) {
 		file := filepath.Join(place.Root, "settings.json")
-		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-			continue
-		}
-		data, _ := os.ReadFile(file)
-		if err := jsonedit.Strict(string(data)); err != nil {
+		text, _ := native.ReadSettings(file)
+		if err := jsonedit.Strict(text); err != nil {
 			// Only a warning, since the extension loads without any setting.
 			findings = append(findings, harness.Finding{
 				Severity: harness.Warning, Code: "settings-ignored",
@@ -31,7 +28,7 @@ func checkSettings(env harness.Env) (findings []harness.Finding) {
 			continue
 		}
 		// This is what `pi config` writes to switch one extension off.
-		for _, entry := range gjson.Get(strings.TrimPrefix(string(data), "\uFEFF"), "extensions").Array() {
+		for _, entry := range gjson.Get(text, "extensions").Array() {
 			off, ok := strings.CutPrefix(entry.Str, "-")
 			if ok && slices.ContainsFunc(place.Files, func(f harness.File) bool { return f.Path == path.Clean(off) }) {
 				findings = append(findings, harness.Finding{

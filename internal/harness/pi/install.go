@@ -27,7 +27,7 @@ func Setup() harness.Setup {
 func folderNamedBy(env harness.Env, variable, fallback string) string {
 	dir := cmp.Or(env.Getenv(variable), fallback)
 	if dir == "~" || strings.HasPrefix(dir, "~/") {
-		return filepath.Join(cmp.Or(env.Getenv("HOME"), env.Getenv("USERPROFILE")), dir[1:])
+		return filepath.Join(env.UserHome(), dir[1:])
 	}
 	return filepath.Clean(dir)
 }

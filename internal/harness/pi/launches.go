@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 	"github.com/meanwhile/meanwhile/internal/home"
 )
 
@@ -57,7 +58,7 @@ func (l launches) records() (records []*launchRecord) {
 		if !ok {
 			continue
 		}
-		data, _ := os.ReadFile(path + recordSuffix)
+		data := []byte(native.Head(path + recordSuffix))
 		if r := (&launchRecord{path: path}); json.Unmarshal(data, r) == nil && r.TaskDigest != "" && r.TaskLength > 0 {
 			records = append(records, r)
 		}
@@ -108,10 +109,7 @@ func (l launches) holdsTask(prompt string, r *launchRecord) bool {
 	return false
 }
 
-func (r *launchRecord) child() string {
-	id, _ := os.ReadFile(r.path + claimSuffix)
-	return string(id)
-}
+func (r *launchRecord) child() string { return native.Head(r.path + claimSuffix) }
 
 func (r *launchRecord) remove() {
 	os.Remove(r.path + recordSuffix)

@@ -100,7 +100,7 @@ func (s *session) endWaiting(call string, failed bool) {
 	for _, child := range l.stopWaiting(l.key(s.id, call), failed) {
 		e := event.New(child, event.KindDescribe)
 		e.Background, e.Inferred = true, true
-		s.events = append(s.events, e)
+		s.events.Add(e)
 	}
 }
 

@@ -19,7 +19,7 @@ const channel = meanwhile.ChannelText
 // Adapter returns the adapter.
 func Adapter() harness.Adapter {
 	return harness.Adapter{
-		Name: name,
+		Name: name, Setup: Setup,
 		Phases: map[meanwhile.Phase]harness.Sight{
 			meanwhile.PhaseStarting:         harness.Seen,
 			meanwhile.PhaseWaitingModel:     harness.Seen,

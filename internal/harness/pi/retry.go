@@ -1,6 +1,7 @@
 package pi
 
 import (
+	"encoding/json"
 	"net/http"
 	"strconv"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 // readFailure reads a message such as `529 {"error":{"type":"overloaded_error"}}`.
@@ -18,12 +20,13 @@ func readFailure(message string, status int) *meanwhile.RetryError {
 			status, message = n, rest
 		}
 	}
-	failure := &meanwhile.RetryError{Message: message}
+	failure := &meanwhile.RetryError{Message: native.Clip(message)}
 	if status >= http.StatusBadRequest {
 		failure.ProviderStatus = status
 	}
-	if body := gjson.Get(message, "error"); gjson.Valid(message) && body.IsObject() {
-		failure.Code, failure.Message = body.Get("type").Str, body.Get("message").Str
+	// Not gjson's own check, which recurses without a bound.
+	if body := gjson.Get(message, "error"); json.Valid([]byte(message)) && body.IsObject() {
+		failure.Code, failure.Message = body.Get("type").Str, native.Clip(body.Get("message").Str)
 	}
 	return failure
 }

@@ -10,13 +10,14 @@ import (
 	"github.com/meanwhile/meanwhile/internal/checkin"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 // session decodes the messages of one Pi session, which is one agent.
 type session struct {
 	// env and events belong to the message being decoded.
 	env    harness.Env
-	events []event.Event
+	events native.Events
 
 	id, project, model string
 	pid                int
@@ -83,8 +84,7 @@ func (s *session) add(kind meanwhile.Kind) *event.Event {
 	e := event.New(s.id, kind)
 	e.Harness, e.Project, e.PID, e.Model = name, s.project, s.pid, s.model
 	e.Parent, e.Guess, e.Name, e.Label, e.Background = s.parent, s.guess, s.name, s.label, s.background
-	s.events = append(s.events, e)
-	return &s.events[len(s.events)-1]
+	return s.events.Add(e)
 }
 
 func (s *session) open(m gjson.Result) {
@@ -105,7 +105,7 @@ func (s *session) prompt(m gjson.Result) {
 		s.identify(prompt, definition, m.Get("sessionName").Str)
 	}
 	s.running, s.outcome, s.failures, s.turn = true, meanwhile.StateDone, 0, turn{}
-	s.reader.Task = prompt
+	s.reader.Task = native.Clip(prompt)
 	e := s.add(meanwhile.KindStart)
 	e.RequestFollows, e.StopsAtOnce = true, true
 	e.Plan, e.Dispatch = event.ReadPlan(definition, channel), event.ReadDispatch(prompt)

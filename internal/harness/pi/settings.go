@@ -1,12 +1,12 @@
 package pi
 
 import (
-	"os"
 	"path/filepath"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 // settings is Pi's own, the source with the highest precedence first. The
@@ -16,10 +16,8 @@ type settings []gjson.Result
 // readSettings is for Pi 0.86.1, which does not show extensions its settings.
 func readSettings(env harness.Env, project string) (s settings) {
 	for _, dir := range []string{filepath.Join(project, ".pi"), userFolder(env)} {
-		path := filepath.Join(dir, "settings.json")
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			data, _ := os.ReadFile(path)
-			s = append(s, gjson.ParseBytes(data))
+		if text, err := native.ReadSettings(filepath.Join(dir, "settings.json")); err == nil {
+			s = append(s, gjson.Parse(text))
 		}
 	}
 	return s
