@@ -1,0 +1,108 @@
+package harness_test
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/meanwhile/meanwhile/internal/adaptertest"
+	"github.com/meanwhile/meanwhile/internal/install/jsonedit"
+)
+
+// FuzzLaunch gives `run` the user's arguments, one to a line, and their settings.
+func FuzzLaunch(f *testing.F) {
+	f.Add(uint8(0), "--add-dir\nlib\n--settings\ngiven.json\nfix it", `{"env":{"K":"hushword"},"permissions":{"deny":["Read(/a)"]},"statusLine":{"command":"hushword"}}`)
+	f.Add(uint8(0), "--setting-sources=user\n--settings={\"model\":\"x\"}\n--\n--settings", `{"statusLine":{"command":"hushword","refreshInterval":3}}`)
+	f.Add(uint8(1), "exec\n-c\nhooks.Stop=[{hooks=[{command='a'}]},]\n--config=hooks.state={a={enabled=false}}\n--\n-c", "")
+	f.Add(uint8(1), "-chooks.Stop=[{hooks=[]}] # mine", "")
+	f.Add(uint8(1), "sandbox\nsh\n-c", "")
+	f.Add(uint8(2), "run\ngo", `{"key":"hushword","plugin":["./a.ts",["b",{}]],/* mine */}`)
+	f.Add(uint8(3), "-p\nlist", "")
+	f.Fuzz(func(t *testing.T, which uint8, lines, settings string) {
+		h := subjects()[int(which)%len(subjects())]
+		if h.Launch == nil || strings.Contains(lines, adaptertest.Secret) || strings.Contains(settings, "\x00") {
+			t.Skip()
+		}
+		// With no separator, an argument can name no file outside the project.
+		args := strings.Split(strings.NewReplacer("/", "_", `\`, "_").Replace(lines), "\n")
+		s := adaptertest.New(t, "OPENCODE_CONFIG_CONTENT="+settings, "OPENCODE_TUI_CONFIG=given.json")
+		s.Write(s.Env.Dir+"/given.json", settings)
+		s.Write(s.User+"/.claude/settings.json", settings)
+
+		got, err := h.Launch(s.Env, slices.Clone(args))
+		if err != nil {
+			keepsSecret(t, "an error", err.Error())
+			return
+		}
+		switch keepsSecret(t, "the command line", strings.Join(got, " ")); h.Name {
+		case "codex":
+			checkCodexFlags(s, args, got)
+		case "opencode":
+			s.Equal("the arguments", got, args)
+			checkOpenCodeConfig(s, settings, h.LaunchEnv(s.Env)["OPENCODE_CONFIG_CONTENT"])
+		default:
+			checkPrefixed(s, args, got)
+		}
+	})
+}
+
+// checkPrefixed wants the user's arguments last and in their places, since a flag
+// may take every word that follows it. Only one value of --settings may change.
+func checkPrefixed(s *adaptertest.Session, args, got []string) {
+	if len(got) < len(args) {
+		s.Fatalf("%q became %q", args, got)
+	}
+	changed := 0
+	for i, arg := range got[len(got)-len(args):] {
+		if arg == args[i] {
+			continue
+		}
+		isSettings := strings.HasPrefix(args[i], "--settings=") || i > 0 && args[i-1] == "--settings"
+		if changed++; !isSettings || changed > 1 || slices.Contains(args[:i], "--") {
+			s.Fatalf("%q became %q", args, got)
+		}
+	}
+}
+
+// checkCodexFlags wants ours in one run, each list of hooks to end with ours,
+// and trust for just those places.
+func checkCodexFlags(s *adaptertest.Session, args, got []string) {
+	added := len(got) - len(args)
+	at := slices.IndexFunc(got, func(arg string) bool { return strings.Contains(arg, s.User) }) - 1
+	if at < 0 || slices.Contains(got[:at], "--") || at > 0 && got[at-1] == "-c" && at == len(args) && !slices.Contains(args[:at-1], "-c") {
+		s.Fatalf("%q became %q", args, got)
+	}
+	s.Equal("the user's arguments", slices.Concat(got[:at], got[at+added:]), args)
+	var places []string
+	for flag := range slices.Chunk(got[at:at+added], 2) {
+		key, value, _ := strings.Cut(flag[1], "=")
+		var parsed struct{ V any }
+		s.Must(toml.Unmarshal([]byte("V="+value), &parsed))
+		if groups, ok := parsed.V.([]any); ok && len(groups) > 0 && strings.Contains(fmt.Sprint(groups[len(groups)-1]), s.User) {
+			places = append(places, fmt.Sprintf(":%s:%d:0", strings.ToLower(strings.TrimPrefix(key, "hooks.")), len(groups)-1))
+		} else if key != "hooks.state" {
+			s.Fatalf("-c %s does not end with meanwhile's hook", flag[1])
+		} else {
+			trusted := strings.ReplaceAll(fmt.Sprint(parsed.V), "_", "")
+			s.Equal("the hooks that are not trusted", slices.DeleteFunc(places, func(p string) bool { return strings.Contains(trusted, p) }), []string{})
+		}
+	}
+}
+
+func checkOpenCodeConfig(s *adaptertest.Session, users, got string) {
+	plugins, err := jsonedit.Get(got, "plugin")
+	s.Must(err)
+	theirs, _ := jsonedit.Get(strings.TrimSpace(users), "plugin")
+	before, ours, _ := strings.Cut(plugins, `"`+(&url.URL{Scheme: "file", Path: s.User}).String())
+	if kept := strings.TrimRight(before, ", \t\r\n") + "]"; !strings.Contains(ours, "/server.ts") || kept != "[]" && !jsonedit.Equal(kept, theirs) {
+		s.Fatalf("the plugins %s became %s", theirs, plugins)
+	}
+	if strings.TrimSpace(users) != "" {
+		rest, _ := jsonedit.Set(got, "plugin", theirs)
+		s.Equal("whether the rest of "+got+" is the same", jsonedit.Equal(rest, strings.TrimSpace(users)), true)
+	}
+}
