@@ -16,7 +16,7 @@ import (
 // FuzzLaunch gives `run` the user's arguments, one to a line, and their settings.
 func FuzzLaunch(f *testing.F) {
 	f.Add(uint8(0), "--add-dir\nlib\n--settings\ngiven.json\nfix it", `{"env":{"K":"hushword"},"permissions":{"deny":["Read(/a)"]},"statusLine":{"command":"hushword"}}`)
-	f.Add(uint8(0), "--setting-sources=user\n--settings={\"model\":\"x\"}\n--\n--settings", `{"statusLine":{"command":"hushword","refreshInterval":3}}`)
+	f.Add(uint8(0), "--setting-sources=user\n--settings={\"model\":\"x\"}\n--\n--settings", `{"statusLine":{"command":"hushword","refreshInterval":3,"future":"hushword"}}`)
 	f.Add(uint8(1), "exec\n-c\nhooks.Stop=[{hooks=[{command='a'}]},]\n--config=hooks.state={a={enabled=false}}\n--\n-c", "")
 	f.Add(uint8(1), "-chooks.Stop=[{hooks=[]}] # mine", "")
 	f.Add(uint8(1), "sandbox\nsh\n-c", "")

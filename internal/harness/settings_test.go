@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/meanwhile/meanwhile/internal/adaptertest"
 	"github.com/meanwhile/meanwhile/internal/harness"
@@ -67,6 +68,9 @@ func FuzzSettings(f *testing.F) {
 }
 
 func checkInstall(s *adaptertest.Session, h subject, original string) {
+	if !utf8.ValidString(original) {
+		return // a receipt is JSON, which cannot hold it
+	}
 	places := h.Setup().Places(s.Env, false)
 	if plan, err := install.Detach(places); err == nil && len(plan.Changes()) > 0 {
 		return // meanwhile is in it already
@@ -100,7 +104,7 @@ func checkInstall(s *adaptertest.Session, h subject, original string) {
 	s.Equal("the changes of a second uninstall", len(plan.Changes()), 0)
 }
 
-// statusCommand ignores what is not UTF-8, which parsers replace in different ways.
+// statusCommand ignores lone surrogates, which parsers replace in different ways.
 func statusCommand(settings string) string {
 	value, _ := jsonedit.Get(settings, "statusLine")
 	var fields map[string]json.RawMessage

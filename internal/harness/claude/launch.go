@@ -96,8 +96,8 @@ func usersStatusLine(env harness.Env, args []string, given string) gjson.Result 
 	return firstStatusLine(texts...)
 }
 
-// statusLineSetting keeps the user's command in a file, since the setting may
-// go on the command line for all to see.
+// statusLineSetting may go on the command line for all to see. So the user's
+// command is kept in a file, and of the rest only numbers and switches are copied.
 func statusLineSetting(env harness.Env, users gjson.Result) (json.RawMessage, error) {
 	words := []string{env.Executable, "status-line", name}
 	if chain := chainOf(users); chain.Command != "" {
@@ -111,5 +111,11 @@ func statusLineSetting(env harness.Env, users gjson.Result) (json.RawMessage, er
 		}
 		words = append(words, path)
 	}
-	return withCommand(users, native.ShellWords(words...)+" 2>/dev/null || true"), nil
+	kept := jsonObject{}
+	for key, value := range native.Members(users) {
+		if value.Type == gjson.Number || value.IsBool() {
+			kept[key] = json.RawMessage(value.Raw)
+		}
+	}
+	return withCommand(kept, native.ShellWords(words...)+" 2>/dev/null || true"), nil
 }

@@ -66,8 +66,7 @@ func editable(setting gjson.Result) jsonObject {
 }
 
 // withCommand returns the user's setting, padding and all, with our command.
-func withCommand(users gjson.Result, command string) json.RawMessage {
-	setting := editable(users)
+func withCommand(setting jsonObject, command string) json.RawMessage {
 	setting["type"], setting["command"], setting["refreshInterval"] = "command", command, 1
 	return native.Encode(setting, "")
 }
@@ -86,12 +85,12 @@ func installedStatusLine(program, origin string, users gjson.Result) json.RawMes
 	ours := program + " " + native.ShellWords("status-line", name) + " 2>/dev/null"
 	chain := chainOf(users)
 	if chain.Command == "" {
-		return withCommand(users, ours+" || true")
+		return withCommand(editable(users), ours+" || true")
 	}
 	if chain.RefreshSeconds > 0 {
 		ours = fmt.Sprintf("%s=%s %s", harness.ChainRefreshVariable, strconv.FormatFloat(chain.RefreshSeconds, 'f', -1, 64), ours)
 	}
-	return withCommand(users, fmt.Sprintf(`%[1]s=%[2]s; %[3]s="$%[1]s" %[4]s || eval "$%[1]s"`,
+	return withCommand(editable(users), fmt.Sprintf(`%[1]s=%[2]s; %[3]s="$%[1]s" %[4]s || eval "$%[1]s"`,
 		origin, native.ShellWords(chain.Command), harness.ChainVariable, ours))
 }
 
