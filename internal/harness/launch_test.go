@@ -68,12 +68,12 @@ func checkPrefixed(s *adaptertest.Session, args, got []string) {
 	}
 }
 
-// checkCodexFlags wants ours in one run, each list of hooks to end with ours,
-// and trust for just those places.
+// checkCodexFlags wants ours together, first or after an override of the user's,
+// each list of hooks to end with ours, and trust for just those places.
 func checkCodexFlags(s *adaptertest.Session, args, got []string) {
 	added := len(got) - len(args)
 	at := slices.IndexFunc(got, func(arg string) bool { return strings.Contains(arg, s.User) }) - 1
-	if at < 0 || slices.Contains(got[:at], "--") || at > 0 && got[at-1] == "-c" && at == len(args) && !slices.Contains(args[:at-1], "-c") {
+	if at < 0 || slices.Contains(got[:at], "--") || at > 0 && !strings.Contains(got[at-1], "=") {
 		s.Fatalf("%q became %q", args, got)
 	}
 	s.Equal("the user's arguments", slices.Concat(got[:at], got[at+added:]), args)
