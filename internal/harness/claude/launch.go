@@ -27,9 +27,8 @@ func launch(env harness.Env, args []string) ([]string, error) {
 		return slices.Concat(ours, args), nil
 	}
 
-	given, rest := cutFlag(args, "--settings")
 	source := "{}"
-	if len(given) > 0 {
+	if given := flagValues(args, "--settings"); len(given) > 0 {
 		source = given[len(given)-1]
 	}
 	text := inlineOrFile(source, env.Dir)
@@ -48,11 +47,11 @@ func launch(env harness.Env, args []string) ([]string, error) {
 		return nil, err
 	}
 	if isInline(source) {
-		return slices.Concat(ours, []string{"--settings", string(merged)}, rest), nil
+		return slices.Concat(ours, withFlag(args, "--settings", string(merged))), nil
 	}
 	// A file may hold keys, which must not move to the command line for all to see.
 	path := env.Home.Session(os.Getpid(), "settings.json")
-	return slices.Concat(ours, []string{"--settings", path}, rest), home.WriteFile(path, merged)
+	return slices.Concat(ours, withFlag(args, "--settings", path)), home.WriteFile(path, merged)
 }
 
 // anchorRules keeps the meaning of rules such as Read(/secrets/**), whose
@@ -91,14 +90,14 @@ func usersStatusLine(env harness.Env, args []string, given string) gjson.Result 
 	texts := []string{given}
 	for _, file := range settingsFiles(env) {
 		if slices.Contains(sources, file.source) {
-			texts = append(texts, inlineOrFile(file.path, env.Dir))
+			texts = append(texts, settingsText(file.path))
 		}
 	}
 	return firstStatusLine(texts...)
 }
 
-// statusLineSetting keeps the user's command in a file, since the setting may
-// go on the command line for all to see.
+// statusLineSetting may go on the command line for all to see. So the user's
+// command is kept in a file, and of the rest only numbers and switches are copied.
 func statusLineSetting(env harness.Env, users gjson.Result) (json.RawMessage, error) {
 	words := []string{env.Executable, "status-line", name}
 	if chain := chainOf(users); chain.Command != "" {
@@ -112,5 +111,11 @@ func statusLineSetting(env harness.Env, users gjson.Result) (json.RawMessage, er
 		}
 		words = append(words, path)
 	}
-	return withCommand(users, native.ShellWords(words...)+" 2>/dev/null || true"), nil
+	kept := jsonObject{}
+	for key, value := range native.Members(users) {
+		if value.Type == gjson.Number || value.IsBool() {
+			kept[key] = json.RawMessage(value.Raw)
+		}
+	}
+	return withCommand(kept, native.ShellWords(words...)+" 2>/dev/null || true"), nil
 }

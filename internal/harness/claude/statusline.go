@@ -3,6 +3,7 @@ package claude
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -46,7 +47,12 @@ func firstStatusLine(texts ...string) gjson.Result {
 
 func chainOf(users gjson.Result) harness.Chain {
 	setting := native.Members(users)
-	return harness.Chain{Command: setting.Str("command"), RefreshSeconds: setting["refreshInterval"].Float()}
+	chain := harness.Chain{Command: setting.Str("command")}
+	// An installed command could not spell 1e999 in a way that can be read back.
+	if seconds := setting["refreshInterval"].Num; !math.IsInf(seconds, 0) {
+		chain.RefreshSeconds = seconds
+	}
+	return chain
 }
 
 func editable(setting gjson.Result) jsonObject {
@@ -60,10 +66,9 @@ func editable(setting gjson.Result) jsonObject {
 }
 
 // withCommand returns the user's setting, padding and all, with our command.
-func withCommand(users gjson.Result, command string) json.RawMessage {
-	setting := editable(users)
+func withCommand(setting jsonObject, command string) json.RawMessage {
 	setting["type"], setting["command"], setting["refreshInterval"] = "command", command, 1
-	return encode(setting, "")
+	return native.Encode(setting, "")
 }
 
 // An installed command keeps the user's in a shell variable, whose name says
@@ -80,12 +85,12 @@ func installedStatusLine(program, origin string, users gjson.Result) json.RawMes
 	ours := program + " " + native.ShellWords("status-line", name) + " 2>/dev/null"
 	chain := chainOf(users)
 	if chain.Command == "" {
-		return withCommand(users, ours+" || true")
+		return withCommand(editable(users), ours+" || true")
 	}
 	if chain.RefreshSeconds > 0 {
 		ours = fmt.Sprintf("%s=%s %s", harness.ChainRefreshVariable, strconv.FormatFloat(chain.RefreshSeconds, 'f', -1, 64), ours)
 	}
-	return withCommand(users, fmt.Sprintf(`%[1]s=%[2]s; %[3]s="$%[1]s" %[4]s || eval "$%[1]s"`,
+	return withCommand(editable(users), fmt.Sprintf(`%[1]s=%[2]s; %[3]s="$%[1]s" %[4]s || eval "$%[1]s"`,
 		origin, native.ShellWords(chain.Command), harness.ChainVariable, ours))
 }
 
@@ -109,5 +114,5 @@ func detachStatusLine(value json.RawMessage) (users json.RawMessage, attached bo
 			setting["refreshInterval"] = seconds
 		}
 	}
-	return encode(setting, ""), true
+	return native.Encode(setting, ""), true
 }
