@@ -26,8 +26,8 @@ func adapters() []harness.Adapter {
 	return []harness.Adapter{claude.Adapter(), pi.Adapter(), codex.Adapter(), opencode.Adapter(), gemini.Adapter()}
 }
 
-// setupNames returns the names of the harnesses.
-func setupNames() (names []string) {
+// harnessNames returns the names of the harnesses.
+func harnessNames() (names []string) {
 	for _, a := range adapters() {
 		names = append(names, a.Name)
 	}
@@ -37,14 +37,14 @@ func setupNames() (names []string) {
 // adapterFor returns the adapter that the first argument names.
 func adapterFor(args []string) (harness.Adapter, error) {
 	if len(args) == 0 {
-		return harness.Adapter{}, errors.New("name a harness: " + strings.Join(setupNames(), ", "))
+		return harness.Adapter{}, errors.New("name a harness: " + strings.Join(harnessNames(), ", "))
 	}
 	for _, a := range adapters() {
 		if a.Name == args[0] {
 			return a, nil
 		}
 	}
-	return harness.Adapter{}, fmt.Errorf("unknown harness %q; choose from: %s", args[0], strings.Join(setupNames(), ", "))
+	return harness.Adapter{}, fmt.Errorf("unknown harness %q; choose from: %s", args[0], strings.Join(harnessNames(), ", "))
 }
 
 func newRun() *cobra.Command {
@@ -58,7 +58,7 @@ Flags before the harness's name are meanwhile's; all that follows is the harness
   meanwhile run pi
   meanwhile run --checkin-after 90s claude --continue
   meanwhile run --checkins off claude -p "fix the failing tests"`,
-		ValidArgs: setupNames(),
+		ValidArgs: harnessNames(),
 		RunE:      lenient(runHarness),
 	}
 	cmd.Flags().SetInterspersed(false)
@@ -112,7 +112,7 @@ func newHook() *cobra.Command {
 one, on stdout. It always exits 0, and notes failures only in meanwhile's log.
 "meanwhile run" sets this up; it is not meant to be typed.`,
 		Example:   "  meanwhile hook claude < payload.json",
-		ValidArgs: setupNames(),
+		ValidArgs: harnessNames(),
 		Run:       func(_ *cobra.Command, args []string) { runHook(args) },
 	}
 }

@@ -20,7 +20,7 @@ secret. It exits 1 if there is a problem; warnings alone exit 0.`,
 		Example: `  meanwhile doctor
   meanwhile doctor claude --json`,
 		Args:      cobra.MaximumNArgs(1),
-		ValidArgs: setupNames(),
+		ValidArgs: harnessNames(),
 		// A broken setting is one of the findings.
 		RunE: invoke(func(in *invocation, args []string) error { return runDoctor(in, args, asJSON) },
 			func(*cobra.Command, error) error { return nil }),

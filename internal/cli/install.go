@@ -23,7 +23,7 @@ func setups() (all []harness.Setup) {
 
 func setupFor(args []string) (harness.Setup, error) {
 	if len(args) != 1 {
-		return harness.Setup{}, errors.New("name one harness: " + strings.Join(setupNames(), ", "))
+		return harness.Setup{}, errors.New("name one harness: " + strings.Join(harnessNames(), ", "))
 	}
 	adapter, err := adapterFor(args)
 	if err != nil {
@@ -43,7 +43,7 @@ func installerCommand(cmd *cobra.Command, act func(*installer) error) *cobra.Com
 	var i installer
 	cmd.Flags().BoolVar(&i.project, "project", false, "for the project in this folder only")
 	cmd.Flags().BoolVar(&i.dryRun, "dry-run", false, "show the diff and change nothing")
-	cmd.ValidArgs = setupNames()
+	cmd.ValidArgs = harnessNames()
 	cmd.RunE = lenient(func(in *invocation, args []string) (err error) {
 		if i.setup, err = setupFor(args); err != nil {
 			return err

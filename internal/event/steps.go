@@ -60,7 +60,7 @@ func ReadDispatch(prompt string) *Dispatch {
 		if !found {
 			return &Dispatch{}
 		}
-		end := strings.IndexFunc(rest+" ", func(r rune) bool { return !nameRune(r) })
+		end := len(rest) - len(strings.TrimLeftFunc(rest, nameRune))
 		// Not a pattern such as "*" or "[feature]", nor a file in specs itself.
 		if name := strings.TrimRight(rest[:end], "."); name != "" && name[0] != '.' && !strings.HasSuffix(name, ".md") {
 			return &Dispatch{Feature: name}

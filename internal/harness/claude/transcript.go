@@ -75,8 +75,7 @@ type brief struct {
 }
 
 func readBrief(transcript string) (b brief) {
-	data := native.Head(transcript)
-	for text := range strings.Lines(data) {
+	for text := range native.FirstLines(transcript) {
 		l := parseLine(text)
 		if kind := l.kind(); kind == "assistant" || kind == "api-request" {
 			break

@@ -147,8 +147,7 @@ func readerFor(env harness.Env, s harness.Session, agent, transcript string) che
 	if agent == s.Root {
 		return r
 	}
-	data := native.Head(transcript)
-	for text := range strings.Lines(data) {
+	for text := range native.FirstLines(transcript) {
 		if item := parseLine(text).item(agent); item.Exists() {
 			if item.Get("type").Str == "UserMessage" {
 				r.Task = joined(item.Get("content.#.text"))

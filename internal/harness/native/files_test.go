@@ -28,6 +28,10 @@ func FuzzLines(f *testing.F) {
 			followed = slices.AppendSeq(followed, tail.Lines(path))
 		}
 
+		if first := strings.Join(slices.Collect(native.FirstLines(path)), ""); first != text[:min(len(text), native.Window)] {
+			t.Errorf("FirstLines gave %d bytes of %d", len(first), len(text))
+		}
+
 		reach := 1 + int(windows%4)
 		var short, last []string
 		offset := 0

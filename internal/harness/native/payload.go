@@ -1,5 +1,5 @@
-// Package native holds what the adapters of harnesses with command hooks
-// share: reading their payloads and transcripts, and writing their commands.
+// Package native holds what the adapters share: reading their harnesses'
+// payloads and files, and making events, replies and command lines.
 package native
 
 import (
