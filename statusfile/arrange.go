@@ -63,6 +63,7 @@ func cleanSteps(steps []Step) ([]Step, error) {
 	}
 	out := make([]Step, len(steps))
 	seen := map[string]bool{}
+	copies := map[string]int{} // of each slug
 	for i, s := range steps {
 		id, name := unmask(cleanName(s.ID)), unmask(cleanName(s.Name))
 		if id == "" && name == "" {
@@ -70,9 +71,8 @@ func cleanSteps(steps []Step) ([]Step, error) {
 		}
 		if id == "" {
 			slug := cmp.Or(markdown.Slug(name), "step")
-			id = slug
-			for n := 2; seen[id]; n++ {
-				id = slug + "-" + strconv.Itoa(n)
+			for id = slug; seen[id]; id = slug + "-" + strconv.Itoa(copies[slug]+1) {
+				copies[slug]++
 			}
 		}
 		if seen[id] {
@@ -102,6 +102,9 @@ func (f *File) arrange(steps []Step, now time.Time) {
 			f.move(i, Skipped, now)
 			f.steps[i].set(colNotes, "dropped from the plan")
 		}
+	}
+	if f.doc.Settle() {
+		f.read()
 	}
 	last := f.tableFor(partSteps)
 	var order []Step
@@ -152,15 +155,16 @@ func (f *File) arrange(steps []Step, now time.Time) {
 		values[i][colNumber] = strconv.Itoa(first + i)
 		lines[i] = tableAt(i).format(values[i])
 	}
-	if len(lines) > len(f.steps) {
-		f.doc.Splice(last.End, 0, lines[len(f.steps):]...)
-	}
-	for i, s := range slices.Backward(f.steps) {
+	var spare []int
+	for i, s := range f.steps {
 		if i < len(lines) {
 			f.doc.SetLine(s.Line, lines[i])
 		} else {
-			f.doc.Splice(s.Line, 1)
+			spare = append(spare, s.Line)
 		}
+	}
+	if f.doc.Remove(spare); len(lines) > len(f.steps) {
+		f.doc.Splice(last.End, 0, lines[len(f.steps):]...)
 	}
 	f.read()
 }

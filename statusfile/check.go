@@ -2,8 +2,8 @@ package statusfile
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -72,13 +72,14 @@ func (f *File) Check(staleBefore time.Time) []Problem {
 			c.warn(statusLine, codeNoUpdates, "no step was ever begun")
 		}
 	}
+	log := newErrorLog(&f.view)
 	explained := func(s *step) bool { return s.status == Failed && s.explained() }
 	if _, prose := readStatus(f.fields[fieldStatus].value); f.status == Failed && prose == "" &&
-		!c.logged(nil) && !slices.ContainsFunc(f.steps, explained) {
+		len(log.names) == 0 && !slices.ContainsFunc(f.steps, explained) {
 		c.warn(statusLine, codeNoDetails, "the run is FAILED, but Errors does not say why")
 	}
 	for i, s := range f.steps {
-		c.checkStep(s)
+		c.checkStep(s, log.explains(s))
 		if i == 0 && s.number > 1 || i > 0 && s.number > f.steps[i-1].number+1 {
 			c.warn(s.Line, codeOverwritten, "the rows before step %d are gone; edit rows, do not replace the file", s.number)
 		}
@@ -101,7 +102,7 @@ func (f *File) Check(staleBefore time.Time) []Problem {
 	return sorted(c.warnings)
 }
 
-func (v *view) checkStep(s *step) {
+func (v *view) checkStep(s *step, logged bool) {
 	switch {
 	case s.status == Complete && bareTime(s.text(colCompleted)) == "":
 		v.warn(s.Line, codeTimestamp, "step %s is COMPLETE without a Completed time", s.id)
@@ -114,25 +115,41 @@ func (v *view) checkStep(s *step) {
 	case s.explained():
 	case s.status == Skipped, s.status == Blocked:
 		v.warn(s.Line, codeNoDetails, "step %s is %s without a reason in Notes", s.id, s.status)
-	case (s.status == Failed || s.status == Retrying) && !v.logged(s):
+	case (s.status == Failed || s.status == Retrying) && !logged:
 		v.warn(s.Line, codeNoDetails, "step %s is %s, but neither Errors nor its note says why", s.id, s.status)
 	}
 	for _, sub := range s.subs {
-		if sub.status == Failed && s.status != Failed && !sub.explained() && !v.logged(s) {
+		if sub.status == Failed && s.status != Failed && !sub.explained() && !logged {
 			v.warn(sub.Line, codeNoDetails, "sub-step %s is FAILED without a detail", sub.name(colName))
 		}
 	}
 }
 
-// logged reports whether Errors may explain a step, or anything if s is nil.
-// The Step column is free text, so a row counts unless it names another step.
-func (v *view) logged(s *step) bool {
-	return slices.ContainsFunc(v.failures, func(r *row) bool {
-		other := func(o *step) bool {
-			return o != s && (r.name(colID) == o.id || r.name(colID) == fmt.Sprint(o.number))
+// An errorLog knows which steps the rows of Errors may explain. Their Step
+// column is free text, so a row counts for any step unless it names another.
+type errorLog struct {
+	// names counts, for each text in that column, the steps that it fits.
+	names   map[string]int
+	general bool // one of them fits no step
+}
+
+func newErrorLog(v *view) errorLog {
+	fits := map[string]int{}
+	for _, s := range v.steps {
+		fits[s.id]++
+		fits[strconv.Itoa(s.number)]++
+	}
+	log := errorLog{names: map[string]int{}}
+	for _, r := range v.failures {
+		if name := r.name(colID); r.text(colName) != "" {
+			log.names[name], log.general = fits[name], log.general || fits[name] == 0
 		}
-		return r.text(colName) != "" && (s == nil || r.name(colID) == s.id || !slices.ContainsFunc(v.steps, other))
-	})
+	}
+	return log
+}
+
+func (l errorLog) explains(s *step) bool {
+	return l.general || l.names[s.id] > 0 || l.names[strconv.Itoa(s.number)] == 1
 }
 
 // openLines returns the lines that a reader or a search takes for running work.

@@ -135,7 +135,7 @@ func headerKeys(t *markdown.Table) []string {
 
 func newTable(t *markdown.Table, p part, keys []string) *table {
 	if i := slices.Index(keys, "step"); p == partSteps && i >= 0 && len(t.Rows) > 0 && !slices.Contains(keys, "#") {
-		if _, numeric := markdown.Number(t.Rows[0].Cells[i]); numeric {
+		if _, numeric := markdown.Number(t.Rows[0].Cell(i)); numeric {
 			keys[i] = "#"
 		}
 	}

@@ -16,7 +16,7 @@ const (
 )
 
 // move gives a step a new status with the times that go with it, and takes its
-// sub-steps along. It may add lines, so pointers into the view go stale.
+// sub-steps along. The lines that it logs appear with the next File.read.
 func (f *File) move(i int, to Status, now time.Time) {
 	s := f.steps[i]
 	from := s.status
@@ -91,7 +91,7 @@ func (f *File) logSubs(s *step, subs []*row, now time.Time) {
 	for _, sub := range subs {
 		lines = append(lines, fmt.Sprintf("- %s %s: %s", f.stamp(now), mask(sub.name(colName)), sub.status.prose()))
 	}
-	f.splice(at, 0, lines...)
+	f.doc.Queue(at, lines...)
 }
 
 func subHeading(s *step) string { return fmt.Sprintf("Step %d — %s", s.number, mask(s.id)) }
@@ -114,9 +114,11 @@ func (f *File) find(ref string) (int, error) {
 		}
 		return i, nil
 	}
-	ids := make([]string, len(f.steps))
-	for i, s := range f.steps {
-		ids[i] = s.id
+	// An agent may be shown this, so it stays short whatever the file holds.
+	const mostListed = 200
+	var ids []string
+	for _, s := range f.steps[:min(len(f.steps), mostListed)] {
+		ids = append(ids, fmt.Sprintf("%.80s", s.id))
 	}
 	return 0, fmt.Errorf("no step %q; give a number or one of: %s", ref, strings.Join(ids, ", "))
 }

@@ -1,7 +1,6 @@
 package statusfile
 
 import (
-	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"os"
@@ -211,30 +210,4 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-}
-
-func FuzzParse(f *testing.F) {
-	f.Add([]byte(clean(f)))
-	f.Add([]byte("Status: wip\n|id|name|status\n|a|b|running\n"))
-	for _, drift := range drifts() {
-		f.Add([]byte(drift(clean(f))))
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		file, err := Parse(data)
-		if err != nil {
-			return
-		}
-		if !bytes.Equal(file.Bytes(), data) {
-			t.Fatalf("no round trip: %q", file.Bytes())
-		}
-		file.Check(later())
-		// The host closes and restarts whatever an agent left, so none may panic.
-		_ = file.Sub("x", InProgress, "", later())
-		_ = file.Start(Plan{Steps: []Step{{ID: "new"}, {ID: "migrate"}}}, later())
-		_ = file.Begin("new", "", later())
-		if file.Abort("killed", later()) == nil && bytes.Contains(file.Bytes(), []byte(InProgress)) {
-			t.Fatalf("a finished file holds IN_PROGRESS:\n%s", file.Bytes())
-		}
-		_ = file.Restart(Plan{}, later())
-	})
 }

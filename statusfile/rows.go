@@ -39,11 +39,10 @@ type transition struct {
 }
 
 func (r *row) text(c column) string {
-	i := r.table.index[c]
-	if i < 0 || markdown.Empty(r.Cells[i]) {
-		return ""
+	if cell := r.Cell(r.table.index[c]); !markdown.Empty(cell) {
+		return unmask(cell)
 	}
-	return unmask(r.Cells[i])
+	return ""
 }
 
 func (r *row) name(c column) string { return markdown.Unwrap(r.text(c)) }
@@ -88,10 +87,12 @@ func (v *view) readTables(blocks []placed) {
 		}
 	}
 	var parent *step
+	owners := owners{view: v}
 	for _, b := range later {
 		switch {
 		case b.Kind == markdown.Grid:
-			parent = v.readSubs(subTables[b.Line], b.above)
+			parent = owners.of(b.above)
+			v.readSubs(subTables[b.Line], parent, b.above)
 		case parent != nil && b.above == parent.subHeading && v.readTransition(parent, b):
 		default:
 			v.checkStray(b, parent)
@@ -177,63 +178,6 @@ func (v *view) readSteps(t *table) {
 		s.title = cmp.Or(r.name(colName), s.id)
 		v.steps = append(v.steps, s)
 	}
-}
-
-func (v *view) readSubs(t *table, heading *markdown.Block) *step {
-	rows := v.readRows(t)
-	var parent *step
-	if heading != nil {
-		parent = v.stepUnder(heading)
-	}
-	if parent == nil {
-		if len(rows) > 0 {
-			v.warn(t.Line, codeUnreadable, `these sub-steps belong to no step; put a heading such as "### Step 1 — id" above them`)
-		}
-		return nil
-	}
-	parent.subs = append(parent.subs, rows...)
-	parent.subTable, parent.subHeading = t, heading
-	return parent
-}
-
-// stepUnder finds the step that a heading such as "Step 3 — write-prd" names.
-func (v *view) stepUnder(heading *markdown.Block) *step {
-	text := markdown.Unwrap(unmask(heading.Text))
-	words := markdown.Key(text)
-	first, rest, _ := strings.Cut(strings.TrimPrefix(words, "step "), " ")
-	number, numbered := markdown.Number(first)
-	var byID, byNumber *step
-	for _, s := range v.steps {
-		id := markdown.Key(s.id)
-		named := id == words || numbered && id == rest || "step "+id == words || markdown.Key(s.title) == words
-		if numbered && s.number == number {
-			if byNumber = s; named || rest == "" {
-				return s
-			}
-		}
-		if named && id != "" && byID == nil {
-			byID = s
-		}
-	}
-	if byID != nil && byNumber != nil {
-		v.warn(heading.Line, codeUnreadable, "this heading names step %d, but %q is step %d", number, byID.id, byID.number)
-	}
-	return cmp.Or(byID, byNumber)
-}
-
-func (v *view) readTransition(parent *step, b placed) bool {
-	text, bullet := markdown.CutBullet(b.Text)
-	when, rest, _ := strings.Cut(text, " ")
-	colon := strings.LastIndex(rest, ": ")
-	if !bullet || colon < 0 || strings.Count(when, ":") < 2 {
-		return false
-	}
-	status := stepStatus(rest[colon+2:])
-	if status == Unknown {
-		return false
-	}
-	parent.log = append(parent.log, transition{b.Line, v.readTime(when, b.Line), unmask(rest[:colon]), status})
-	return true
 }
 
 // checkStray warns of rows and list items that stand where a table should.

@@ -58,8 +58,9 @@ func (v *view) warn(line int, code, format string, args ...any) {
 
 func (v *view) started() bool { return v.fields[fieldStatus].found || v.tables[partSteps] != nil }
 
-// read rebuilds the view from the lines.
+// read rebuilds the view from the lines, queued ones included.
 func (f *File) read() {
+	f.doc.Settle()
 	f.view = view{written: f.written}
 	blocks := f.place(f.doc.Blocks(), f.doc.Len())
 	top := 0 // a line above the title is no field, if a Summary follows
@@ -83,7 +84,7 @@ func (f *File) read() {
 	}
 	switch status := f.fields[fieldStatus]; {
 	case status.found:
-		if f.status = runStatus(status.value); strings.HasPrefix(status.value, "IN_PROGRESS / DONE / ") {
+		if strings.HasPrefix(status.value, "IN_PROGRESS / DONE / ") {
 			f.warn(status.line, codeTemplate, "the status is still the template's list; keep one of %s", status.value)
 		} else if f.status == Unknown {
 			f.warn(status.line, codeUnreadable, "cannot read the status %q; write IN_PROGRESS, DONE, FAILED or BLOCKED", status.value)
@@ -182,7 +183,10 @@ func (v *view) readField(b placed) {
 	case !ok:
 	case !first.found:
 		v.fields[which] = fieldLine{true, b.Line, value}
-	case first.value != value && (which != fieldStatus || runStatus(first.value) != runStatus(value)):
+		if which == fieldStatus {
+			v.status = runStatus(value)
+		}
+	case first.value != value && (which != fieldStatus || v.status != runStatus(value)):
 		v.warn(b.Line, codeUnreadable, "a second %s, which differs from line %d; keep one", which.title(), first.line+1)
 	}
 }

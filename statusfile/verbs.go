@@ -51,10 +51,8 @@ func (f *File) Sub(name string, status Status, detail string, now time.Time) err
 	if err != nil {
 		return err
 	}
-	s := f.steps[i]
-	if slices.ContainsFunc(f.steps[:i], func(other *step) bool {
-		return other.number == s.number && markdown.Key(other.id) == markdown.Key(s.id)
-	}) {
+	s, key := f.steps[i], markdown.Key(f.steps[i].id)
+	if slices.ContainsFunc(f.steps[:i], func(other *step) bool { return other.number == s.number && markdown.Key(other.id) == key }) {
 		return fmt.Errorf("line %d: this step cannot be told from another; give it its own number and id", s.Line+1)
 	}
 	if s.subTable == nil {

@@ -3,6 +3,8 @@ package steps
 import (
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -18,18 +20,17 @@ type noStepTable struct{}
 
 func (noStepTable) Error() string { return `no "## Progress Steps" section` }
 
-// MaxDefinition is the size of the largest agent definition that is read.
-const MaxDefinition = 4 << 20
+const maxDefinition = 4 << 20
 
 // A Definition is the Progress Steps section of an agent's definition.
 type Definition struct {
 	// Modes has at least one entry. A table whose numbering restarts is another
 	// mode; one whose numbering continues is a later pass of the same mode.
 	Modes []Mode
-	// SubSteps is the free text of a "Sub-steps:" line.
-	SubSteps string
 	// Warnings name the lines that are not taken quite as they are written.
 	Warnings []string
+
+	ids map[string]bool // of the last mode
 }
 
 // A Mode is one way that an agent can run.
@@ -38,9 +39,28 @@ type Mode struct {
 	Steps []statusfile.Step
 }
 
+// ReadDefinition is [ParseDefinition] for a file. Its errors leave the file to
+// the caller to name.
+func ReadDefinition(path string) (*Definition, error) {
+	// Opening a pipe would never return.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("not a regular file")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, errors.Unwrap(err)
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxDefinition+1))
+	if err != nil {
+		return nil, errors.Unwrap(err)
+	}
+	return ParseDefinition(data)
+}
+
 // ParseDefinition reads the step tables of an agent definition.
 func ParseDefinition(data []byte) (*Definition, error) {
-	if len(data) > MaxDefinition {
+	if len(data) > maxDefinition {
 		return nil, errors.New("over the limit of 4 MiB for an agent definition")
 	}
 	doc, err := markdown.Decode(data)
@@ -76,11 +96,11 @@ func ParseDefinition(data []byte) (*Definition, error) {
 				return nil, err
 			}
 			label = ""
-		} else if name, text, ok := strings.Cut(b.Text, ":"); ok && slices.Contains([]string{"sub steps", "substeps"}, markdown.Key(name)) {
-			d.SubSteps = strings.TrimLeft(text, "* ")
+		} else if name, _, ok := strings.Cut(b.Text, ":"); ok && slices.Contains([]string{"sub steps", "substeps"}, markdown.Key(name)) {
+			continue // free text, and no label
 		} else if bold, _, ok := markdown.Label(b.Text); ok {
 			label = bold
-		} else if _, bullet := markdown.CutBullet(b.Text); !bullet && strings.Count(b.Text, "|") > 1 {
+		} else if _, bullet := markdown.CutBullet(b.Text); !bullet && strings.Count(b.Text, "|") > 1 && !markdown.Introduces(b.Text) {
 			return nil, fmt.Errorf("line %d: this row is outside the step table", b.Line+1)
 		}
 	}
@@ -108,12 +128,7 @@ func (d *Definition) addTable(t *markdown.Table, label string) error {
 	}
 	first := true
 	for _, row := range t.Rows {
-		cell := func(i int) string {
-			if i < 0 {
-				return ""
-			}
-			return markdown.Unwrap(markdown.OneLine(row.Cells[i]))
-		}
+		cell := func(i int) string { return markdown.Unwrap(markdown.OneLine(row.Cell(i))) }
 		step := statusfile.Step{ID: cell(id), Name: cell(name)}
 		if step.ID == "" && step.Name == "" {
 			continue
@@ -123,7 +138,7 @@ func (d *Definition) addTable(t *markdown.Table, label string) error {
 		}
 		shown, numbered := markdown.Number(cell(number))
 		if len(d.Modes) == 0 || first && numbered && shown <= 1 && shown <= d.lastNumber() {
-			d.Modes = append(d.Modes, Mode{Label: label})
+			d.Modes, d.ids = append(d.Modes, Mode{Label: label}), map[string]bool{}
 		}
 		first = false
 		mode := &d.Modes[len(d.Modes)-1]
@@ -134,11 +149,13 @@ func (d *Definition) addTable(t *markdown.Table, label string) error {
 			d.Warnings = append(d.Warnings, fmt.Sprintf("line %d: step %q becomes step %d", row.Line+1, cell(number), step.Number))
 		}
 		// Passes often share a step, such as "commit".
-		if step.ID != "" && slices.ContainsFunc(mode.Steps, func(s statusfile.Step) bool { return s.ID == step.ID }) {
-			step.ID = fmt.Sprintf("%s-%d", step.ID, step.Number)
+		if step.ID != "" && d.ids[step.ID] {
+			for d.ids[step.ID] {
+				step.ID = fmt.Sprintf("%s-%d", step.ID, step.Number)
+			}
 			d.Warnings = append(d.Warnings, fmt.Sprintf("line %d: a repeated id becomes %q", row.Line+1, step.ID))
 		}
-		mode.Steps = append(mode.Steps, step)
+		mode.Steps, d.ids[step.ID] = append(mode.Steps, step), true
 	}
 	return nil
 }
@@ -173,15 +190,4 @@ func (d *Definition) ModeList() string {
 		names[i] = fmt.Sprintf("%d %q", i+1, m.Label)
 	}
 	return strings.Join(names, ", ")
-}
-
-// ModeWith returns the first mode that has a step with the given id. It tells
-// which mode an agent is in once the agent names a step.
-func (d *Definition) ModeWith(id string) (Mode, bool) {
-	for _, m := range d.Modes {
-		if slices.ContainsFunc(m.Steps, func(s statusfile.Step) bool { return strings.EqualFold(s.ID, id) }) {
-			return m, true
-		}
-	}
-	return Mode{}, false
 }

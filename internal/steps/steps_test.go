@@ -82,7 +82,7 @@ func TestParseDefinition(t *testing.T) {
 		ab + "## Next\n" + header + "| 3 | z | Z |":                                 "[ 1a 2b]",
 		ab + "### Next\n" + header + "| 3 | z | Z |":                                "[ 1a 2b]",
 		ab + "---\n" + header + "| 3 | z | Z |":                                     "[ 1a 2b]",
-		ab + "**Sub-steps:** one for each file":                                     "[ 1a 2b] one for each file",
+		ab + "**Sub-steps:** one | for | each file":                                 "[ 1a 2b]",
 		"**Quick:**\n" + ab + "**Full** (default)\n" + header + "| 1 | c | C |":     "[Quick 1a 2b][Full 1c]",
 		"### Quick\n" + ab + "### Full\n" + header + "| 01 | c | C |":               "[Quick 1a 2b][Full 1c]",
 		"**Pass 1**\n" + ab + "**Pass 2**\n" + header + "| 3 | c | C |\n| 4 | a |A": "[Pass 1 1a 2b 3c 4a-4] line 21",
@@ -104,7 +104,7 @@ func TestParseDefinition(t *testing.T) {
 				}
 				got += "]"
 			}
-			got = strings.TrimSpace(got + " " + d.SubSteps + strings.Join(d.Warnings, ""))
+			got = strings.TrimSpace(got + " " + strings.Join(d.Warnings, ""))
 		}
 		if got, _, _ = strings.Cut(got, ":"); got != want {
 			t.Errorf("got %q, want %q for\n%s", got, want, body)
@@ -112,11 +112,6 @@ func TestParseDefinition(t *testing.T) {
 	}
 	if _, err := ParseDefinition([]byte("# Agent\n" + ab)); !errors.Is(err, ErrNoStepTable) {
 		t.Errorf("without the section: %v", err)
-	}
-	d, err := ParseDefinition([]byte(top + ab + "**Full**\n" + header + "| 1 | c | C |"))
-	must(t, err)
-	if m, ok := d.ModeWith("c"); !ok || m.Label != "Full" {
-		t.Errorf("the mode with step c is %v", m)
 	}
 }
 

@@ -34,14 +34,17 @@ func Timeline(entries []Entry) []Moment {
 			all = append(all, Moment{*at, e.Feature, strings.TrimSuffix(filepath.Base(e.Path), ".md"), what})
 		}
 		add(e.Started, "started", "")
+		transitions := map[string][]statusfile.Transition{}
+		for _, t := range e.Transitions {
+			transitions[t.Step] = append(transitions[t.Step], t)
+		}
 		for _, s := range e.Steps {
-			name := fmt.Sprintf("step %d %s", s.Number, s.ID)
+			name := fmt.Sprintf("step %d %.80s", s.Number, s.ID)
 			add(s.Started, name+" began", "")
-			for _, t := range e.Transitions {
-				if t.Step == s.ID {
-					add(&t.At, fmt.Sprintf("%s, %s %s", name, t.SubStep, t.Status), "")
-				}
+			for _, t := range transitions[s.ID] {
+				add(&t.At, fmt.Sprintf("%s, %s %s", name, t.SubStep, t.Status), "")
 			}
+			delete(transitions, s.ID) // an id may be repeated
 			add(s.Completed, name+" "+string(s.Status), s.Notes)
 		}
 		for _, d := range e.Decisions {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/meanwhile/meanwhile/internal/redact"
 	"github.com/meanwhile/meanwhile/statusfile"
 )
 
@@ -35,6 +36,9 @@ func printJSON(w io.Writer, value any) error {
 	return err
 }
 
+// maxColumn bounds a cell that others follow, since every row is padded to it.
+const maxColumn = redact.FieldLimit
+
 // A grid collects rows of text from files and prints them, made plain, in columns.
 type grid [][]string
 
@@ -45,6 +49,9 @@ func (g grid) print(w io.Writer) error {
 	tw := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
 	for _, cells := range g {
 		for i, cell := range cells {
+			if i < len(cells)-1 {
+				cell = fmt.Sprintf("%.*s", maxColumn, cell)
+			}
 			cells[i] = plain(cell)
 		}
 		fmt.Fprintln(tw, strings.Join(cells, "\t"))

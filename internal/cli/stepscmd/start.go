@@ -3,8 +3,6 @@ package stepscmd
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 	"time"
 
@@ -90,16 +88,7 @@ func (o *startOptions) stepList(cmd *cobra.Command) ([]statusfile.Step, error) {
 }
 
 func (o *startOptions) fromDefinition(cmd *cobra.Command) ([]statusfile.Step, error) {
-	file, err := os.Open(o.from)
-	if err != nil {
-		return nil, errors.Unwrap(err) // the caller names the file
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, steps.MaxDefinition+1))
-	if err != nil {
-		return nil, err
-	}
-	def, err := steps.ParseDefinition(data)
+	def, err := steps.ReadDefinition(o.from)
 	if err != nil {
 		return nil, err
 	}

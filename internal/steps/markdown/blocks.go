@@ -1,6 +1,9 @@
 package markdown
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Kind says what a Block is.
 type Kind int
@@ -40,7 +43,8 @@ func (d *Doc) Blocks() []Block {
 		level := len(text) - len(strings.TrimLeft(text, "#"))
 		switch {
 		// Before headings: without outer pipes, a header row begins "# |".
-		case text[0] == '|', text[0] != '>' && strings.Contains(text, "|") && isDelimiter(next):
+		case (text[0] == '|' || text[0] != '>' && strings.Contains(text, "|") && isDelimiter(next)) &&
+			strings.Count(text, "|") <= maxColumns:
 			b.Kind, b.Table = Grid, d.scanTable(lines, i)
 			i = b.Table.End - 1
 		case level > 0 && level <= 6:
@@ -67,36 +71,66 @@ func (d *Doc) visible() []string {
 	for i, l := range d.lines {
 		lines[i] = readable(l.text)
 	}
-	unclosed := map[string]bool{} // keeps the search for ends linear
+	closed := findClosers(lines)
 	for i := 0; i < len(lines); i++ {
-		text, from := lines[i], i+1
+		text, end := lines[i], i+1
 		var mark string
 		switch {
 		case i == 0 && text == "---" && len(lines) > 1 && opensFrontMatter(lines[1]):
 			mark = "---"
 		case strings.HasPrefix(text, "<!--"):
-			mark, from = "-->", i
+			mark, end = commentEnd, i
 		case strings.HasPrefix(text, "~~~"), strings.HasPrefix(text, "```"):
 			info := strings.TrimLeft(text, text[:1])
 			if !strings.Contains(info, "`") {
 				mark = text[:len(text)-len(info)]
 			}
 		}
-		if mark == "" || unclosed[mark] {
+		if mark == "" || !closed.from(end, mark) {
 			continue
 		}
-		end := from
-		for end < len(lines) && !closes(lines[end], mark) {
+		for !closes(lines[end], mark) {
 			end++
-		}
-		if end == len(lines) {
-			unclosed[mark] = true
-			continue
 		}
 		clear(lines[i : end+1])
 		i = end
 	}
 	return lines
+}
+
+const commentEnd = "-->"
+
+// closers knows which marks are closed further down, so that no search for an
+// end is in vain.
+type closers struct {
+	// comment is the last line that ends a comment, or -1.
+	comment int
+	// runs holds, for a character, the last line that closes a run of each length.
+	runs map[byte][]int
+}
+
+func findClosers(lines []string) closers {
+	c := closers{comment: -1, runs: map[byte][]int{}}
+	for i, text := range slices.Backward(lines) {
+		switch {
+		case strings.Contains(text, commentEnd):
+			c.comment = max(c.comment, i)
+		case len(text) >= 3 && strings.Trim(text, text[:1]) == "":
+			for len(c.runs[text[0]]) <= len(text) {
+				c.runs[text[0]] = append(c.runs[text[0]], i)
+			}
+		}
+	}
+	return c
+}
+
+// from reports whether mark is closed on line i or below it.
+func (c closers) from(i int, mark string) bool {
+	if mark == commentEnd {
+		return c.comment >= i
+	}
+	last := c.runs[mark[0]]
+	return len(mark) < len(last) && last[len(mark)] >= i
 }
 
 func opensFrontMatter(text string) bool {
@@ -105,7 +139,7 @@ func opensFrontMatter(text string) bool {
 }
 
 func closes(text, mark string) bool {
-	if mark == "-->" {
+	if mark == commentEnd {
 		return strings.Contains(text, mark)
 	}
 	return strings.HasPrefix(text, mark) && strings.Trim(text, mark[:1]) == ""

@@ -10,6 +10,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf16"
@@ -22,6 +23,8 @@ type Doc struct {
 	lines []line
 	bom   bool
 	wide  byteOrder // nil unless the file is UTF-16
+	// queued holds the lines that Settle will add, by the index they go in at.
+	queued map[int][]string
 }
 
 type line struct{ text, end string }
@@ -116,6 +119,22 @@ func (d *Doc) SetLine(i int, text string) { d.lines[i].text = text }
 // Splice replaces n lines at index at with texts, which end as the file's
 // first line does. Line numbers in earlier results of Blocks go stale.
 func (d *Doc) Splice(at, n int, texts ...string) {
+	d.lines = slices.Replace(d.lines, at, at+n, d.linesAt(at, texts)...)
+	if len(d.queued) == 0 {
+		return
+	}
+	moved := make(map[int][]string, len(d.queued))
+	for i, queued := range d.queued {
+		if i > at {
+			i = max(at, i-n) + len(texts)
+		}
+		moved[i] = append(moved[i], queued...)
+	}
+	d.queued = moved
+}
+
+// linesAt returns texts as lines to put at an index, and ends the line before it.
+func (d *Doc) linesAt(at int, texts []string) []line {
 	end := "\n"
 	if len(d.lines) > 0 && d.lines[0].end != "" {
 		end = d.lines[0].end
@@ -123,9 +142,45 @@ func (d *Doc) Splice(at, n int, texts ...string) {
 	if at > 0 && d.lines[at-1].end == "" {
 		d.lines[at-1].end = end
 	}
-	added := make([]line, len(texts))
+	lines := make([]line, len(texts))
 	for i, text := range texts {
-		added[i] = line{text, end}
+		lines[i] = line{text, end}
 	}
-	d.lines = slices.Replace(d.lines, at, at+n, added...)
+	return lines
+}
+
+// Queue notes texts to insert at an index. No line moves until [Doc.Settle],
+// so that any number of insertions cost one pass.
+func (d *Doc) Queue(at int, texts ...string) {
+	if d.queued == nil {
+		d.queued = map[int][]string{}
+	}
+	d.queued[at] = append(d.queued[at], texts...)
+}
+
+// Settle inserts what has been queued, and reports whether there was any.
+func (d *Doc) Settle() bool {
+	if len(d.queued) == 0 {
+		return false
+	}
+	lines, done := make([]line, 0, len(d.lines)+2*len(d.queued)), 0
+	for _, at := range slices.Sorted(maps.Keys(d.queued)) {
+		added := d.linesAt(at, d.queued[at])
+		lines, done = append(append(lines, d.lines[done:at]...), added...), at
+	}
+	d.lines, d.queued = append(lines, d.lines[done:]...), nil
+	return true
+}
+
+// Remove deletes the lines at indexes, which must ascend. Nothing may be queued.
+func (d *Doc) Remove(indexes []int) {
+	kept := d.lines[:0]
+	for i, l := range d.lines {
+		if len(indexes) > 0 && indexes[0] == i {
+			indexes = indexes[1:]
+		} else {
+			kept = append(kept, l)
+		}
+	}
+	d.lines = kept
 }

@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// maxColumns bounds a header, to whose width an edit pads a row.
+const maxColumns = 64
+
 // A Table is a pipe table. Its edits move no lines.
 type Table struct {
 	Header []string
@@ -16,13 +19,22 @@ type Table struct {
 	delimiter int // its line, or 0 without one
 }
 
-// A Row has one cell for each column, trimmed and with pipes unescaped.
+// A Row is a line of a table below its header.
 type Row struct {
+	// Cells are trimmed, with pipes unescaped. A short row has fewer than the header.
 	Cells []string
 	Line  int
 	// Overflow is set if the line had too many cells. The extra ones are joined
 	// to the last, since the usual cause is a bare pipe in a note.
 	Overflow bool
+}
+
+// Cell returns the text in a column, or "" if the row or the table lacks it.
+func (r *Row) Cell(column int) string {
+	if column < 0 || column >= len(r.Cells) {
+		return ""
+	}
+	return r.Cells[column]
 }
 
 func (d *Doc) scanTable(lines []string, at int) *Table {
@@ -42,7 +54,8 @@ func (d *Doc) scanTable(lines []string, at int) *Table {
 		cells := split(text)
 		if afterGap := i > t.End; afterGap {
 			startsTable := i+1 < len(lines) && isDelimiter(lines[i+1])
-			if startsTable || text[0] != '|' && len(cells) < len(t.Header)-1 {
+			prose := len(cells) < len(t.Header)-1 || lines[at][0] == '|' && Introduces(text)
+			if startsTable || text[0] != '|' && prose {
 				break
 			}
 		}
@@ -56,6 +69,12 @@ func (d *Doc) scanTable(lines []string, at int) *Table {
 	return t
 }
 
+// Introduces reports whether text is prose such as "Sub-steps: a | b | c".
+func Introduces(text string) bool {
+	lead, _, _ := strings.Cut(text, "|")
+	return strings.Contains(lead, ": ") || strings.Contains(lead, ":*")
+}
+
 func isRow(text string) bool {
 	if rest, bullet := CutBullet(text); bullet {
 		return strings.HasPrefix(rest, "|")
@@ -66,7 +85,7 @@ func isRow(text string) bool {
 // split returns the cells of a row with their padding and escapes.
 func split(text string) []string {
 	text = strings.TrimPrefix(trim(text), "|")
-	cells := make([]string, 0, 8)
+	cells := make([]string, 0, strings.Count(text, "|")+1)
 	start := 0
 	for i := range len(text) {
 		if text[i] == '|' && (i == 0 || text[i-1] != '\\') {
@@ -82,16 +101,13 @@ func split(text string) []string {
 	return cells
 }
 
-// fit pads or folds cells to n columns, and reports whether it folded any.
+// fit folds cells to n columns at most, and reports whether it folded any.
 func fit(cells []string, n int, pipe string) ([]string, bool) {
 	for len(cells) > n && trim(cells[len(cells)-1]) == "" {
 		cells = cells[:len(cells)-1]
 	}
 	if len(cells) > n {
 		return append(cells[:n-1], strings.Join(cells[n-1:], pipe)), true
-	}
-	for len(cells) < n {
-		cells = append(cells, " ")
 	}
 	return cells, false
 }
@@ -130,22 +146,26 @@ func FormatHeader(titles ...string) []string {
 
 // Set changes one cell; the row's other cells keep their padding.
 func (t *Table) Set(row *Row, column int, value string) {
-	if row.Cells[column] != value {
+	if row.Cell(column) != value {
+		row.Cells = append(row.Cells, make([]string, len(t.Header)-len(row.Cells))...)
 		row.Cells[column] = value
 		t.rewrite(row.Line, column, pad(value))
 	}
 }
 
-// AddColumn appends an empty column and returns its index.
+// AddColumn appends an empty column and returns its index, or -1 if the table
+// has no room for one.
 func (t *Table) AddColumn(title string) int {
 	column := len(t.Header)
+	if strings.Count(t.doc.Line(t.Line), "|")+3 > maxColumns { // it may gain outer pipes too
+		return -1
+	}
 	t.rewrite(t.Line, column, pad(title))
 	if t.delimiter > 0 {
 		t.rewrite(t.delimiter, column, strings.Repeat("-", len(title)+2))
 	}
 	for _, row := range t.Rows {
 		t.rewrite(row.Line, column, " ")
-		row.Cells = append(row.Cells, "")
 	}
 	t.Header = append(t.Header, title)
 	return column
@@ -159,8 +179,8 @@ func (t *Table) rewrite(line, column int, cell string) {
 		text, comment = text[:at+1], text[at+1:]
 	}
 	cells, _ := fit(split(text), len(t.Header), `\|`)
-	if column == len(cells) {
-		cells = append(cells, "")
+	for len(cells) < max(len(t.Header), column+1) {
+		cells = append(cells, " ")
 	}
 	cells[column] = cell
 	for i, cell := range cells {
