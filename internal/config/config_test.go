@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -60,6 +61,41 @@ func TestAMistakeIsNamedAndCostsOnlyItself(t *testing.T) {
 		}
 		if p := s.Policy(); !p.CheckinsOff || p.CheckinAfterMs != 180_000 {
 			t.Errorf("%s: the policy is %+v", line, p)
+		}
+	}
+}
+
+func TestKeysUnderABrokenHeadingJoinNoOtherTable(t *testing.T) {
+	for heading, wantOff := range map[string]bool{"[checkins # quiet": true, "[check ins]": false} {
+		s, err := resolve(t, "[steps]\n"+heading+"\nenabled = false\n")
+		if p := s.Policy(); err == nil || p.Steps != "auto" || p.CheckinsOff != wantOff {
+			t.Errorf("%s: got %+v, %v", heading, p, err)
+		}
+	}
+}
+
+func TestALargeFileIsAnsweredBriefly(t *testing.T) {
+	for text, want := range map[string]string{
+		strings.Repeat("a=1\n", 1<<16):      "config.toml:10: unknown key",
+		strings.Repeat("a.", 1<<16) + "a=1": "config.toml:1: unknown key",
+		"a=" + strings.Repeat("[", 1<<19):   "more than 1000 tables",
+		"#" + strings.Repeat(" ", 1<<20):    "config.toml: not a regular file of at most 1 MiB",
+	} {
+		if _, err := resolve(t, text); err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 10_000 {
+			t.Errorf("%.20q: got %.200v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestMaskedSettingsShowNoPartOfACredential(t *testing.T) {
+	for _, line := range []string{
+		`notify.webhook = "https://example.test/hook?tags=a,s3cret"`,
+		`fleet.url = "nats://s3cret,more@example.test"`,
+		`fleet.url = "s3cret:12/34@example.test, tls://s3cret@other.test"`,
+	} {
+		s, err := resolve(t, line)
+		if shown := fmt.Sprint(s.Masked()); err != nil || strings.Contains(shown, "s3cret") || !strings.Contains(shown, "://example.test") {
+			t.Errorf("%s: got %s, %v", line, shown, err)
 		}
 	}
 }

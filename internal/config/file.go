@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"slices"
@@ -12,20 +13,27 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/meanwhile/meanwhile/internal/redact"
 )
 
 const (
 	maxFileSize = 1 << 20
-	// maxSyntaxErrors bounds how many broken lines are passed over.
-	maxSyntaxErrors = 10
+	// maxMistakes bounds how many broken lines are passed over, and how many
+	// wrong keys are named.
+	maxMistakes = 10
+	// maxKey is far longer than any known key.
+	maxKey = 100
+	// maxBrackets bounds the parser's recursion.
+	maxBrackets = 1000
+	// brokenTable holds the keys under a heading that cannot be read.
+	brokenTable = "?"
 )
 
 // entry is a value as a file gives it, and its file and line.
 type entry struct{ value, source string }
 
-// readFile returns the known keys of a TOML file, which need not exist. A
-// broken line costs only itself, so that a typo elsewhere in the file cannot
-// switch back on what the user turned off.
+// readFile returns the known keys of a TOML file, which need not exist.
 func readFile(path string) (map[string]entry, error) {
 	info, err := os.Stat(path)
 	switch {
@@ -36,84 +44,116 @@ func readFile(path string) (map[string]entry, error) {
 	case !info.Mode().IsRegular() || info.Size() > maxFileSize:
 		return nil, fmt.Errorf("%s: not a regular file of at most 1 MiB", path)
 	}
-	data, err := os.ReadFile(path)
+	opened, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+	defer opened.Close()
+	// A link may lead to a file of the kernel's, which gives no size.
+	data, err := io.ReadAll(io.LimitReader(opened, info.Size()))
+	if err != nil {
+		return nil, err
+	}
+	return parseFile(path, data)
+}
+
+// parseFile lets a broken line cost only itself, so that a typo elsewhere in the
+// file cannot switch back on what the user turned off.
+func parseFile(path string, data []byte) (map[string]entry, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-
+	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > maxBrackets {
+		return nil, fmt.Errorf("%s: more than %d tables and lists", path, maxBrackets)
+	}
 	var syntax []error
 	for {
 		f := file{path: path, entries: map[string]entry{}}
-		line, message := f.parse(data)
-		if line > 0 {
-			syntax = append(syntax, fmt.Errorf("%s:%d: not valid TOML: %s", path, line, message))
-		}
-		if line == 0 || len(syntax) >= maxSyntaxErrors {
+		offset, message := f.parse(data)
+		if offset < 0 {
 			return f.entries, errors.Join(append(syntax, f.errs...)...)
 		}
-		lines := bytes.Split(data, []byte("\n"))
-		if len(bytes.TrimSpace(lines[line-1])) == 0 {
+		syntax = append(syntax, fmt.Errorf("%s: not valid TOML: %s", f.source(offset), redact.Plain(message)))
+		start := bytes.LastIndexByte(data[:offset], '\n') + 1
+		line, _, _ := bytes.Cut(data[start:], []byte("\n"))
+		if len(syntax) == maxMistakes || len(bytes.TrimSpace(line)) == 0 {
 			return f.entries, errors.Join(append(syntax, f.errs...)...)
 		}
-		lines[line-1] = mend(lines[line-1])
-		data = bytes.Join(lines, []byte("\n"))
+		data = slices.Concat(data[:start], mend(line), data[start+len(line):])
 	}
 }
 
 // mend returns what to read in place of a broken line: nothing, unless it is
-// the heading of a table, on which the lines below it depend.
+// the heading of a table, or the keys below it would join the table above.
 func mend(line []byte) []byte {
-	for _, def := range Definitions() {
-		table, _, _ := strings.Cut(def.Key, ".")
-		if heading := "[" + table + "]"; string(bytes.Trim(line, "[] \t\r")) == table && string(line) != heading {
-			return []byte(heading)
-		}
+	text, _, _ := strings.Cut(string(line), "#")
+	name, heading := strings.Trim(text, "[] \t\r"), ""
+	if strings.HasPrefix(strings.TrimSpace(text), "[") {
+		heading = "['" + brokenTable + "']"
 	}
-	return nil
+	if slices.ContainsFunc(keys(), func(key string) bool { return strings.HasPrefix(key, name+".") }) {
+		heading = "[" + name + "]"
+	}
+	if heading == string(line) {
+		return nil
+	}
+	return []byte(heading)
+}
+
+func keys() (all []string) {
+	for _, def := range Definitions() {
+		all = append(all, def.Key)
+	}
+	return all
 }
 
 type file struct {
 	path    string
 	parser  unstable.Parser
+	known   []string
 	entries map[string]entry
 	errs    []error
 }
 
-// parse returns the line of the first syntax error, or zero.
-func (f *file) parse(data []byte) (line int, message string) {
+// parse returns the offset of the first syntax error, or -1.
+func (f *file) parse(data []byte) (offset int, message string) {
 	f.parser.Reset(data)
+	f.known = keys()
 	table := ""
 	for f.parser.NextExpression() {
 		switch n := f.parser.Expression(); n.Kind {
 		case unstable.Table, unstable.ArrayTable:
-			table, _ = f.key("", n)
+			table, _ = keyOf("", n)
 		case unstable.KeyValue:
 			f.add(table, n)
 		}
 	}
 	var broken *unstable.ParserError
 	if !errors.As(f.parser.Error(), &broken) {
-		return 0, ""
+		return -1, ""
 	}
 	// The highlight is a part of data, and empty at its end.
-	offset := min(len(data), cap(data)-cap(broken.Highlight))
-	return 1 + bytes.Count(data[:offset], []byte("\n")), broken.Message
+	return min(len(data), cap(data)-cap(broken.Highlight)), broken.Message
 }
 
-func (f *file) key(prefix string, n *unstable.Node) (key, source string) {
-	key = prefix
+// source names the line of an offset. It counts from the top of the file, so it
+// is only for what is kept.
+func (f *file) source(offset int) string {
+	return fmt.Sprintf("%s:%d", f.path, 1+bytes.Count(f.parser.Data()[:offset], []byte("\n")))
+}
+
+func keyOf(table string, n *unstable.Node) (key string, offset int) {
+	key = table
 	for parts := n.Key(); parts.Next(); {
 		key = strings.TrimPrefix(key+"."+string(parts.Node().Data), ".")
-		source = fmt.Sprintf("%s:%d", f.path, f.parser.Shape(parts.Node().Raw).Start.Line)
+		key, offset = key[:min(len(key), maxKey)], int(parts.Node().Raw.Offset)
 	}
-	return key, source
+	return key, offset
 }
 
 func (f *file) add(table string, n *unstable.Node) {
-	key, source := f.key(table, n)
+	key, offset := keyOf(table, n)
 	value := n.Value()
 	if value.Kind == unstable.InlineTable {
 		for children := value.Children(); children.Next(); {
@@ -121,18 +161,17 @@ func (f *file) add(table string, n *unstable.Node) {
 		}
 		return
 	}
-	var keys []string
-	for _, def := range Definitions() {
-		keys = append(keys, def.Key)
-	}
-	switch earlier, repeated := f.entries[key]; {
-	case !slices.Contains(keys, key):
-		f.errs = append(f.errs, fmt.Errorf("%s: unknown key %q; the keys are %s", source, key, strings.Join(keys, ", ")))
+	earlier, repeated := f.entries[key]
+	known := slices.Contains(f.known, key)
+	switch {
+	case known && !repeated && value.Kind != unstable.Array:
+		f.entries[key] = entry{string(value.Data), f.source(offset)}
+	case len(f.errs) == maxMistakes, table == brokenTable:
+	case !known:
+		f.errs = append(f.errs, fmt.Errorf("%s: unknown key %q; the keys are %s", f.source(offset), key, strings.Join(f.known, ", ")))
 	case repeated:
-		f.errs = append(f.errs, fmt.Errorf("%s: %s is already set at %s", source, key, earlier.source))
-	case value.Kind == unstable.Array:
-		f.errs = append(f.errs, fmt.Errorf("%s: %s takes one value, not a list", source, key))
+		f.errs = append(f.errs, fmt.Errorf("%s: %s is already set at %s", f.source(offset), key, earlier.source))
 	default:
-		f.entries[key] = entry{string(value.Data), source}
+		f.errs = append(f.errs, fmt.Errorf("%s: %s takes one value, not a list", f.source(offset), key))
 	}
 }

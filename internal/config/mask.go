@@ -12,7 +12,9 @@ func (s Settings) Masked() Settings {
 	for i, setting := range s {
 		switch {
 		case setting.Value == "":
-		case setting.Key == NotifyWebhook || setting.Key == FleetURL:
+		case setting.Key == NotifyWebhook:
+			s[i].Value = maskURL(setting.Value)
+		case setting.Key == FleetURL:
 			s[i].Value = MaskURLs(setting.Value)
 		// The NATS tools take a user without a password as a token.
 		case setting.Key == FleetToken || setting.Key == FleetPassword || setting.Key == FleetUser && s.Get(FleetPassword) == "":
@@ -22,21 +24,36 @@ func (s Settings) Masked() Settings {
 	return s
 }
 
-// MaskURLs leaves only the scheme and host of each URL in a list: the rest is
-// often a credential.
+// MaskURLs leaves only the scheme and host of each of the fleet's servers.
 func MaskURLs(list string) string {
 	urls := strings.Split(list, ",")
+	last := -1 // with credentials
 	for i, raw := range urls {
-		raw = strings.TrimSpace(raw)
-		if !strings.Contains(raw, "://") {
-			raw = "nats://" + raw
+		if strings.Contains(raw, "@") {
+			last = i
 		}
-		urls[i] = "…"
-		if u, err := url.Parse(raw); err == nil && u.Host != "" {
-			if urls[i] = u.Scheme + "://" + u.Host; len(u.Path) > 1 || u.RawQuery != "" {
-				urls[i] += "/…"
-			}
+	}
+	for i, raw := range urls {
+		scheme, rest, ok := strings.Cut(strings.TrimSpace(raw), "://")
+		if !ok {
+			scheme, rest = "nats", scheme
+		}
+		at := strings.LastIndex(rest, "@")
+		if urls[i] = maskURL(scheme + "://" + rest[at+1:]); at < 0 && i < last {
+			urls[i] = "…" // it may be the start of a password with a comma in it
 		}
 	}
 	return strings.Join(urls, ",")
+}
+
+// maskURL leaves only the scheme and host: the rest is often a credential.
+func maskURL(raw string) string {
+	u, err := url.Parse(raw)
+	switch {
+	case err != nil || u.Host == "":
+		return "…"
+	case len(u.Path) > 1 || u.RawQuery != "":
+		return u.Scheme + "://" + u.Host + "/…"
+	}
+	return u.Scheme + "://" + u.Host
 }
