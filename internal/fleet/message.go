@@ -19,6 +19,9 @@ const (
 	// A message is plain JSON, for people to read, unless it is larger than this.
 	compressAbove = 64 << 10
 	maxDecoded    = 32 << 20
+	// maxElements bounds memory, since two bytes of JSON can stand for a whole
+	// agent. It allows for 10,000 of them, each with its signals and commands.
+	maxElements = 200_000
 )
 
 // state is one part of one host's agents. Hosts run different releases, so
@@ -103,6 +106,28 @@ func decode(data []byte) (s state, err error) {
 			return s, err
 		}
 	}
+	if elements(data) > maxElements {
+		return s, errors.New("the message lists too much")
+	}
 	err = json.Unmarshal(data, &s)
 	return s, err
+}
+
+// elements is at least the number of values in all the lists of valid JSON.
+func elements(data []byte) (n int) {
+	quoted := false
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '[', c == '{', c == ',':
+			n++
+		case c == ':':
+			n-- // the bracket or comma before it began a member
+		}
+	}
+	return n
 }

@@ -97,10 +97,10 @@ func (s Source) Command(ctx context.Context, ref string, kind meanwhile.CommandK
 		return a, fmt.Errorf("the server does not let this user command %s", host.Name)
 	case err != nil:
 		return a, fmt.Errorf("%s did not answer; the command expires unless it arrives within %v", host.Name, commandLife)
-	case json.Unmarshal(msg.Data, &resp) != nil:
+	case elements(msg.Data) > maxElements || json.Unmarshal(msg.Data, &resp) != nil:
 		return a, fmt.Errorf("the answer from %s cannot be read", host.Name)
 	case resp.Error != "":
-		return a, errors.New(resp.Error)
+		return a, errors.New(new(redact.Scrubber).Line(resp.Error, redact.FieldLimit))
 	}
 	return Qualify([]meanwhile.Agent{share(resp.Agent, host.Name, true)})[0], nil
 }

@@ -155,9 +155,16 @@ func (v *Viewer) consume(ctx context.Context) (jetstream.ConsumeContext, error) 
 func (v *Viewer) take(subject string, data []byte, at time.Time) {
 	sender, part, _ := strings.Cut(strings.TrimPrefix(subject, statePrefix), ".")
 	s, err := decode(data)
-	if err != nil || token(s.Host) != sender || part != partLive && part != partEnded {
+	// With a slash in its name, a host could pass its agents off as another's.
+	if err != nil || s.Host == "" || strings.Contains(s.Host, "/") || token(s.Host) != sender || part != partLive && part != partEnded {
 		return
 	}
+	seen := make(map[string]bool, len(s.Agents))
+	s.Agents = slices.DeleteFunc(s.Agents, func(a meanwhile.Agent) bool {
+		repeated := seen[a.ID]
+		seen[a.ID] = true
+		return repeated // front ends tell agents apart by id
+	})
 	for i, a := range s.Agents {
 		// Nor may it name a file for this machine's viewers to read.
 		s.Agents[i] = share(a, s.Host, true)
