@@ -3,6 +3,7 @@ package install
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -106,13 +107,23 @@ func write(path string, c content) error {
 
 // overwrite is for a file that a rename cannot replace: one with hard links or
 // another owner, one mounted into a container, or one in a read-only folder.
-// It truncates last, so that the file is never empty.
+// It grows the file first, so that a full disk leaves it as it was, and
+// truncates last, so that it is never empty.
 func overwrite(path, text string) error {
 	f, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
-	if _, err = f.WriteString(text); err == nil {
+	size, err := f.Seek(0, io.SeekEnd)
+	if err == nil && int64(len(text)) > size {
+		if _, err = f.WriteString(text[size:]); err != nil {
+			err = errors.Join(err, f.Truncate(size))
+		}
+	}
+	if err == nil {
+		_, err = f.WriteAt([]byte(text), 0)
+	}
+	if err == nil {
 		err = f.Truncate(int64(len(text)))
 	}
 	return errors.Join(err, f.Close())

@@ -105,6 +105,9 @@ func (s *site) attach(executable string) error {
 	if err != nil {
 		return err
 	}
+	if receiptFile.before.exists && !isOurs(s.receiptFile(), receiptFile.before) {
+		return notOurs(receiptFile)
+	}
 	for _, dir := range s.folders() {
 		if _, err := os.Lstat(s.abs(dir)); err != nil {
 			s.noteCreated(dir)
@@ -116,7 +119,7 @@ func (s *site) attach(executable string) error {
 			return err
 		}
 		if c.before.exists && !isOurs(f, c.before) {
-			return fmt.Errorf("%s was not written by meanwhile; move it away and try again", c.Path)
+			return notOurs(c)
 		}
 		c.after = content{text: string(f.Content), exists: true}
 	}
@@ -129,6 +132,20 @@ func (s *site) attach(executable string) error {
 	data, err := json.MarshalIndent(s.receipt, "", "  ")
 	receiptFile.after = content{text: string(data) + "\n", exists: true}
 	return err
+}
+
+// receiptFile is ours however broken it is, unless it is a link, which a clone
+// may have aimed at any file of the user's.
+func (s *site) receiptFile() harness.File {
+	f := harness.File{Path: s.Receipt}
+	if _, err := os.Readlink(s.abs(s.Receipt)); err == nil {
+		f.Mark = "{\n  \"executable\": "
+	}
+	return f
+}
+
+func notOurs(c *Change) error {
+	return fmt.Errorf("%s was not written by meanwhile; move it away and try again", c.Path)
 }
 
 func isOurs(f harness.File, found content) bool {
@@ -153,7 +170,7 @@ func (s *site) detach() error {
 		}
 	}
 	// Backwards, so that a .gitignore and the receipt are the last to go.
-	files := append([]harness.File{{Path: s.Receipt}}, s.Files...)
+	files := append([]harness.File{s.receiptFile()}, s.Files...)
 	found := false
 	for _, f := range slices.Backward(files) {
 		c, err := s.plan.open(s.abs(f.Path))

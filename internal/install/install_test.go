@@ -302,3 +302,19 @@ func TestExecutable(t *testing.T) {
 		}
 	}
 }
+
+func TestALinkInPlaceOfTheReceiptHarmsNoFile(t *testing.T) {
+	m := newMachine(t, claude.Setup())
+	m.project = true
+	place := m.setup.Places(m.env, true)[0]
+	receipt := filepath.Join(place.Root, place.Receipt)
+	m.write("home/notes", "mine")
+	m.must(os.MkdirAll(filepath.Dir(receipt), 0o755))
+	m.must(os.Symlink(m.path("home/notes"), receipt))
+	before := m.tree()
+	if _, err := m.planInstall(); err == nil || !strings.Contains(err.Error(), "not written by meanwhile") {
+		t.Errorf("install: %v", err)
+	}
+	m.uninstall()
+	m.wantTree(before)
+}

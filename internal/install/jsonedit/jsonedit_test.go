@@ -1,6 +1,8 @@
 package jsonedit
 
 import (
+	"encoding/json"
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -89,6 +91,16 @@ func TestStrict(t *testing.T) {
 	}
 }
 
+// others returns what a JSON reader finds under every key but k.
+func others(t *testing.T, text string) (values map[string]json.RawMessage) {
+	t.Helper()
+	if err := json.Unmarshal(Standard(text), &values); err != nil {
+		t.Fatal(err)
+	}
+	delete(values, "k")
+	return values
+}
+
 // FuzzSet holds the editor to its promise for what an install does: it adds a
 // key, or changes and adds members of the key's object, and later undoes that.
 func FuzzSet(f *testing.F) {
@@ -100,9 +112,14 @@ func FuzzSet(f *testing.F) {
 		strictErr := Strict(text)
 		original, err := Get(text, "k")
 		if err != nil {
+			if _, setErr := Set(text, "k", added); setErr == nil {
+				t.Errorf("edited what it cannot read: %v", err)
+			}
 			return
 		}
-		set(t, text, "")
+		if removed := set(t, text, ""); !reflect.DeepEqual(others(t, removed), others(t, text)) {
+			t.Errorf("a removal changed other keys: %q", removed)
+		}
 		value := added
 		if kept := string(Standard(original)); strings.HasPrefix(kept, `{"`) {
 			if old, _ := Get(original, "a"); strings.HasPrefix(old, "{") || Equal(old, `"x"`) {
@@ -111,6 +128,9 @@ func FuzzSet(f *testing.F) {
 			value = strings.TrimSuffix(kept, "}") + "," + added[1:]
 		}
 		edited := set(t, text, value)
+		if !reflect.DeepEqual(others(t, edited), others(t, text)) {
+			t.Errorf("other keys changed: %q", edited)
+		}
 		if strictErr == nil && Strict(edited) != nil {
 			t.Errorf("no longer plain JSON: %q", edited)
 		}
