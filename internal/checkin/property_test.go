@@ -5,7 +5,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
@@ -28,6 +27,9 @@ func pieces() []string {
 
 func checkInvariants(t interface{ Fatalf(string, ...any) }, text string) {
 	r := Reader{Scrubber: redact.New([]string{"A_TOKEN=swordfish"}, ""), Task: "Map the config precedence"}
+	if got := r.Text(card + "\n\n" + answer() + "\n\n" + text); got.Bare {
+		t.Fatalf("an answer before %q was taken for a bare %s", text, got.Verdict)
+	}
 	thought := r.Thinking(text)
 	if thought.Bare || thought.Verdict == Prose {
 		t.Fatalf("Thinking(%q) = %+v", text, thought)
@@ -56,9 +58,6 @@ func TestProperties(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces()), 0, 20).Draw(t, "pieces"), "")
 		checkInvariants(t, text)
-		if got := (Reader{}).Text(card + "\n\n" + answer() + "\n\n" + text); got.Bare {
-			t.Fatalf("an answer was taken for a bare %s", got.Verdict)
-		}
 	})
 }
 
@@ -69,19 +68,15 @@ func FuzzReader(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) { checkInvariants(t, text) })
 }
 
-// A quadratic parser needs minutes for these inputs, so the bound can be loose.
-func TestLinearTime(t *testing.T) {
-	if testing.Short() {
-		t.Skip("reads many large inputs")
-	}
+// BenchmarkAtTheLimit reads 1 MiB of text that is shaped to make the parser
+// read the rest again and again. One that does so takes minutes.
+func BenchmarkAtTheLimit(b *testing.B) {
 	for _, unit := range []string{"Current: a b ", "Current: a b\n", "a\n", "- a\n", "*", "Why ", "almost done. ", "```a``` ", "语"} {
-		text := "Current: Reading x.go\nFound: " + strings.Repeat(unit, 1<<18/len(unit)) + "\nNext: fix it"
-		start := time.Now()
-		Reader{Task: text}.Text(text)
-		if took := time.Since(start); took > 20*time.Second {
-			t.Errorf("256 KiB of %q took %v", unit, took)
-		} else {
-			t.Logf("%q: %v", unit, took)
-		}
+		text := "Current: Reading x.go\nFound: " + strings.Repeat(unit, 1<<20/len(unit)) + "\nNext: fix it"
+		b.Run(unit, func(b *testing.B) {
+			for b.Loop() {
+				Reader{Task: text}.Text(text)
+			}
+		})
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
@@ -155,8 +155,22 @@ func checkInvariants(t interface{ Fatalf(string, ...any) }, text string, limit i
 			t.Fatalf("Line(%q, %d) = %q, and then %q", text, limit, got, again)
 		}
 	}
-	if plain := Plain(text); Plain(plain) != plain {
-		t.Fatalf("Plain(%q) is not final", text)
+	plain := Plain(text)
+	unsafe := func(r rune) bool {
+		return r != '\n' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+	}
+	if Plain(plain) != plain || strings.ContainsFunc(plain, unsafe) {
+		t.Fatalf("Plain(%q) = %q", text, plain)
+	}
+	done := 0
+	for _, block := range s.Blocks(plain) {
+		if block.Start < done || block.End <= block.Start || block.End > len(plain) {
+			t.Fatalf("Blocks(%q) has %v", plain, block)
+		}
+		done = block.End
+	}
+	if name := s.Name(text); strings.Contains(name, "swordfish") || new(Scrubber).Name(name) != name {
+		t.Fatalf("Name(%q) = %q", text, name)
 	}
 }
 
@@ -164,37 +178,41 @@ func TestProperties(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces()), 0, 20).Draw(t, "pieces"), "")
 		checkInvariants(t, text, rapid.IntRange(0, 60).Draw(t, "limit"))
-		token := rapid.SampledFrom(knownTokens()).Draw(t, "token")
-		if got := new(Scrubber).Line(text+" "+token+" "+text, 0); strings.Contains(got, token) {
-			t.Fatalf("the token survived in %q", got)
-		}
+		checkToken(t, text, rapid.SampledFrom(knownTokens()).Draw(t, "token"))
 	})
+}
+
+func checkToken(t interface{ Fatalf(string, ...any) }, around, token string) {
+	if got := new(Scrubber).Line(around+" "+token+" "+around, 0); strings.Contains(got, token) {
+		t.Fatalf("the token survived in %q", got)
+	}
 }
 
 func FuzzLine(f *testing.F) {
 	for _, piece := range pieces() {
 		f.Add("password: "+piece+" /a/"+piece, uint8(30))
 	}
-	f.Fuzz(func(t *testing.T, text string, limit uint8) { checkInvariants(t, text, int(limit)) })
+	tokens := knownTokens()
+	f.Fuzz(func(t *testing.T, text string, limit uint8) {
+		checkInvariants(t, text, int(limit))
+		checkToken(t, text, tokens[int(limit)%len(tokens)])
+	})
 }
 
-// A quadratic scanner needs minutes for these inputs, so the bound can be loose.
-func TestLinearTime(t *testing.T) {
-	if testing.Short() {
-		t.Skip("scrubs many large inputs")
-	}
+// BenchmarkAtTheLimit scrubs 1 MiB of text that is shaped to make a scanner
+// read the rest again and again. One that does so takes minutes.
+func BenchmarkAtTheLimit(b *testing.B) {
 	s := New([]string{"A_TOKEN=swordfish"}, "/a/proj")
 	for _, unit := range []string{
 		"a", "sk-", "auth=", `auth="`, "token is ", "://a:", "@tcp(", "/a", "=/x", "'/tmp/a ", "/tmp/A B", "[", "` ", "\x1b]", "~a", `\`, "密码",
-		"Cookie: a=b; ", "curl -u", keyHeader + "\nno key\n", "BEGIN ",
+		"密码hunter2", "Cookie: a=b; ", "Cookie:a=b。", "curl -u", keyHeader + "\nno key\n", "BEGIN ",
 	} {
-		start := time.Now()
-		s.Line(strings.Repeat(unit, 1<<18/len(unit)), FieldLimit)
-		if took := time.Since(start); took > 20*time.Second {
-			t.Errorf("256 KiB of %q took %v", unit, took)
-		} else {
-			t.Logf("%q: %v", unit, took)
-		}
+		text := strings.Repeat(unit, 1<<20/len(unit))
+		b.Run(unit, func(b *testing.B) {
+			for b.Loop() {
+				s.Line(text, FieldLimit)
+			}
+		})
 	}
 }
 

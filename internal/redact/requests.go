@@ -49,9 +49,9 @@ func encodesLogin(text string) bool {
 // pairs extends v over a list such as "a=1; b=2".
 func pairs(line string, v value) value {
 	for i := v.start; ; {
-		i = skip(line, i, func(c byte) bool { return c != ' ' })
+		i += wordLength(line[i:], "")
 		key := skip(line, min(i+1, len(line)), isDotted)
-		if c := at(line, i-1); c != ';' && c != ',' || at(line, key) != '=' {
+		if c := at(line, i-1); c != ';' && c != ',' || at(line, i) != ' ' || at(line, key) != '=' {
 			return v
 		}
 		i++

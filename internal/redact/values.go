@@ -75,13 +75,19 @@ func (v value) whole(line string) Span {
 		return Span{v.start, end}
 	}
 	end += markLength(line[end:])
-	rest := line[end:]
-	if n := strings.IndexFunc(rest, func(r rune) bool {
-		return r == ' ' || r >= utf8.RuneSelf && unicode.IsPunct(r) || v.stop != "" && strings.ContainsRune(v.stop, r)
+	word := line[end : end+wordLength(line[end:], v.stop)]
+	return Span{v.start, end + len(strings.TrimRight(word, ".,;:)]}>\"'`*\\"))}
+}
+
+// wordLength is how far text runs to a space, to the punctuation of a script
+// without spaces, or to one of stop.
+func wordLength(text, stop string) int {
+	if n := strings.IndexFunc(text, func(r rune) bool {
+		return r == ' ' || r >= utf8.RuneSelf && unicode.IsPunct(r) || stop != "" && strings.ContainsRune(stop, r)
 	}); n >= 0 {
-		rest = rest[:n]
+		return n
 	}
-	return Span{v.start, end + len(strings.TrimRight(rest, ".,;:)]}>\"'`*\\"))}
+	return len(text)
 }
 
 // blank reports whether the value is absent or only says where the secret is.
@@ -210,12 +216,10 @@ func translatedValues(line string) []Span {
 			v := readValue(line, i, "")
 			ascii := skip(v.text, 0, func(c byte) bool { return c < utf8.RuneSelf })
 			if credentialLike(v.text[:ascii]) {
-				span := v.whole(line)
-				if v.quote == "" && ascii < len(v.text) {
-					// No space ends the value in these scripts.
-					if r, _ := utf8.DecodeRuneInString(v.text[ascii:]); !unicode.Is(unicode.Latin, r) {
-						span.End = v.start + ascii
-					}
+				// No space ends the value in these scripts.
+				span := Span{v.start, v.start + ascii}
+				if r, _ := utf8.DecodeRuneInString(v.text[ascii:]); v.quote != "" || ascii == len(v.text) || unicode.Is(unicode.Latin, r) {
+					span = v.whole(line)
 				}
 				spans, done = append(spans, span), span.End
 			}
