@@ -62,24 +62,28 @@ func cleanSteps(steps []Step) ([]Step, error) {
 		first = 0
 	}
 	out := make([]Step, len(steps))
-	seen := map[string]bool{}
-	copies := map[string]int{} // of each slug
+	taken := map[string]bool{}
 	for i, s := range steps {
 		id, name := unmask(cleanName(s.ID)), unmask(cleanName(s.Name))
-		if id == "" && name == "" {
+		switch {
+		case id == "" && name == "":
 			return nil, errors.New("a step needs an id or a name")
-		}
-		if id == "" {
-			slug := cmp.Or(markdown.Slug(name), "step")
-			for id = slug; seen[id]; id = slug + "-" + strconv.Itoa(copies[slug]+1) {
-				copies[slug]++
-			}
-		}
-		if seen[id] {
+		case id != "" && taken[id]:
 			return nil, fmt.Errorf("two steps have the id %q", id)
 		}
-		seen[id] = true
-		out[i] = Step{Number: first + i, ID: id, Name: cmp.Or(name, id), Status: s.Status}
+		out[i], taken[id] = Step{Number: first + i, ID: id, Name: cmp.Or(name, id), Status: s.Status}, true
+	}
+	// An id that is made from a name gives way to those that were given.
+	copies := map[string]int{}
+	for i, s := range out {
+		if s.ID != "" {
+			continue
+		}
+		slug := cmp.Or(markdown.Slug(s.Name), "step")
+		for s.ID = slug; taken[s.ID]; s.ID = slug + "-" + strconv.Itoa(copies[slug]+1) {
+			copies[slug]++
+		}
+		out[i], taken[s.ID] = s, true
 	}
 	return out, nil
 }

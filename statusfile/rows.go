@@ -62,7 +62,7 @@ func (r *row) placeholder() bool {
 
 func (v *view) readTables(blocks []placed) {
 	// Sub-steps refer to steps, so they are read last wherever they stand.
-	var later []placed
+	later := make([]placed, 0, len(blocks))
 	subTables := map[int]*table{}
 	for _, b := range blocks {
 		if b.Kind == markdown.Text {

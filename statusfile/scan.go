@@ -46,7 +46,7 @@ type span struct {
 
 // A placed block knows its section and the nearest heading or label above it.
 type placed struct {
-	markdown.Block
+	*markdown.Block
 	part     part
 	repeated bool // an earlier section has the same title
 	above    *markdown.Block
@@ -111,7 +111,7 @@ func (v *view) place(blocks []markdown.Block, lines int) []placed {
 			}
 		}
 		if b.Kind != markdown.Heading {
-			out = append(out, placed{*b, current, repeated, above})
+			out = append(out, placed{b, current, repeated, above})
 			continue
 		}
 		above = b

@@ -16,6 +16,7 @@ func FuzzDefinition(f *testing.F) {
 	f.Add(top + header + "| 1 | a | A \\| B |\n| 2 | `b` | FAILED |\n\nSub-steps: some\n## Next\n")
 	f.Add(top + "**Quick**\n" + header + "| 0 | a | A |\n| 1 | a | B | C |\n\n**Full**\n" + header + "| 1 | | C |\n")
 	f.Add(top + "### One\r\nname | id\r\n-|-\r\n\x1b[1mA | a\r\n")
+	f.Add(top + header + "| 1 | | A |\n| 2 | a | |\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		d, err := ParseDefinition([]byte(text))
 		if err != nil {

@@ -29,7 +29,13 @@ type Block struct {
 // fenced code are left out.
 func (d *Doc) Blocks() []Block {
 	lines := d.visible()
-	blocks := make([]Block, 0, min(len(lines), 64))
+	most := 0 // the rows of a table are most of a file, and make one block
+	for i, text := range lines {
+		if text != "" && (text[0] != '|' || i == 0 || !strings.HasPrefix(lines[i-1], "|")) {
+			most++
+		}
+	}
+	blocks := make([]Block, 0, most)
 	for i := 0; i < len(lines); i++ {
 		text := lines[i]
 		if text == "" {
