@@ -99,3 +99,9 @@ func TestMaskedSettingsShowNoPartOfACredential(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEmptyLanguageIsTheSystems(t *testing.T) {
+	if s, err := resolve(t, `language = ""`); err != nil || s.Get(config.Language) != "en" {
+		t.Errorf("got %q, %v", s.Get(config.Language), err)
+	}
+}

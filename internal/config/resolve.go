@@ -40,7 +40,9 @@ func Resolve(src Sources) (Settings, error) {
 				errs = append(errs, fmt.Errorf("%s: %s: %w", source, def.Key, err))
 				return
 			}
-			s.Value, s.Source = parsed, source
+			if parsed != "" || def.Key != Language { // no language is the system's
+				s.Value, s.Source = parsed, source
+			}
 		}
 		if v, ok := user[def.Key]; ok {
 			apply(v.value, v.source)
