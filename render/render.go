@@ -9,6 +9,9 @@ import (
 	"github.com/meanwhile/meanwhile/internal/view"
 )
 
+// maxNesting is the limit on agents, and ends a climb through a cycle of parents.
+const maxNesting = 32
+
 // Options say how to draw. The zero Options are English, unlimited and plain.
 type Options struct {
 	// Language is a locale such as "de" or "pt_BR.UTF-8". An unknown one is English.
@@ -40,9 +43,8 @@ func StatusLine(s meanwhile.Snapshot, root string, o Options) []string {
 	}
 	var tree []meanwhile.Agent
 	for _, a := range s.Agents {
-		// Bounded, in case the snapshot holds a cycle.
 		id := a.ID
-		for steps := len(parents); id != root && id != "" && steps > 0; steps-- {
+		for steps := maxNesting; id != root && id != "" && steps > 0; steps-- {
 			id = parents[id]
 		}
 		if id == root {

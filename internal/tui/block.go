@@ -67,15 +67,15 @@ func (p pen) heading(a meanwhile.Agent, note string) string {
 	parts := p.Parts(a)
 	right := p.paint(dim, parts.Elapsed)
 	if note != "" {
-		right = note + " " + pad("", timerCells-cells(right)) + right
+		right = note + " " + pad("", timerCells-view.Cells(right)) + right
 	}
-	room := p.Width - 2 - cells(right) - 2
+	room := p.Width - 2 - view.Cells(right) - 2
 	nameStyle, labelStyle := bold, unstyled
 	if a.State.Ended() {
 		nameStyle, labelStyle = dim, dim
 	}
 	left := p.within(room).line(nameStyle, parts.Name)
-	if room -= cells(left) + 2; room >= 4 && parts.Label != "" {
+	if room -= view.Cells(left) + 2; room >= 4 && parts.Label != "" {
 		left += "  " + p.within(room).line(labelStyle, parts.Label)
 	}
 	return p.spread(p.mark(a)+" "+left, right)
@@ -92,17 +92,17 @@ func (p pen) facts(a meanwhile.Agent) []string {
 	// The place of the model and tokens depends on nothing that ticks, or lines
 	// would come and go as the row changes.
 	spent := tokens(a.InputTokens, a.OutputTokens)
-	usage := q.line(dim, join(a.Model, spent))
-	need := cells(usage) + 2
+	usage := q.line(dim, view.Join(a.Model, spent))
+	need := view.Cells(usage) + 2
 	if spent != "" {
 		need += max(tokenCells-len(spent), 0)
 	}
 	var note string
 	var below []string
 	switch {
-	case usage == "" || cells(parts.Name)+2+cells(parts.Label)+need+1+timerCells <= q.Width:
+	case usage == "" || view.Cells(parts.Name)+2+view.Cells(parts.Label)+need+1+timerCells <= q.Width:
 		note, below = usage, []string{q.Standing(a), step}
-	case step != "" && cells(step)+need <= q.Width:
+	case step != "" && view.Cells(step)+need <= q.Width:
 		below = []string{q.Standing(a), q.spread(step, usage)}
 	case q.Width-need >= minRow:
 		below = []string{q.spread(q.within(q.Width-need).Standing(a), usage), step}
@@ -129,7 +129,7 @@ func (p pen) facts(a meanwhile.Agent) []string {
 // mark tells states apart by shape, so that it needs no colour.
 func (p pen) mark(a meanwhile.Agent) string {
 	switch {
-	case unheard(a):
+	case view.Unheard(a):
 		return p.paint(dim, "?")
 	case a.State == meanwhile.StateNeedsInput:
 		return p.paint(alert, "!")
@@ -146,13 +146,4 @@ func (p pen) mark(a meanwhile.Agent) string {
 	}
 }
 
-// unheard reports whether a was live when its host went silent.
-func unheard(a meanwhile.Agent) bool { return !a.StaleSince.IsZero() && !a.State.Ended() }
-
-// signalled leaves out a long call that is not known to be inactive, which
-// only explains a wait.
-func signalled(a meanwhile.Agent) bool {
-	return slices.ContainsFunc(a.Signals, func(s meanwhile.Signal) bool {
-		return s.Code != meanwhile.SignalLongTool || s.Process == meanwhile.ProcessInactive
-	})
-}
+func signalled(a meanwhile.Agent) bool { return slices.ContainsFunc(a.Signals, view.Notable) }

@@ -105,3 +105,13 @@ func TestUntilWaitsForSomeoneWhoIsReading(t *testing.T) {
 		t.Error("it does not end")
 	}
 }
+
+func TestNoCommandIsSentForAForgottenAgent(t *testing.T) {
+	d := newDesk(80, 24, team()).keys("jjx")
+	agents := team()
+	agents[5].ID += "-2"
+	wantText(t, d.show(agents).keys("y").screen(), "Cannot stop deploy: it is no longer listed.")
+	if len(d.source.commands) > 0 {
+		t.Errorf("got %q", d.source.commands)
+	}
+}

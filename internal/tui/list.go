@@ -170,9 +170,9 @@ func (l *list) lines(p pen, i, top int, open bool) []string {
 	if i != top && i > 0 && l.items[i-1].group == it.group {
 		return lines
 	}
-	title := folder(it.group.Project)
-	if l.manyHosts {
-		title = join(it.group.Host, title)
+	title := it.group.Title()
+	if l.manyHosts && !it.group.InFleet {
+		title = view.Join(it.group.Host, title)
 	}
 	heading := []string{p.rule(p.line(bold, title))}
 	if i != top {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
@@ -179,7 +180,13 @@ func (m *model) extend(f fetched) tea.Cmd {
 	return nil
 }
 
+// send insists that the agent is still listed. The source would take its id for
+// a prefix or a name, so a stop for a forgotten agent could reach another.
 func (m *model) send(request prompt) tea.Cmd {
+	if !slices.ContainsFunc(m.agents, func(a meanwhile.Agent) bool { return a.ID == request.agent.ID }) {
+		m.tell(answered{request: request, err: errors.New("it is no longer listed")})
+		return nil
+	}
 	return func() tea.Msg {
 		ctx, cancel := context.WithTimeout(m.ctx, answerTimeout)
 		defer cancel()

@@ -76,7 +76,7 @@ func (n *narrator) tell(ctx context.Context, u update) (lines []string) {
 		}
 		if !first || !a.State.Ended() {
 			lead := stamp + p.paint(bold, pad(t.who, whoWidth)) + "  "
-			lines = append(lines, indent(lead, n.news(ctx, p.less(cells(lead)), &t, a, first))...)
+			lines = append(lines, indent(lead, n.news(ctx, p.less(view.Cells(lead)), &t, a, first))...)
 		}
 		t.agent = a
 		n.told[a.ID] = t
@@ -93,7 +93,7 @@ func (n *narrator) news(ctx context.Context, p pen, t *told, is meanwhile.Agent,
 		say("task: " + is.Label)
 	}
 	routine := n.Brief && is.Parent != "" && is.State == meanwhile.StateRunning
-	row := raised(was, is) || unheard(is) != unheard(was) || !routine && (is.State != was.State || phaseOf(is) != phaseOf(was))
+	row := raised(was, is) || view.Unheard(is) != view.Unheard(was) || !routine && (is.State != was.State || phaseOf(is) != phaseOf(was))
 	if row && !is.State.Ended() {
 		lines = append(lines, p.Standing(is))
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/redact"
+	"github.com/meanwhile/meanwhile/internal/view"
 )
 
 // prompt is a question at the foot of the screen, with a one-line editor.
@@ -76,15 +77,15 @@ func (q *prompt) draw(p pen) (line string, column int) {
 		lead = "Steer " + name + ": "
 	case meanwhile.CommandStop:
 		const ask = "? (y/n) "
-		lead = p.within(p.Width-len(ask)-1).line(unstyled, join("Stop "+name, parts.Label)) + ask
+		lead = p.within(p.Width-len(ask)-1).line(unstyled, view.Join("Stop "+name, parts.Label)) + ask
 	}
 	before := q.before
-	if over := cells(lead) + cells(before) + 1 - p.Width; over > 0 && before != "" {
-		for over += cells("…"); over > 0 && before != ""; {
+	if over := view.Cells(lead) + view.Cells(before) + 1 - p.Width; over > 0 && before != "" {
+		for over += view.Cells("…"); over > 0 && before != ""; {
 			first, _ := ansi.FirstGraphemeCluster(before, ansi.GraphemeWidth)
-			before, over = before[len(first):], over-cells(first)
+			before, over = before[len(first):], over-view.Cells(first)
 		}
 		before = "…" + before
 	}
-	return p.paint(bold, lead) + before + q.after, min(cells(lead)+cells(before), p.Width-1)
+	return p.paint(bold, lead) + before + q.after, min(view.Cells(lead)+view.Cells(before), p.Width-1)
 }

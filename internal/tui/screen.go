@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/view"
 )
 
 // View also settles the scroll positions, which depend on what fits.
@@ -84,7 +85,7 @@ func (m *model) header(p pen) []string {
 	var needed, signals, running, idle, stale int
 	for i := range m.agents {
 		a := &m.agents[i]
-		if unheard(*a) {
+		if view.Unheard(*a) {
 			stale++
 			continue
 		}
@@ -109,7 +110,7 @@ func (m *model) header(p pen) []string {
 		}
 		return p.paint(st, fmt.Sprintf(many, n))
 	}
-	counts := join(
+	counts := view.Join(
 		count(alert, needed, "%d needs you", "%d need you"),
 		count(magenta, signals, "%d with a signal", "%d with signals"),
 		count(unstyled, running, "%d running", "%d running"),
@@ -149,7 +150,7 @@ func (m *model) footer(p pen, place string) string {
 	var line string
 	for _, hint := range m.hints() {
 		longer := line + hint[0] + " " + p.paint(dim, hint[1]) + "  "
-		if cells(longer)+cells(place) > p.Width {
+		if view.Cells(longer)+view.Cells(place) > p.Width {
 			break
 		}
 		line = longer

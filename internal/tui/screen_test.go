@@ -154,10 +154,9 @@ func TestAnAgentOfASilentHostIsNotSaidToNeedYou(t *testing.T) {
 	wantText(t, strings.Join(n.tell(t.Context(), update{snapshot: meanwhile.Snapshot{Agents: agents}}), "\n"), "review   stale")
 }
 
-func TestAmount(t *testing.T) {
-	for n, want := range map[int64]string{-1: "0", 999: "999", 1000: "1.0k", 9999: "9.9k", 999_999: "999k", 1_290_000: "1.2M", 45e6: "45M"} {
-		if got := amount(n); got != want {
-			t.Errorf("amount(%d) = %s, want %s", n, got, want)
-		}
+func TestAFleetIsGroupedByHost(t *testing.T) {
+	screen := newDesk(80, 24, []meanwhile.Agent{{ID: "build-7/a", Host: "build-7", State: meanwhile.StateIdle}}).screen()
+	if wantText(t, screen, "build-7 ─"); strings.Contains(screen, "no project") {
+		t.Errorf("a fleet is told no projects:\n%s", screen)
 	}
 }

@@ -2,10 +2,7 @@ package tui
 
 import (
 	"fmt"
-	"path"
-	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -64,10 +61,10 @@ func (p pen) lines(st style, text string, limit int) []string {
 
 // spread puts right at the far end of the line that begins with left.
 func (p pen) spread(left, right string) string {
-	if right == "" || cells(left)+1+cells(right) > p.Width {
+	if right == "" || view.Cells(left)+1+view.Cells(right) > p.Width {
 		return left
 	}
-	return pad(left, p.Width-cells(right)) + right
+	return pad(left, p.Width-view.Cells(right)) + right
 }
 
 // rule is a line across the screen, after a title if there is one.
@@ -75,7 +72,7 @@ func (p pen) rule(title string) string {
 	if title != "" {
 		title += " "
 	}
-	return title + p.paint(dim, strings.Repeat("─", max(p.Width-cells(title), 0)))
+	return title + p.paint(dim, strings.Repeat("─", max(p.Width-view.Cells(title), 0)))
 }
 
 // quote marks lines as an agent's own words.
@@ -88,65 +85,19 @@ func indent(margin string, lines []string) []string {
 	return lines
 }
 
-// cells measures as package view does: by the wider of the two ways in which
-// terminals draw an emoji sequence. Most lines hold only ASCII and our own
-// marks, and need no search for graphemes.
-func cells(s string) int {
-	n, painting := 0, false
-	for _, r := range s {
-		switch {
-		case painting || r == '\x1b':
-			painting = r != 'm'
-		case r < utf8.RuneSelf || strings.ContainsRune("·…│╷─▌●◆○×", r):
-			n++
-		default:
-			return max(ansi.StringWidth(s), ansi.StringWidthWc(s))
-		}
-	}
-	return n
-}
-
 // clip shortens a painted line to width.
 func clip(line string, width int) string {
-	for room := width; cells(line) > width; room-- {
+	for room := width; view.Cells(line) > width; room-- {
 		line = ansi.Truncate(line, room, "")
 	}
 	return line
 }
 
-func pad(s string, width int) string { return s + strings.Repeat(" ", max(width-cells(s), 0)) }
-
-// join puts a dot between the parts that are not empty.
-func join(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(s string) bool { return s == "" }), " · ")
-}
-
-// folder is the last element of a project's path, from a host of any kind.
-func folder(project string) string {
-	if project == "" {
-		return "no project"
-	}
-	return path.Base(strings.ReplaceAll(project, `\`, "/"))
-}
+func pad(s string, width int) string { return s + strings.Repeat(" ", max(width-view.Cells(s), 0)) }
 
 func tokens(in, out int64) string {
 	if in <= 0 && out <= 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s in, %s out", amount(in), amount(out))
-}
-
-// amount rounds down, to three digits at most: 950, 9.5k, 95k, 1.2M.
-func amount(n int64) string {
-	unit, suffix := int64(1000), "k"
-	switch {
-	case n < unit:
-		return fmt.Sprint(max(n, 0))
-	case n >= 1e6:
-		unit, suffix = 1e6, "M"
-	}
-	if n < 10*unit {
-		return fmt.Sprintf("%d.%d%s", n/unit, n%unit*10/unit, suffix)
-	}
-	return fmt.Sprintf("%d%s", n/unit, suffix)
+	return fmt.Sprintf("%s in, %s out", view.Amount(in), view.Amount(out))
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/history"
+	"github.com/meanwhile/meanwhile/internal/view"
 )
 
 // stampWidth is an entry's time of day and the gap after it.
@@ -87,14 +88,14 @@ func (t *thread) head(p pen) []string {
 	p = p.within(p.Width - 2)
 	var below []string
 	for _, s := range a.Signals {
-		if s.Code == meanwhile.SignalLongTool { // the row leaves out its programs
+		if s.Code == meanwhile.SignalLongTool && !view.Unheard(a) { // the row leaves out its programs
 			below = append(below, p.Signal(s))
 		}
 	}
 	if spent := p.TimeByPhase(t.tally); len(spent) > 0 {
-		below = append(below, p.lines(unstyled, "Time by phase: "+join(spent...), 2)...)
+		below = append(below, p.lines(unstyled, "Time by phase: "+view.Join(spent...), 2)...)
 	}
-	below = append(below, p.line(dim, join(a.ID, a.Harness, a.Host, a.Project)))
+	below = append(below, p.line(dim, view.Join(a.ID, a.Harness, a.Host, a.Project)))
 	return append(lines, indent("  ", below)...)
 }
 

@@ -44,6 +44,17 @@ func (v View) card(a meanwhile.Agent, r meanwhile.Report, room int) []string {
 	return lines
 }
 
+// Field is a part of a check-in, as plain text of any width.
+type Field struct{ Label, Value string }
+
+// CardParts is the wording of a card, for a page to lay out.
+func (v View) CardParts(a meanwhile.Agent, r meanwhile.Report) (header string, fields []Field) {
+	for _, f := range v.fields(r) {
+		fields = append(fields, Field{f.label, f.value})
+	}
+	return v.headerForms(a, r)[0], fields
+}
+
 // headerForms keeps the report's age longest: without it old words would pass
 // for new ones.
 func (v View) headerForms(a meanwhile.Agent, r meanwhile.Report) []string {
@@ -53,12 +64,12 @@ func (v View) headerForms(a meanwhile.Agent, r meanwhile.Report) []string {
 		reported, ago = v.say("card.reported", "time", age), v.say("ago", "time", age)
 	}
 	forms := []string{
-		join(v.say("card.title"), name, elapsed, reported),
-		join(name, elapsed, reported),
-		join(name, reported),
+		Join(v.say("card.title"), name, elapsed, reported),
+		Join(name, elapsed, reported),
+		Join(name, reported),
 	}
 	for _, short := range shorter(name) {
-		forms = append(forms, join(short, ago))
+		forms = append(forms, Join(short, ago))
 	}
 	return forms
 }
@@ -88,7 +99,7 @@ func (v View) fields(r meanwhile.Report) []field {
 func (v View) valueColumn() int {
 	widest := 0
 	for _, f := range v.allFields(meanwhile.Report{}) {
-		widest = max(widest, cells(f.label))
+		widest = max(widest, Cells(f.label))
 	}
 	return widest + gutter
 }
@@ -100,7 +111,7 @@ func (v View) fieldLines(f field, room, limit int) []string {
 		return []string{cut(f.value, room)}
 	}
 	lines := wrap(f.value, room-column, limit)
-	lead := v.paint(cyan, f.label) + strings.Repeat(" ", column-cells(f.label))
+	lead := v.paint(cyan, f.label) + strings.Repeat(" ", column-Cells(f.label))
 	for i := range lines {
 		lines[i] = lead + lines[i]
 		lead = strings.Repeat(" ", column)
@@ -125,7 +136,7 @@ func (v View) squeeze(fields []field, room, limit int) []string {
 	excess := len(fields) - limit
 	for _, f := range fields {
 		if last := len(lines) - 1; excess > 0 && last >= 0 {
-			if shared := join(lines[last], v.inline(f)); cells(shared) <= room {
+			if shared := Join(lines[last], v.inline(f)); Cells(shared) <= room {
 				lines[last] = shared
 				excess--
 				continue

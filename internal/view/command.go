@@ -22,7 +22,7 @@ func (v View) Command(c meanwhile.Command) string {
 	case meanwhile.CommandExpired:
 		text = v.say("command.expired", "kind", kind, "ago", ago)
 	default:
-		text = join(kind, cleanName(string(c.State)))
+		text = Join(kind, cleanName(string(c.State)))
 	}
 	if c.Reason != "" {
 		text = v.say("aside", "text", text, "aside", cleanName(c.Reason))

@@ -33,9 +33,9 @@ func (v View) entryText(e history.Entry) string {
 	case e.Kind == history.State:
 		return v.stateText(e)
 	case e.Kind == history.Tool:
-		text := join(cmp.Or(cleanName(e.Tool), "tool"), v.span(e.DurationMs))
+		text := Join(cmp.Or(cleanName(e.Tool), "tool"), v.span(e.DurationMs))
 		if e.Failed {
-			return join(text, v.say("state.failed"))
+			return Join(text, v.say("state.failed"))
 		}
 		return text
 	case e.Kind == history.Remind:
@@ -51,14 +51,14 @@ func (v View) entryText(e history.Entry) string {
 	case e.Signal != nil && e.Signal.Code != meanwhile.SignalUnanswered:
 		return v.Signal(*e.Signal)
 	case e.Step != nil:
-		return join(fmt.Sprintf("step %d", e.Step.Number), clean(cmp.Or(e.Step.Name, e.Step.ID)), cleanName(e.Step.Status))
+		return Join(fmt.Sprintf("step %d", e.Step.Number), clean(cmp.Or(e.Step.Name, e.Step.ID)), cleanName(e.Step.Status))
 	case e.Command != nil:
 		text := fmt.Sprintf("%s %s", cleanName(string(e.Command.Kind)), cleanName(string(e.Command.State)))
 		if e.Command.Reason != "" {
 			return fmt.Sprintf("%s (%s)", text, cleanName(e.Command.Reason))
 		}
 		if e.Command.State == meanwhile.CommandRequested {
-			return join(text, clean(e.Command.Text))
+			return Join(text, clean(e.Command.Text))
 		}
 		return text
 	}

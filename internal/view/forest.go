@@ -14,7 +14,7 @@ type node struct {
 
 // forest is every agent once, each before its descendants and otherwise in the
 // order given. An agent whose parent is missing is a root, and so is one
-// member of each cycle of parents.
+// member of each cycle of parents. None is deeper than maxDepth.
 func forest(agents []meanwhile.Agent) []node {
 	index := make(map[string]int, len(agents))
 	for i, a := range slices.Backward(agents) {
@@ -41,7 +41,7 @@ func forest(agents []meanwhile.Agent) []node {
 		placed[i] = true
 		nodes = append(nodes, node{agents[i], depth})
 		for _, child := range children[i] {
-			place(child, depth+1)
+			place(child, min(depth+1, maxDepth))
 		}
 	}
 	for i := range agents {
@@ -80,9 +80,7 @@ func urgency(a meanwhile.Agent) int {
 	switch {
 	case needsUser(a):
 		return 3
-	case slices.ContainsFunc(a.Signals, func(s meanwhile.Signal) bool {
-		return s.Code != meanwhile.SignalLongTool || s.Process == meanwhile.ProcessInactive
-	}):
+	case slices.ContainsFunc(a.Signals, Notable):
 		return 2
 	case len(a.Signals) > 0:
 		return 1

@@ -31,9 +31,15 @@ func matchLanguage(locale string) string {
 	if i := strings.IndexAny(locale, ".@"); i >= 0 {
 		locale = locale[:i]
 	}
-	tags := strings.Split(strings.ReplaceAll(strings.ToLower(strings.TrimSpace(locale)), "_", "-"), "-")
-	has := func(tag string) bool { return slices.Contains(tags[1:], tag) }
-	switch base := tags[0]; {
+	locale = strings.TrimSpace(locale)
+	base := locale
+	if i := strings.IndexAny(locale, "_-"); i >= 0 {
+		base = locale[:i]
+	}
+	has := func(tag string) bool {
+		return slices.Contains(strings.Split(strings.ReplaceAll(strings.ToLower(locale), "_", "-"), "-"), tag)
+	}
+	switch base = strings.ToLower(base); {
 	case base == "pt":
 		return "pt-BR"
 	case base == "zh" && !has("hans") && (has("hant") || has("tw") || has("hk") || has("mo")):
@@ -82,7 +88,11 @@ func loadCatalogue(language string) catalogue {
 // its value. Values are not searched for placeholders.
 func (v View) say(key string, args ...string) string {
 	rest := loadCatalogue(matchLanguage(v.Language))[key]
+	if len(args) == 0 {
+		return rest
+	}
 	var b strings.Builder
+	b.Grow(2 * len(rest))
 	for {
 		before, after, ok := strings.Cut(rest, "{")
 		b.WriteString(before)

@@ -1,7 +1,9 @@
 package view
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/meanwhile/meanwhile"
 )
@@ -9,9 +11,30 @@ import (
 // Group is the agent trees of one project on one host.
 type Group struct {
 	Host, Project string
+	// InFleet says that the agents come from a fleet, which is told no projects.
+	InFleet bool
 	// Nodes has each agent before its descendants.
 	Nodes []Node
 }
+
+// Title is the project's folder or, in a fleet, the host.
+func (g Group) Title() string {
+	switch {
+	case g.InFleet:
+		return cleanName(g.Host)
+	case g.Project == "":
+		return "no project"
+	}
+	return folder(g.Project)
+}
+
+// folder is the last element of a path, from a host of any kind.
+func folder(project string) string {
+	return cleanName(path.Base(strings.ReplaceAll(project, `\`, "/")))
+}
+
+// inFleet knows an agent of a fleet by its id, which is HOST/ID.
+func inFleet(a meanwhile.Agent) bool { return a.Host != "" && strings.HasPrefix(a.ID, a.Host+"/") }
 
 // Node is an agent at its place in a tree. A root has depth 0.
 type Node struct {
@@ -31,7 +54,7 @@ func Order(agents []meanwhile.Agent) []Group {
 		i, ok := index[key]
 		if !ok {
 			i, index[key] = len(groups), len(groups)
-			groups = append(groups, Group{Host: key[0], Project: key[1]})
+			groups = append(groups, Group{Host: key[0], Project: key[1], InFleet: key[1] == "" && inFleet(tree[0].Agent)})
 		}
 		groups[i].Nodes = appendTree(groups[i].Nodes, tree)
 	}

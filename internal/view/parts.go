@@ -1,6 +1,10 @@
 package view
 
-import "github.com/meanwhile/meanwhile"
+import (
+	"fmt"
+
+	"github.com/meanwhile/meanwhile"
+)
 
 // Parts is the wording of an agent in pieces, for a dashboard to lay out. Each
 // is plain text of any width, and empty where nothing is known.
@@ -16,7 +20,7 @@ func (v View) Parts(a meanwhile.Agent) Parts {
 // Standing is Row for any agent: one without an activity has its state instead.
 func (v View) Standing(a meanwhile.Agent) string {
 	r := v.agentRow(a)
-	if a.Activity != nil && a.Activity.Inferred {
+	if a.Activity != nil && a.Activity.Inferred && !Unheard(a) {
 		r.facts = append(r.facts, fact{full: v.say("inferred"), brief: v.say("inferred")})
 	}
 	return v.fit(r, v.room())
@@ -28,8 +32,8 @@ func (v View) Gist(r meanwhile.Report) string {
 	if age := v.age(r.At); age != "" {
 		ago = v.say("ago", "time", age)
 	}
-	current := v.fieldLines(v.allFields(r)[0], v.room()-sepCells-cells(ago), 1)[0]
-	return join(current, v.paint(dim, cut(ago, v.room())))
+	current := v.fieldLines(v.allFields(r)[0], v.room()-sepCells-Cells(ago), 1)[0]
+	return Join(current, v.paint(dim, cut(ago, v.room())))
 }
 
 // Refs maps each agent's id to a short prefix that none of the others shares.
@@ -38,3 +42,18 @@ func Refs(agents []meanwhile.Agent) map[string]string { return shortIDs(agents) 
 // Fit makes untrusted text safe and wraps it into one line at least and limit
 // lines at most.
 func (v View) Fit(text string, limit int) []string { return wrap(clean(text), v.room(), limit) }
+
+// Amount rounds a count down, to three digits at most: 950, 9.5k, 95k, 1.2M.
+func Amount(n int64) string {
+	unit, suffix := int64(1000), "k"
+	switch {
+	case n < unit:
+		return fmt.Sprint(max(n, 0))
+	case n >= 1e6:
+		unit, suffix = 1e6, "M"
+	}
+	if n < 10*unit {
+		return fmt.Sprintf("%d.%d%s", n/unit, n%unit*10/unit, suffix)
+	}
+	return fmt.Sprintf("%d%s", n/unit, suffix)
+}

@@ -94,7 +94,7 @@ var ownStyles = regexp.MustCompile("\x1b\\[(1|2|31|35|36)m([^\x1b]*)\x1b\\[0m")
 
 // checkLines fails unless each line is printable text within v's width. It
 // returns the lines without their colour.
-func checkLines(t *rapid.T, v View, lines ...string) []string {
+func checkLines(t rapid.TB, v View, lines ...string) []string {
 	t.Helper()
 	lines = slices.Clone(lines)
 	for i, line := range lines {

@@ -53,7 +53,7 @@ func (v View) fit(r row, room int) string {
 		}
 		for _, form := range forms {
 			for _, facts := range []string{full, brief} {
-				if line := join(v.paint(r.style, form), facts, timer); cells(line) <= room {
+				if line := Join(v.paint(r.style, form), facts, timer); fits(line, room) {
 					return line
 				}
 			}
@@ -63,7 +63,7 @@ func (v View) fit(r row, room int) string {
 	if r.timer == "" {
 		return v.paint(r.style, cut(barest, room))
 	}
-	return join(v.paint(r.style, cut(barest, room-sepCells-cells(r.timer))), v.paint(dim, cut(r.timer, room)))
+	return Join(v.paint(r.style, cut(barest, room-sepCells-Cells(r.timer))), v.paint(dim, cut(r.timer, room)))
 }
 
 func (v View) activityRow(a meanwhile.Activity) row {
@@ -137,9 +137,9 @@ func (v View) retryForms(a meanwhile.Activity) []string {
 	}
 	var forms []string
 	for _, cause := range v.causeForms(a.Error) {
-		forms = append(forms, join(head, attempt, cause))
+		forms = append(forms, Join(head, attempt, cause))
 	}
-	return append(forms, join(head, attempt), head, v.say("retrying"))
+	return append(forms, Join(head, attempt), head, v.say("retrying"))
 }
 
 // untilRetry is rounded up, so that the countdown never reads 0s.
@@ -226,13 +226,13 @@ func (v View) agentRow(a meanwhile.Agent) row {
 }
 
 func (v View) stale(since time.Time) string {
-	return join(v.say("stale"), v.say("stale.heard", "ago", v.say("ago", "time", v.Duration(v.Now.Sub(since)))))
+	return Join(v.say("stale"), v.say("stale.heard", "ago", v.say("ago", "time", v.Duration(v.Now.Sub(since)))))
 }
 
 // Host is the heading over the agents of one machine of a fleet.
 func (v View) Host(h meanwhile.Host) string {
 	if h.Stale {
-		return cut(join(cleanName(h.Name), v.stale(h.SeenAt)), v.room())
+		return cut(Join(cleanName(h.Name), v.stale(h.SeenAt)), v.room())
 	}
 	return v.paint(bold, cut(cleanName(h.Name), v.room()))
 }

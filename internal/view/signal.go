@@ -19,8 +19,22 @@ type fact struct {
 // Signal states s as a fact that can stand alone; an unknown code is shown as
 // it is. A long call names its tool and programs here, which a row does not.
 func (v View) Signal(s meanwhile.Signal) string {
-	return firstFit(v.room(), v.signalText(s), cmp.Or(v.fact(s).brief, v.signalText(s)))
+	text := v.signalText(s)
+	if fits(text, v.room()) {
+		return text
+	}
+	return cut(cmp.Or(v.fact(s).brief, text), v.room())
 }
+
+// Notable reports whether s deserves a look. A long call that is not known to
+// be inactive only explains a wait.
+func Notable(s meanwhile.Signal) bool {
+	return s.Code != meanwhile.SignalLongTool || s.Process == meanwhile.ProcessInactive
+}
+
+// Unheard reports whether a was live when its host went silent. What it was
+// doing then, and its signals, say nothing of now.
+func Unheard(a meanwhile.Agent) bool { return !a.StaleSince.IsZero() && !a.State.Ended() }
 
 func (v View) signalText(s meanwhile.Signal) string {
 	text := v.fact(s).full
@@ -36,9 +50,9 @@ func (v View) signalText(s meanwhile.Signal) string {
 		programs = append(programs, cleanName(program))
 	}
 	if len(programs) == 0 {
-		return join(call, text)
+		return Join(call, text)
 	}
-	return join(call, text, lists(programs, v.comma(), len(s.Programs))[0])
+	return Join(call, text, lists(programs, v.comma(), len(s.Programs))[0])
 }
 
 // fact is empty for a long call whose processes are unknown: the row's tool
@@ -143,7 +157,7 @@ func (v View) checkinFact(c meanwhile.Checkin) string {
 	default:
 		text = cleanName(string(c.State))
 	}
-	return join(v.say("checkin"), text)
+	return Join(v.say("checkin"), text)
 }
 
 func (v View) asked(c meanwhile.Checkin, outcome string) string {

@@ -84,7 +84,7 @@ func (v View) childLines(children []meanwhile.Agent, limit int) []string {
 	if len(entries) < len(rest) {
 		entries = append(entries, "…")
 	}
-	return append(lines, cut(join("+"+strconv.Itoa(len(rest)), strings.Join(entries, v.comma())), v.room()))
+	return append(lines, cut(Join("+"+strconv.Itoa(len(rest)), strings.Join(entries, v.comma())), v.room()))
 }
 
 // childLine is a's name and row, then its Current or, until it has one, its
@@ -97,34 +97,34 @@ func (v View) childLine(a meanwhile.Agent) string {
 	}
 	if current.value == "" {
 		line := v.namedRow(a, r, room)
-		if spare := room - cells(line) - sepCells; spare >= minValue {
-			return join(line, v.paint(dim, cut(clean(a.Label), spare)))
+		if spare := room - Cells(line) - sepCells; spare >= minValue {
+			return Join(line, v.paint(dim, cut(clean(a.Label), spare)))
 		}
 		return line
 	}
 
-	overhead := sepCells + cells(v.inline(field{label: current.label}))
+	overhead := sepCells + Cells(v.inline(field{label: current.label}))
 	line := v.namedRow(a, r, room)
 	if urgency(a) == 0 {
 		// An ordinary row gives up detail to make room for the agent's words.
-		line = v.namedRow(a, r, max(room-overhead-min(cells(current.value), 2*minValue), min(room, 2*minRow)))
+		line = v.namedRow(a, r, max(room-overhead-min(Cells(current.value), 2*minValue), min(room, 2*minRow)))
 	}
-	spare := room - cells(line) - overhead
-	if spare < min(minValue, cells(current.value)) {
+	spare := room - Cells(line) - overhead
+	if spare < min(minValue, Cells(current.value)) {
 		return v.namedRow(a, r, room)
 	}
 	current.value = cut(current.value, spare)
-	return join(line, v.inline(current))
+	return Join(line, v.inline(current))
 }
 
 // namedRow is r after a's name, which takes a third of the room at most unless
 // the row leaves it more.
 func (v View) namedRow(a meanwhile.Agent, r row, room int) string {
-	name := cut(v.name(a.Name), max(room/3, room-sepCells-cells(v.full(r))))
-	if room-cells(name)-sepCells < max(cells(r.timer), 1) {
+	name := cut(v.name(a.Name), max(room/3, room-sepCells-Cells(v.full(r))))
+	if room-Cells(name)-sepCells < max(Cells(r.timer), 1) {
 		return v.fit(r, room)
 	}
-	return join(v.paint(bold, name), v.fit(r, room-cells(name)-sepCells))
+	return Join(v.paint(bold, name), v.fit(r, room-Cells(name)-sepCells))
 }
 
 // headerLine is the header of a's card, with a's row if asked and if there is
@@ -135,14 +135,14 @@ func (v View) headerLine(a meanwhile.Agent, withRow bool) string {
 	header, urgent := firstFit(room, forms...), withRow && urgency(a) > 0
 	if urgent {
 		header = forms[len(forms)-1]
-		want := sepCells + cells(v.full(r))
-		if i := slices.IndexFunc(forms, func(form string) bool { return cells(form)+want <= room }); i >= 0 {
+		want := sepCells + Cells(v.full(r))
+		if i := slices.IndexFunc(forms, func(form string) bool { return Cells(form)+want <= room }); i >= 0 {
 			header = forms[i]
 		}
 	}
-	switch spare := room - cells(header) - sepCells; {
-	case withRow && spare >= min(minRow, cells(v.full(r))):
-		return join(v.paint(bold, header), v.fit(r, spare))
+	switch spare := room - Cells(header) - sepCells; {
+	case withRow && spare >= min(minRow, Cells(v.full(r))):
+		return Join(v.paint(bold, header), v.fit(r, spare))
 	case urgent:
 		return v.namedRow(a, r, room)
 	default:

@@ -37,7 +37,7 @@ func (v View) subagentForms(a meanwhile.Activity) ([]string, style) {
 	var forms []string
 	for _, head := range []string{long, brief} {
 		for _, list := range lists(items, v.comma(), total) {
-			forms = append(forms, join(head, list))
+			forms = append(forms, Join(head, list))
 		}
 	}
 	if children[0].NeedsInput {
@@ -51,11 +51,11 @@ func (v View) onlyChildForms(c meanwhile.Subagent) []string {
 	action := actions[len(actions)-1]
 	var forms []string
 	for _, form := range actions {
-		forms = append(forms, join(v.say("waiting-for", "name", name), form))
+		forms = append(forms, Join(v.say("waiting-for", "name", name), form))
 	}
 	if action != "" {
 		for _, short := range shorter(name) {
-			forms = append(forms, join(short, action))
+			forms = append(forms, Join(short, action))
 		}
 	}
 	if c.NeedsInput {

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +20,7 @@ func (v View) Summary(agents []meanwhile.Agent) string {
 		return ""
 	}
 	var line string
-	if inFleet := strings.HasPrefix(live[0].ID, live[0].Host+"/"); speaksForAll(live) && !inFleet {
+	if speaksForAll(live) && !inFleet(live[0]) {
 		line = v.fit(v.treeRow(live[0], live[1:]), v.room())
 	} else {
 		line = v.roll(urgentFirst(live))
@@ -89,7 +88,7 @@ func (v View) roll(agents []meanwhile.Agent) string {
 		more = " +" + strconv.Itoa(len(agents)-1)
 	}
 	word, room := v.word(agents[0]), v.room()-len(more)
-	if spare := room - cells(v.entry("", word)); spare >= 4 {
+	if spare := room - Cells(v.entry("", word)); spare >= 4 {
 		return v.entry(cut(v.title(agents[0]), spare), word) + more
 	}
 	if room < 2 {
@@ -119,11 +118,11 @@ func (v View) word(a meanwhile.Agent) string {
 // title names a among agents of other trees. Main agents tend to share a name,
 // so they go by their project, or in a fleet by their host.
 func (v View) title(a meanwhile.Agent) string {
-	if strings.HasPrefix(a.ID, a.Host+"/") && a.Host != "" {
+	if inFleet(a) {
 		return cleanName(a.Host) + "/" + v.name(a.Name)
 	}
 	if a.Parent == "" && a.Project != "" {
-		if base := cleanName(path.Base(strings.ReplaceAll(a.Project, `\`, "/"))); len(base) > 1 {
+		if base := folder(a.Project); len(base) > 1 {
 			return base
 		}
 	}
@@ -133,5 +132,5 @@ func (v View) title(a meanwhile.Agent) string {
 // full is r with nothing given up.
 func (v View) full(r row) string {
 	facts, _ := v.joinFacts(r.facts)
-	return join(v.paint(r.style, r.forms[0]), facts, v.paint(dim, r.timer))
+	return Join(v.paint(r.style, r.forms[0]), facts, v.paint(dim, r.timer))
 }

@@ -28,7 +28,10 @@ const (
 func clean(s string) string {
 	s = redact.Plain(s)
 	s = strings.ToValidUTF8(s[:min(len(s), maxBytes)], "")
-	return trimStart(strings.Join(strings.Fields(s), " "))
+	if strings.Contains(s, "  ") || strings.ContainsFunc(s, func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }) {
+		s = strings.Join(strings.Fields(s), " ")
+	}
+	return trimStart(strings.TrimRight(s, " "))
 }
 
 // trimStart drops leading spaces, and marks, which would combine with whatever
@@ -41,11 +44,26 @@ func trimStart(s string) string {
 
 func cleanName(s string) string { return cut(clean(s), maxName) }
 
-// cells is the width of s, escapes aside. Some terminals measure an emoji
+// Cells is the width of s, styles aside. Some terminals measure an emoji
 // sequence as one glyph and some as its parts; the larger figure fits both.
-func cells(s string) int {
-	return max(ansi.StringWidth(s), ansi.StringWidthWc(s))
+// Most lines hold only ASCII and our own marks, and need no search for graphemes.
+func Cells(s string) int {
+	n, painting := 0, false
+	for _, r := range s {
+		switch {
+		case painting || r == '\x1b':
+			painting = r != 'm'
+		case r < utf8.RuneSelf || strings.ContainsRune("·…│╷─▌●◆○×", r):
+			n++
+		default:
+			return max(ansi.StringWidth(s), ansi.StringWidthWc(s))
+		}
+	}
+	return n
 }
+
+// fits spares short text the measuring: no character has more cells than bytes.
+func fits(s string, room int) bool { return len(s) <= room || Cells(s) <= room }
 
 // prefix is the longest run of whole characters that starts s and fits room.
 // Like cut and wrap, it takes text that has not been painted.
@@ -53,7 +71,7 @@ func prefix(s string, room int) string {
 	end := 0
 	for end < len(s) {
 		cluster, _ := ansi.FirstGraphemeCluster(s[end:], ansi.GraphemeWidth)
-		if room -= cells(cluster); room < 0 {
+		if room -= Cells(cluster); room < 0 {
 			break
 		}
 		end += len(cluster)
@@ -63,19 +81,19 @@ func prefix(s string, room int) string {
 
 // cut shortens s to room, ending it with an ellipsis if anything was lost.
 func cut(s string, room int) string {
-	if cells(s) <= room {
+	if fits(s, room) {
 		return s
 	}
-	if room < cells("…") {
+	if room < Cells("…") {
 		return ""
 	}
-	return strings.TrimRight(prefix(s, room-cells("…")), " ·…") + "…"
+	return strings.TrimRight(prefix(s, room-Cells("…")), " ·…") + "…"
 }
 
 // firstFit is the first of forms that fits room, or else the last one, cut.
 func firstFit(room int, forms ...string) string {
 	for _, form := range forms {
-		if cells(form) <= room {
+		if fits(form, room) {
 			return form
 		}
 	}
@@ -86,7 +104,7 @@ func firstFit(room int, forms ...string) string {
 // text remains.
 func wrap(s string, room, limit int) []string {
 	var lines []string
-	for len(lines) < limit-1 && cells(s) > room {
+	for len(lines) < limit-1 && !fits(s, room) {
 		end := breakPoint(s, len(prefix(s, room)))
 		if end == 0 {
 			break // not even one character fits
@@ -115,8 +133,8 @@ func breakPoint(s string, end int) int {
 	return end
 }
 
-// join puts the separator between the parts that are not empty.
-func join(parts ...string) string {
+// Join puts the separator between the parts that are not empty.
+func Join(parts ...string) string {
 	var b strings.Builder
 	for _, part := range parts {
 		if part != "" && b.Len() > 0 {

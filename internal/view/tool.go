@@ -56,7 +56,7 @@ func (v View) toolForms(tool string) []string {
 			names = append(names, server+":"+own, own)
 		}
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return cells(name) > maxName })
+	names = slices.DeleteFunc(names, func(name string) bool { return Cells(name) > maxName })
 	var forms []string
 	for _, name := range append(names, shorter(tool)...) {
 		forms = append(forms, v.say("aside", "text", verb, "aside", name))

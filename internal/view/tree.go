@@ -26,7 +26,7 @@ func (v View) Tree(agents []meanwhile.Agent) []string {
 			lines = append(lines, "")
 		}
 		// Indentation stops where it would leave too little for the text.
-		indent := 2 * min(n.depth, maxDepth, max(v.room()-2*minRow, v.room()/5)/2)
+		indent := 2 * min(n.depth, max(v.room()-2*minRow, v.room()/5)/2)
 		for _, line := range v.agentLines(n.Agent, ids[n.ID], v.room()-indent) {
 			lines = append(lines, strings.Repeat(" ", indent)+line)
 		}
@@ -39,9 +39,12 @@ func (v View) agentLines(a meanwhile.Agent, id string, room int) []string {
 	if room < minValue {
 		bullet, margin, bar = "", "", ""
 	}
-	room -= cells(bullet)
+	room -= Cells(bullet)
 
 	heading, details := v.heading(a, id, room)
+	if Unheard(a) {
+		a.Activity, a.Signals = nil, nil
+	}
 	r := v.stateRow(a)
 	if a.Activity != nil && a.Activity.Inferred {
 		r.facts = []fact{{full: v.say("inferred"), brief: v.say("inferred")}}
@@ -66,7 +69,7 @@ func (v View) agentLines(a meanwhile.Agent, id string, room int) []string {
 		add(dim, v.Command(c))
 	}
 	if report := a.Checkin.Report; report != nil {
-		for _, line := range v.card(a, *report, room-cells(bar)) {
+		for _, line := range v.card(a, *report, room-Cells(bar)) {
 			details = append(details, bar+line)
 		}
 	}
@@ -83,9 +86,9 @@ func (v View) Step(a meanwhile.Agent) string {
 	if a.Step == nil {
 		return ""
 	}
-	text := join(v.say("step", "n", strconv.Itoa(a.Step.Number), "total", strconv.Itoa(a.StepCount)), clean(cmp.Or(a.Step.Name, a.Step.ID)))
+	text := Join(v.say("step", "n", strconv.Itoa(a.Step.Number), "total", strconv.Itoa(a.StepCount)), clean(cmp.Or(a.Step.Name, a.Step.ID)))
 	if a.Step.Status != "IN_PROGRESS" {
-		return join(text, clean(a.Step.Status))
+		return Join(text, clean(a.Step.Status))
 	}
 	return text
 }
@@ -94,16 +97,16 @@ func (v View) Step(a meanwhile.Agent) string {
 // is returned as lines of its own: it is what a check-in is judged against.
 func (v View) heading(a meanwhile.Agent, id string, room int) (heading string, below []string) {
 	name, label := v.name(a.Name), clean(a.Label)
-	tail := join(id, v.elapsed(a))
-	if cells(join(cut(name, 8), tail)) > room {
+	tail := Join(id, v.elapsed(a))
+	if Cells(Join(cut(name, 8), tail)) > room {
 		tail = id
 	}
-	if spare := room - sepCells - cells(tail); spare >= min(cells(name), 4) {
-		heading = join(v.paint(bold, cut(name, spare)), v.paint(dim, tail))
+	if spare := room - sepCells - Cells(tail); spare >= min(Cells(name), 4) {
+		heading = Join(v.paint(bold, cut(name, spare)), v.paint(dim, tail))
 	} else {
-		heading = v.paint(bold, cut(join(name, id), room))
+		heading = v.paint(bold, cut(Join(name, id), room))
 	}
-	if line := join(heading, label); cells(line) <= room {
+	if line := Join(heading, label); Cells(line) <= room {
 		return line, nil
 	}
 	return heading, wrap(label, room, 2)

@@ -66,7 +66,7 @@ func TestActivity(t *testing.T) {
 		if err := json.Unmarshal([]byte("{"+tc.payload+"}"), &a); err != nil {
 			t.Fatal(err)
 		}
-		for _, width := range []int{0, cells(tc.want)} {
+		for _, width := range []int{0, Cells(tc.want)} {
 			if got := english(width).Activity(a); got != tc.want {
 				t.Errorf("%s at width %d:\n got %s\nwant %s", tc.payload, width, got, tc.want)
 			}
@@ -91,7 +91,7 @@ func TestSignals(t *testing.T) {
 		{signal: meanwhile.Signal{Code: "low-disk"}, onRow: "low-disk"},
 	} {
 		v := english(0)
-		if got, want := v.Row(running("a", "", "a", tool("Bash", 242), tc.signal)), join("Running (Bash)", tc.onRow, "4m02s"); got != want {
+		if got, want := v.Row(running("a", "", "a", tool("Bash", 242), tc.signal)), Join("Running (Bash)", tc.onRow, "4m02s"); got != want {
 			t.Errorf("Row = %q, want %q", got, want)
 		}
 		if tc.alone == "" {
@@ -172,5 +172,25 @@ func BenchmarkStatusLine(b *testing.B) {
 	for b.Loop() {
 		catalogues.Clear() // as in a fresh process
 		english(100).StatusLine("p1", agents)
+	}
+}
+
+func TestAmount(t *testing.T) {
+	for n, want := range map[int64]string{-1: "0", 999: "999", 1000: "1.0k", 9999: "9.9k", 999_999: "999k", 1_290_000: "1.2M", 45e6: "45M"} {
+		if got := Amount(n); got != want {
+			t.Errorf("Amount(%d) = %s, want %s", n, got, want)
+		}
+	}
+}
+
+func TestTheSignalsOfASilentHostAreNotStatedAsCurrent(t *testing.T) {
+	a := meanwhile.Agent{
+		ID: "a", State: meanwhile.StateRunning, StaleSince: ago(90), Signals: []meanwhile.Signal{inactive},
+		Activity: &meanwhile.Activity{Phase: meanwhile.PhaseTool, Inferred: true},
+	}
+	v := View{Now: now}
+	got := strings.Join(append(v.Tree([]meanwhile.Agent{a}), v.Standing(a)), "\n")
+	if !strings.Contains(got, "stale") || strings.Contains(got, "CPU") || strings.Contains(got, "inferred") {
+		t.Errorf("got\n%s", got)
 	}
 }

@@ -3,7 +3,6 @@ package web
 import (
 	"encoding/json"
 	"hash/fnv"
-	"path"
 	"reflect"
 	"slices"
 	"strconv"
@@ -58,56 +57,66 @@ type agent struct {
 
 // framer makes the frames of one viewer.
 type framer struct {
+	groups []group
+	agents map[string]*worded
 	// second is that of the last frame. Within it only an agent that has changed
 	// is worded again, which is cheaper and makes all timers tick together.
 	second int64
-	sent   map[string]worded
 }
 
 type worded struct {
-	from view.Node
-	as   agent
+	from    view.Node
+	version string
+	sent    agent
 }
 
-func (fr *framer) next(v view.View, agents []meanwhile.Agent) frame {
-	f := frame{Now: v.Now.UnixMilli()}
-	sent := make(map[string]worded, len(agents))
+// take makes agents those of the frames that follow.
+func (fr *framer) take(agents []meanwhile.Agent) {
+	before := fr.agents
+	fr.groups, fr.agents = nil, make(map[string]*worded, len(agents))
 	for _, g := range view.Order(agents) {
-		project := redact.Plain(g.Project)
-		out := group{Name: projectName(project), Project: project, Host: redact.Plain(g.Host)}
-		for _, n := range g.Nodes {
-			w := fr.sent[n.Agent.ID]
-			if v.Now.Unix() != fr.second || !reflect.DeepEqual(n, w.from) {
-				a := describe(v, n)
-				if !reflect.DeepEqual(a, w.as) {
-					f.Changed = append(f.Changed, a)
-				}
-				w = worded{n, a}
+		out := group{Name: g.Title(), Project: redact.Plain(g.Project), Host: redact.Plain(g.Host)}
+		for i := range g.Nodes {
+			n := &g.Nodes[i]
+			w := before[n.Agent.ID]
+			if w == nil || !reflect.DeepEqual(n, &w.from) {
+				w = &worded{from: *n, version: version(n.Agent)}
 			}
-			out.IDs, sent[n.Agent.ID] = append(out.IDs, n.Agent.ID), w
+			out.IDs, fr.agents[n.Agent.ID] = append(out.IDs, n.Agent.ID), w
 		}
-		f.Groups = append(f.Groups, out)
+		fr.groups = append(fr.groups, out)
 	}
-	fr.second, fr.sent = v.Now.Unix(), sent
+}
+
+func (fr *framer) next(v view.View) frame {
+	f := frame{Now: v.Now.UnixMilli(), Groups: fr.groups}
+	for _, g := range fr.groups {
+		for _, id := range g.IDs {
+			w := fr.agents[id]
+			if w.sent.Version == w.version && v.Now.Unix() == fr.second {
+				continue
+			}
+			a := describe(v, w.from)
+			// A row that has ticked settles it, without the slow comparison.
+			if a.Version = w.version; a.Row != w.sent.Row || !reflect.DeepEqual(a, w.sent) {
+				f.Changed, w.sent = append(f.Changed, a), a
+			}
+		}
+	}
+	fr.second = v.Now.Unix()
 	return f
 }
 
-func projectName(project string) string {
-	if project == "" {
-		return "No project"
-	}
-	return path.Base(strings.ReplaceAll(project, `\`, "/"))
-}
-
+// describe leaves out the Version, which no tick changes.
 func describe(v view.View, n view.Node) agent {
 	a, parts := n.Agent, v.Parts(n.Agent)
 	out := agent{
-		ID: a.ID, Version: version(a), Depth: n.Depth, Name: parts.Name, Label: parts.Label,
+		ID: a.ID, Depth: n.Depth, Name: parts.Name, Label: parts.Label,
 		State: string(a.State), Phase: string(a.State), StartedAt: millis(a.StartedAt), EndedAt: millis(a.EndedAt),
 		Row: stateRow(v, a), Elapsed: parts.Elapsed, About: about(a), Facts: facts(v, a, parts),
 	}
 	switch {
-	case !a.StaleSince.IsZero() && !a.State.Ended():
+	case view.Unheard(a):
 		// Its host is silent, so it counts neither as running nor as needing the user.
 		out.State, out.Phase, out.Since, out.Facts = "stale", "stale", millis(a.StaleSince), nil
 	case a.Activity != nil:
@@ -136,20 +145,9 @@ func about(a meanwhile.Agent) string {
 		parts = append(parts, "background")
 	}
 	if a.InputTokens > 0 || a.OutputTokens > 0 {
-		parts = append(parts, tokens(a.InputTokens)+" tokens in, "+tokens(a.OutputTokens)+" out")
+		parts = append(parts, view.Amount(a.InputTokens)+" tokens in, "+view.Amount(a.OutputTokens)+" out")
 	}
 	return redact.Plain(strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), " · "))
-}
-
-func tokens(n int64) string {
-	switch {
-	case n < 1000:
-		return strconv.FormatInt(n, 10)
-	case n < 1_000_000:
-		return strconv.FormatInt(n/1000, 10) + "k"
-	default:
-		return strconv.FormatFloat(float64(n)/1e6, 'f', 1, 64) + "M"
-	}
 }
 
 func millis(t time.Time) int64 {

@@ -34,9 +34,9 @@ func TestAnAgentIsWordedAsInTheTerminal(t *testing.T) {
 	now := time.UnixMilli(1_000_000)
 	a := busyAgent(now)
 	want := agent{
-		ID: "kid", Version: version(a), Depth: 1, Name: "explore", Label: "Map config", State: "running",
+		ID: "kid", Depth: 1, Name: "explore", Label: "Map config", State: "running",
 		Phase: "tool", Since: 758_000, StartedAt: 520_000,
-		Row: "Running (Bash) · 4m02s", Elapsed: "8m", About: "small · 1.2M tokens in, 3k out",
+		Row: "Running (Bash) · 4m02s", Elapsed: "8m", About: "small · 1.2M tokens in, 3.4k out",
 		Facts: []fact{
 			{"signal", "long-tool", "long call · busy"},
 			{"notable", "from-a-later-release", "from-a-later-release"},
@@ -60,33 +60,27 @@ func TestAnAgentOfASilentHostIsOnlyStale(t *testing.T) {
 	}
 }
 
-func TestACardComesApartInEveryLanguage(t *testing.T) {
-	for _, language := range view.Languages() {
-		c := newCard(view.View{Language: language}, meanwhile.Agent{}, meanwhile.Report{Current: "a", Why: "b", Found: "c", Next: "d"})
-		var values string
-		for _, f := range c.Fields {
-			values += f.Value
-		}
-		if values != "abcd" {
-			t.Errorf("%s: %+v", language, c)
-		}
-	}
-}
-
 func TestAFrameHasEveryIDAndOnlyTheAgentsThatChanged(t *testing.T) {
 	agents := []meanwhile.Agent{
 		{ID: "a", Host: "laptop", Project: "/src/shop", State: meanwhile.StateIdle},
 		{ID: "b", Host: "ci", State: meanwhile.StateIdle},
 	}
 	var frames framer
-	if f := frames.next(view.View{}, agents); len(f.Changed) != 2 {
-		t.Errorf("the first frame has %+v", f.Changed)
+	frames.take(agents)
+	first := frames.next(view.View{})
+	if len(first.Changed) != 2 {
+		t.Fatalf("the first frame has %+v", first.Changed)
 	}
 	agents[1].State = meanwhile.StateNeedsInput
-	f := frames.next(view.View{}, agents)
-	want := []group{{"No project", "", "ci", []string{"b"}}, {"shop", "/src/shop", "laptop", []string{"a"}}}
-	if diff := cmp.Diff(want, f.Groups); diff != "" || len(f.Changed) != 1 || f.Changed[0].Row != "needs you" {
+	frames.take(agents)
+	f := frames.next(view.View{})
+	want := []group{{"no project", "", "ci", []string{"b"}}, {"shop", "/src/shop", "laptop", []string{"a"}}}
+	if diff := cmp.Diff(want, f.Groups); diff != "" || len(f.Changed) != 1 || f.Changed[0].Row != "needs you" ||
+		f.Changed[0].Version == first.Changed[1].Version {
 		t.Errorf("%s\n%+v", diff, f.Changed)
+	}
+	if f := frames.next(view.View{Now: time.Unix(1, 0)}); len(f.Changed) > 0 {
+		t.Errorf("a tick changed agents that have no timer: %+v", f.Changed)
 	}
 }
 
@@ -102,11 +96,14 @@ func BenchmarkFrame(b *testing.B) {
 				agents[i].ID = strconv.Itoa(i)
 			}
 			var frames framer
-			frames.next(v, agents)
+			frames.take(agents)
+			frames.next(v)
 			for b.Loop() {
-				v.Now = v.Now.Add(elapsed)
-				agents[0].OutputTokens++
-				if _, err := json.Marshal(frames.next(v, agents)); err != nil {
+				if v.Now = v.Now.Add(elapsed); elapsed == 0 {
+					agents[0].OutputTokens++
+					frames.take(agents)
+				}
+				if _, err := json.Marshal(frames.next(v)); err != nil {
 					b.Fatal(err)
 				}
 			}

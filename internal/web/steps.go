@@ -1,6 +1,8 @@
 package web
 
 import (
+	"strconv"
+
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/redact"
 	"github.com/meanwhile/meanwhile/internal/steps"
@@ -18,9 +20,9 @@ type table struct {
 	Omitted int    `json:"omitted,omitempty"`
 }
 
-// step is a step or, without a number, a sub-step of the one before.
+// step is a step or, without a number, a sub-step of the one before. Numbers may begin at 0.
 type step struct {
-	Number int    `json:"number,omitempty"`
+	Number string `json:"number,omitempty"`
 	Name   string `json:"name"`
 	Status string `json:"status"`
 	Time   string `json:"time,omitempty"`
@@ -46,10 +48,7 @@ func loadTable(v view.View, a meanwhile.Agent, scrubber *redact.Scrubber) *table
 		t.Rows = append(t.Rows, s)
 	}
 	for _, s := range file.Steps {
-		row := step{Number: s.Number, Name: s.Name, Status: string(s.Status), Notes: s.Notes}
-		if row.Name == "" {
-			row.Name = s.ID
-		}
+		row := step{Number: strconv.Itoa(s.Number), Name: s.Name, Status: string(s.Status), Notes: s.Notes}
 		if s.Started != nil && s.Completed != nil {
 			row.Time = v.Duration(s.Completed.Sub(*s.Started))
 		}

@@ -50,6 +50,9 @@ func (s *Server) getEvents(w http.ResponseWriter, r *http.Request) {
 		case <-ctx.Done():
 			return
 		case latest = <-updates:
+			if latest.err == nil {
+				frames.take(latest.agents)
+			}
 		case <-tick:
 		}
 		v := s.view()
@@ -58,7 +61,7 @@ func (s *Server) getEvents(w http.ResponseWriter, r *http.Request) {
 			// No agents, so that their timers stop where knowledge does.
 			f.Problem = redact.Plain(latest.err.Error())
 		} else {
-			f = frames.next(v, latest.agents)
+			f = frames.next(v)
 		}
 		if err := send(w, f); err != nil {
 			return

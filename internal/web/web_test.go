@@ -231,10 +231,10 @@ func TestStepTableIsScrubbed(t *testing.T) {
 | # | Step ID | Name | Status | Notes |
 |---|---|---|---|---|
 | 1 | login | Log `+"\x1b[2J"+`in | COMPLETE | used correct-horse-battery on /srv/private/host |
-| 2 | scan | Scan | IN_PROGRESS | |
+| 0 | scan | Scan | IN_PROGRESS | |
 `), 0o600))
 	got := f.thread("steps=1").Steps
-	if len(got.Rows) != 2 || got.File != "explore.md" || got.Rows[0].Name != "Log in" || got.Rows[1].Status != "IN_PROGRESS" {
+	if len(got.Rows) != 2 || got.File != "explore.md" || got.Rows[0].Name != "Log in" || got.Rows[1].Status != "IN_PROGRESS" || got.Rows[1].Number != "0" {
 		t.Fatalf("got %+v", got)
 	}
 	if notes := got.Rows[0].Notes; !strings.HasPrefix(notes, "used ") || strings.Contains(notes, "horse") || strings.Contains(notes, "private") {

@@ -1,8 +1,6 @@
 package web
 
 import (
-	"strings"
-
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/view"
 )
@@ -48,10 +46,10 @@ func facts(v view.View, a meanwhile.Agent, parts view.Parts) (facts []fact) {
 
 // signalKind sets apart a long call that is merely long.
 func signalKind(s meanwhile.Signal) string {
-	if s.Code == meanwhile.SignalLongTool && s.Process != meanwhile.ProcessInactive {
-		return "signal"
+	if view.Notable(s) {
+		return "notable"
 	}
-	return "notable"
+	return "signal"
 }
 
 // stateRow leaves out signals and what several children do. They have lines of
@@ -65,14 +63,11 @@ func stateRow(v view.View, a meanwhile.Agent) string {
 	return v.Standing(a)
 }
 
-// newCard takes the terminal's card apart. At unlimited width a field is one
-// line, and only its gutter has two spaces in a row.
 func newCard(v view.View, a meanwhile.Agent, r meanwhile.Report) *card {
-	lines := v.Card(meanwhile.Agent{Name: a.Name}, r)
-	c := &card{At: millis(r.At), Heading: lines[0], Fields: []field{}}
-	for _, line := range lines[1:] {
-		label, value, _ := strings.Cut(line, "  ")
-		c.Fields = append(c.Fields, field{label, strings.TrimSpace(value)})
+	heading, fields := v.CardParts(meanwhile.Agent{Name: a.Name}, r)
+	c := &card{At: millis(r.At), Heading: heading, Fields: make([]field, len(fields))}
+	for i, f := range fields {
+		c.Fields[i] = field(f)
 	}
 	return c
 }

@@ -77,7 +77,8 @@ export class Board {
 			const section = before.get(key) ?? newSection();
 			this.#sections.set(key, section);
 			const namesake = sections.some(({ group: g }) => g !== group && g.host === group.host && g.name === group.name);
-			const place = [severalHosts && group.host, namesake && group.project].filter(Boolean).join(" · ");
+			const host = severalHosts && group.host !== group.name && group.host;
+			const place = [host, namesake && group.project].filter(Boolean).join(" · ");
 			patch(section.heading, h("span", { title: group.project }, group.name), " ", h("small", {}, place));
 			arrange(
 				section.list,

@@ -39,7 +39,7 @@ function steps(table) {
 		h(
 			"tr",
 			{ class: !step.number && "sub", "data-status": step.status },
-			h("td", {}, step.number ? String(step.number) : ""),
+			h("td", {}, step.number),
 			h("td", { dir: "auto" }, step.name, step.notes && h("small", {}, step.notes)),
 			h("td", {}, step.status.toLowerCase().replaceAll("_", " ")),
 			h("td", {}, step.time),

@@ -30,6 +30,6 @@
 /** @typedef {{ seq: number, at: number, kind: string, phase?: string, text?: string, card?: Card }} Entry */
 /** @typedef {{ phase: string, ms: number, time: string }} Share */
 /** @typedef {{ file: string, problem?: string, rows: Step[], omitted?: number }} Table */
-/** @typedef {{ number?: number, name: string, status: string, time?: string, notes?: string }} Step */
+/** @typedef {{ number?: string, name: string, status: string, time?: string, notes?: string }} Step */
 
 export {};
