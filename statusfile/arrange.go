@@ -62,24 +62,28 @@ func cleanSteps(steps []Step) ([]Step, error) {
 		first = 0
 	}
 	out := make([]Step, len(steps))
-	seen := map[string]bool{}
+	taken := map[string]bool{}
 	for i, s := range steps {
 		id, name := unmask(cleanName(s.ID)), unmask(cleanName(s.Name))
-		if id == "" && name == "" {
+		switch {
+		case id == "" && name == "":
 			return nil, errors.New("a step needs an id or a name")
-		}
-		if id == "" {
-			slug := cmp.Or(markdown.Slug(name), "step")
-			id = slug
-			for n := 2; seen[id]; n++ {
-				id = slug + "-" + strconv.Itoa(n)
-			}
-		}
-		if seen[id] {
+		case id != "" && taken[id]:
 			return nil, fmt.Errorf("two steps have the id %q", id)
 		}
-		seen[id] = true
-		out[i] = Step{Number: first + i, ID: id, Name: cmp.Or(name, id), Status: s.Status}
+		out[i], taken[id] = Step{Number: first + i, ID: id, Name: cmp.Or(name, id), Status: s.Status}, true
+	}
+	// An id that is made from a name gives way to those that were given.
+	copies := map[string]int{}
+	for i, s := range out {
+		if s.ID != "" {
+			continue
+		}
+		slug := cmp.Or(markdown.Slug(s.Name), "step")
+		for s.ID = slug; taken[s.ID]; s.ID = slug + "-" + strconv.Itoa(copies[slug]+1) {
+			copies[slug]++
+		}
+		out[i], taken[s.ID] = s, true
 	}
 	return out, nil
 }
@@ -102,6 +106,9 @@ func (f *File) arrange(steps []Step, now time.Time) {
 			f.move(i, Skipped, now)
 			f.steps[i].set(colNotes, "dropped from the plan")
 		}
+	}
+	if f.doc.Settle() {
+		f.read()
 	}
 	last := f.tableFor(partSteps)
 	var order []Step
@@ -152,15 +159,16 @@ func (f *File) arrange(steps []Step, now time.Time) {
 		values[i][colNumber] = strconv.Itoa(first + i)
 		lines[i] = tableAt(i).format(values[i])
 	}
-	if len(lines) > len(f.steps) {
-		f.doc.Splice(last.End, 0, lines[len(f.steps):]...)
-	}
-	for i, s := range slices.Backward(f.steps) {
+	var spare []int
+	for i, s := range f.steps {
 		if i < len(lines) {
 			f.doc.SetLine(s.Line, lines[i])
 		} else {
-			f.doc.Splice(s.Line, 1)
+			spare = append(spare, s.Line)
 		}
+	}
+	if f.doc.Remove(spare); len(lines) > len(f.steps) {
+		f.doc.Splice(last.End, 0, lines[len(f.steps):]...)
 	}
 	f.read()
 }
