@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net"
-	"net/http"
 	"os/exec"
 	"sync"
 	"time"
@@ -22,7 +21,7 @@ const (
 	loadLength = 20 * time.Second
 	// senders bounds the requests in flight. One that has to wait for a
 	// sender is timed from when it was due, like any other.
-	senders = 256
+	senders = 64
 	// warmCalls fills what an agent remembers of its calls.
 	warmCalls   = 35
 	quietLength = 30 * time.Second
@@ -49,7 +48,7 @@ func (b *bench) load() {
 }
 
 // load sends events on a fixed schedule, whether or not the daemon keeps up,
-// each over a connection of its own as a hook does.
+// one to a request, over kept connections as `emit` does.
 func (in *instance) load(count int) loadResult {
 	in.startDaemon()
 	defer in.stopDaemon()
@@ -58,9 +57,9 @@ func (in *instance) load(count int) loadResult {
 	events := make([][]byte, int(loadLength.Seconds())*loadRate)
 	for i := range events {
 		const stride = 7919 // a prime, so that every agent gets its turn and neighbours do not follow each other
-		events[i] = wire.Request(http.MethodPost, wire.Events, must(json.Marshal(agents[i*stride%count].next(time.Now()))))
+		body := must(json.Marshal(agents[i*stride%count].next(time.Now())))
+		events[i] = fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: meanwhile\r\nContent-Length: %d\r\n\r\n%s", wire.Events, len(body), body)
 	}
-	socket := must(in.Home.Socket())
 
 	replies, queue := make([]time.Duration, len(events)), make(chan int, len(events))
 	pid := in.daemon.Process.Pid
@@ -69,9 +68,14 @@ func (in *instance) load(count int) loadResult {
 	var wg sync.WaitGroup
 	for range senders {
 		wg.Go(func() {
-			var reply bytes.Buffer
+			conn := must(net.Dial("unix", must(in.Home.Socket())))
+			defer conn.Close()
+			answer := make([]byte, 4096)
 			for i := range queue {
-				exchange(socket, events[i], &reply)
+				must(conn.Write(events[i]))
+				if got := answer[:must(conn.Read(answer))]; !bytes.HasSuffix(got, []byte("]}\n")) {
+					panic(string(got))
+				}
 				replies[i] = time.Since(due(i))
 			}
 		})
@@ -86,16 +90,6 @@ func (in *instance) load(count int) loadResult {
 	return loadResult{
 		rate: float64(len(events)) / time.Since(start).Seconds(), p50: percentile(replies, 50), p99: percentile(replies, 99),
 		cpu: (cpuOf(pid) - cpu) / time.Duration(len(events)), peak: peakOf(pid),
-	}
-}
-
-func exchange(socket string, request []byte, reply *bytes.Buffer) {
-	conn := must(net.DialUnix("unix", nil, &net.UnixAddr{Name: socket}))
-	defer conn.Close()
-	must(conn.Write(request))
-	reply.Reset()
-	if must(reply.ReadFrom(conn)); !bytes.HasPrefix(reply.Bytes(), []byte("HTTP/1.1 200")) || bytes.Contains(reply.Bytes(), []byte(`"error"`)) {
-		panic(reply.String())
 	}
 }
 

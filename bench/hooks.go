@@ -33,9 +33,9 @@ func (in *instance) newSession(transcriptSize int) *session {
 	check(os.MkdirAll(filepath.Dir(child), 0o700))
 	f := must(os.Create(s.transcript))
 	record := `{"type":"user","message":{"content":"` + strings.Repeat("some words ", 90) + "\"}}\n" +
-		`{"type":"assistant","message":{"content":[{"type":"tool_use","name":"Bash"}]}}` + "\n"
+		`{"type":"assistant","message":{"id":"msg_%d","content":[{"type":"tool_use","name":"Bash"}]}}` + "\n"
 	for size := 0; size < transcriptSize; size += len(record) {
-		must(f.WriteString(record))
+		must(fmt.Fprintf(f, record, size))
 	}
 	check(f.Close())
 	check(os.Link(s.transcript, child))

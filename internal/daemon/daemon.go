@@ -83,10 +83,10 @@ func (d *daemon) serve(ctx context.Context, listener *socket) {
 		listener.Close()
 		cancel()
 	}
+	// It has no timeouts: only the user can reach the socket, and an idle connection is kept on purpose.
 	server := &http.Server{
-		Handler:           d.routes(),
-		BaseContext:       func(net.Listener) context.Context { return ctx },
-		ReadHeaderTimeout: 10 * time.Second,
+		Handler:     d.routes(),
+		BaseContext: func(net.Listener) context.Context { return ctx },
 	}
 	watcher, notifier := newWatcher(d), newNotifier(d)
 	// Before the first answer, so that nobody is shown an agent that died

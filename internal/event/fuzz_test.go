@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/checkin"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/redact"
@@ -20,6 +21,7 @@ func FuzzPrepare(f *testing.F) {
 		`{"agent":"a","kind":"retry","attempt":2.0,"retryDelayMs":523.7,"error":{"code":"$","message":"$"},"reason":"$"}`,
 		`{"agent":"a","kind":"step","action":{"verb":"fail","error":"$"},"spawn":{"name":"$","dispatch":{"feature":"$"}}}`,
 		`{"agent":"a","kind":"end","outcome":"$"}`,
+		`{"agent":"a","kind":"$","then":"$","outcome":"$","reading":{"verdict":"$"},"plan":{"channel":"$"},"policy":{"steps":"$"}}`,
 		`{"agent":"a","kind":"end","at":"$"}`,
 		`{"agent":"a","kind":"start","cannot":{"$":1}}`,
 		`{"agent":"a","kind":"end","pid":"$"} $`,
@@ -58,16 +60,11 @@ func FuzzPrepare(f *testing.F) {
 	})
 }
 
-// withoutUnscrubbed blanks what Prepare passes on as it is: ids, the project's
-// folder, settings, and words that are only compared with known ones.
+// withoutUnscrubbed blanks what Prepare passes on as it is: ids and folders.
 func withoutUnscrubbed(e event.Event) event.Event {
-	e.Agent, e.Parent, e.Project, e.Policy = "", "", "", nil
-	e.Kind, e.Then, e.Outcome = "", "", ""
-	if e.Plan != nil {
-		e.Plan = &event.Plan{Modes: e.Plan.Modes}
-	}
-	if e.Reading != nil {
-		e.Reading = &checkin.Reading{Report: e.Reading.Report}
+	e.Agent, e.Parent, e.Project = "", "", ""
+	if e.Policy != nil {
+		e.Policy = &meanwhile.Policy{Scope: e.Policy.Scope, Steps: e.Policy.Steps}
 	}
 	return e
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/meanwhile/meanwhile"
@@ -53,8 +54,16 @@ func Prepare(e Event, r checkin.Reader) (Event, error) {
 	e.Project = redact.Plain(e.Project)
 	// These are only ever compared, so a hash serves and cannot leak.
 	e.EventID, e.Call, e.Digest = token(e.EventID), token(e.Call), token(e.Digest)
-	if e.Channel != meanwhile.ChannelTool && e.Channel != meanwhile.ChannelText {
-		e.Channel = ""
+	e.Channel = oneOf(e.Channel, meanwhile.ChannelTool, meanwhile.ChannelText)
+	e.Then = oneOf(e.Then, meanwhile.KindIdle, meanwhile.KindEnd)
+	e.Outcome = oneOf(e.Outcome, meanwhile.StateDone, meanwhile.StateFailed, meanwhile.StateCancelled)
+	if !e.Known() {
+		e.Kind = "unknown" // it is ignored, but may be spooled
+	}
+	if e.Policy != nil {
+		policy := *e.Policy
+		policy.Steps = oneOf(policy.Steps, meanwhile.StepsAuto, meanwhile.StepsOn, meanwhile.StepsOff)
+		e.Policy = &policy
 	}
 	if e.Error != nil {
 		e.Error = &meanwhile.RetryError{
@@ -72,6 +81,14 @@ func Prepare(e Event, r checkin.Reader) (Event, error) {
 	return e, nil
 }
 
+// oneOf returns word if it is among known, and otherwise nothing.
+func oneOf[T ~string](word T, known ...T) T {
+	if slices.Contains(known, word) {
+		return word
+	}
+	return ""
+}
+
 func (e *Event) read(r checkin.Reader) {
 	var reading checkin.Reading
 	switch {
@@ -80,6 +97,7 @@ func (e *Event) read(r checkin.Reader) {
 		reading.Bare = e.Reading.Bare
 	case e.Reading != nil:
 		reading = *e.Reading
+		reading.Verdict = checkin.Verdict(r.Scrubber.Name(string(reading.Verdict)))
 	case e.Kind == meanwhile.KindReport:
 		reading = r.Fields(meanwhile.Report{Current: e.Current, Why: e.Why, Found: e.Found, Next: e.Next})
 	case e.Kind == meanwhile.KindText, e.Kind == meanwhile.KindFinishing:
@@ -105,6 +123,8 @@ func (e *Event) validate() error {
 		return errors.New("an agent cannot be its own parent")
 	case len(e.Project) > maxProject:
 		return fmt.Errorf(`"project" is longer than %d bytes`, maxProject)
+	case e.Policy != nil && len(e.Policy.Feature) > maxID:
+		return fmt.Errorf(`the policy's "feature" is longer than %d bytes`, maxID)
 	case len(e.Text) > MaxSize:
 		return ErrTooLarge
 	case !e.At.IsZero() && (e.At.Unix() < 0 || e.At.UTC().Year() > 9000):

@@ -106,7 +106,7 @@ func (e *Event) prepareSteps(r checkin.Reader) {
 	}
 	e.Steps = scrubSteps(e.Steps, s)
 	if e.Plan != nil {
-		plan := Plan{ByHand: e.Plan.ByHand, Channel: e.Plan.Channel}
+		plan := Plan{ByHand: e.Plan.ByHand, Channel: oneOf(e.Plan.Channel, meanwhile.ChannelTool, meanwhile.ChannelText)}
 		for _, mode := range e.Plan.Modes[:min(len(e.Plan.Modes), maxModes)] {
 			plan.Modes = append(plan.Modes, scrubSteps(mode, s))
 		}

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/meanwhile/meanwhile/internal/adaptertest"
 	"github.com/meanwhile/meanwhile/internal/harness"
@@ -68,9 +67,6 @@ func FuzzSettings(f *testing.F) {
 }
 
 func checkInstall(s *adaptertest.Session, h subject, original string) {
-	if !utf8.ValidString(original) {
-		return // a receipt is JSON, which cannot hold it
-	}
 	places := h.Setup().Places(s.Env, false)
 	if plan, err := install.Detach(places); err == nil && len(plan.Changes()) > 0 {
 		return // meanwhile is in it already

@@ -26,6 +26,9 @@ import (
 // itself how long to wait for the reply.
 const emitTimeout = 5 * time.Second
 
+// keptConnections serves as many of a harness's goroutines at once.
+const keptConnections = 8
+
 // Emitter delivers public events from a harness that has no adapter. It is
 // safe for concurrent use.
 type Emitter struct {
@@ -39,6 +42,7 @@ type Emitter struct {
 // and each agent's project or else the working folder.
 func NewEmitter(daemon wire.Client, environ []string, flags map[string]string) *Emitter {
 	dir, _ := os.Getwd()
+	daemon.Pool = wire.NewPool(keptConnections)
 	return &Emitter{daemon, environ, flags, dir}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/install/jsonedit"
@@ -56,6 +57,10 @@ func (s *site) attachSetting(setting harness.Setting) error {
 	users, err := s.usersValue(text, setting)
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Path, err)
+	}
+	// The receipt is JSON, and could not give it back.
+	if !utf8.ValidString(users) {
+		return fmt.Errorf("%s: %s is not UTF-8", c.Path, setting.Key)
 	}
 	value, err := setting.Attach(jsonedit.Standard(users))
 	if err == nil {

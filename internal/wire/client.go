@@ -1,18 +1,12 @@
 package wire
 
 import (
-	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"strconv"
-	"strings"
-	"time"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
@@ -23,12 +17,14 @@ import (
 // ErrNotRunning says that no daemon listens and none was to be started.
 var ErrNotRunning = errors.New("the daemon is not running")
 
-// Client makes one connection for each request, so it outlives daemons.
+// Client is safe for concurrent use, and outlives daemons.
 type Client struct {
 	Home home.Home
 	// Executable is the meanwhile program with which to start the daemon when
 	// none listens. If it is empty, none is started.
 	Executable string
+	// Pool is optional. Without one, each request has a connection of its own.
+	Pool Pool
 }
 
 // Query selects the agents of a snapshot.
@@ -113,49 +109,4 @@ func (c Client) ReloadCheckins(ctx context.Context) error {
 func (c Client) Status(ctx context.Context) (s Status, err error) {
 	err = c.do(ctx, http.MethodGet, Daemon, nil, &s)
 	return s, err
-}
-
-// do avoids http.Client, whose pool and goroutines a hook would only pay for.
-func (c Client) do(ctx context.Context, method, target string, body []byte, into ...any) error {
-	conn, err := c.connect(ctx)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })()
-	if err := c.exchange(conn, method, target, body, into); err != nil {
-		if ctx.Err() != nil {
-			return fmt.Errorf("the daemon did not answer in time: %w", ctx.Err())
-		}
-		return err
-	}
-	return nil
-}
-
-// Request returns the bytes of a request on a connection of its own.
-func Request(method, target string, body []byte) []byte {
-	return fmt.Appendf(nil, "%s %s HTTP/1.1\r\nHost: meanwhile\r\nConnection: close\r\nContent-Length: %d\r\n\r\n%s", method, target, len(body), body)
-}
-
-func (c Client) exchange(conn net.Conn, method, target string, body []byte, into []any) error {
-	if _, err := conn.Write(Request(method, target, body)); err != nil {
-		return fmt.Errorf("writing to the daemon: %w", err)
-	}
-	resp, err := http.ReadResponse(bufio.NewReader(conn), nil)
-	if err != nil {
-		return fmt.Errorf("reading from the daemon: %w", err)
-	}
-	defer resp.Body.Close()
-	defer c.succeed(resp.Header.Get(ReleaseHeader))
-	if resp.StatusCode != http.StatusOK {
-		message, _ := io.ReadAll(io.LimitReader(resp.Body, 4096))
-		return errors.New(strings.TrimSpace(string(message)))
-	}
-	dec := json.NewDecoder(resp.Body)
-	for _, v := range into {
-		if err := dec.Decode(v); err != nil {
-			return fmt.Errorf("reading from the daemon: %w", err)
-		}
-	}
-	return nil
 }
