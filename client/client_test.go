@@ -81,3 +81,21 @@ func TestACommandReachesTheAgentThatItNames(t *testing.T) {
 		t.Errorf("the boundary drew %v", got)
 	}
 }
+
+func TestAClientOutlivesItsDaemon(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("MEANWHILE_HOME", dir)
+	c, err := client.New()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for round := range 3 {
+		stop := serve(dir)
+		for range 2 {
+			if _, err := c.Send(t.Context(), meanwhile.Event{Agent: "a", Kind: meanwhile.KindBoundary}); err != nil {
+				t.Errorf("daemon %d: %v", round, err)
+			}
+		}
+		stop()
+	}
+}

@@ -46,20 +46,28 @@ func cleanName(s string) string { return cut(clean(s), maxName) }
 
 // Cells is the width of s, styles aside. Some terminals measure an emoji
 // sequence as one glyph and some as its parts; the larger figure fits both.
-// Most lines hold only ASCII and our own marks, and need no search for graphemes.
+// Most lines are narrow throughout, and are spared the libraries' tables, which
+// take as long to build as a status line takes to run.
 func Cells(s string) int {
 	n, painting := 0, false
 	for _, r := range s {
 		switch {
 		case painting || r == '\x1b':
 			painting = r != 'm'
-		case r < utf8.RuneSelf || strings.ContainsRune("·…│╷─▌●◆○×", r):
+		case narrow(r):
 			n++
 		default:
 			return max(ansi.StringWidth(s), ansi.StringWidthWc(s))
 		}
 	}
 	return n
+}
+
+// narrow reports that r is known to take one cell: Latin, Greek and Cyrillic
+// letters, the usual punctuation, and our own marks.
+func narrow(r rune) bool {
+	return r < utf8.RuneSelf || 'À' <= r && r <= 'ɏ' || 'Α' <= r && r <= 'ҁ' || '‐' <= r && r <= '‧' ||
+		strings.ContainsRune("·«»°←→│╷─▌●◆○", r)
 }
 
 // fits spares short text the measuring: no character has more cells than bytes.

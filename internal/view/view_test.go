@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/meanwhile/meanwhile"
@@ -192,5 +193,13 @@ func TestTheSignalsOfASilentHostAreNotStatedAsCurrent(t *testing.T) {
 	got := strings.Join(append(v.Tree([]meanwhile.Agent{a}), v.Standing(a)), "\n")
 	if !strings.Contains(got, "stale") || strings.Contains(got, "CPU") || strings.Contains(got, "inferred") {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestNarrowAgreesWithTheLibraries(t *testing.T) {
+	for r := rune(0xa0); r <= 0xffff; r++ {
+		if s := "a" + string(r) + "a"; narrow(r) && (ansi.StringWidth(s) != 3 || ansi.StringWidthWc(s) != 3) {
+			t.Errorf("%U is not one cell wide", r)
+		}
 	}
 }
