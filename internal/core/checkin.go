@@ -153,8 +153,8 @@ func (a *Agent) withhold(e *event.Event) string {
 }
 
 // Undelivered takes back whatever was drawn by the event with this Carrier, whose sender
-// turns out to have stopped waiting before the reply came.
-func (m *Machine) Undelivered(now Stamp, agent, carrier string) {
+// turns out not to have had the reply.
+func (m *Machine) Undelivered(now Stamp, agent, carrier, reason string) {
 	m.Tick(now)
 	a := m.agents[agent]
 	if a == nil {
@@ -180,7 +180,7 @@ func (m *Machine) Undelivered(now Stamp, agent, carrier string) {
 	}
 	c.AskedAt, c.AskedBy, c.Armed = time.Time{}, "", false
 	c.AskedCount--
-	m.record(a, history.Entry{Kind: history.Undelivered, Reason: "timeout"})
+	m.record(a, history.Entry{Kind: history.Undelivered, Reason: reason})
 }
 
 func (m *Machine) miss(a *Agent) {

@@ -224,6 +224,9 @@ func (s *simulation) duplicate() {
 	}
 	s.drain()
 	m := pick(s, s.sent[max(0, len(s.sent)-pick(s, 1, 1, 50)):]...)
+	if m.Kind == event.KindPoll && !m.drew {
+		return // it left no trace, so its twin is a poll like any other
+	}
 	s.happened("duplicate")
 	if m.drew && !m.spooled {
 		other := *m

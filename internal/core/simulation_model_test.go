@@ -138,8 +138,11 @@ func (s *simulation) observe(c cause) {
 		}
 		c.message = nil
 	} else if m != nil && (m.Kind != event.KindPoll || find(before, m.Agent) != nil) {
-		s.model.seen[m.EventID] = true
+		s.model.seen[m.EventID] = m.Kind != event.KindPoll || len(c.directives) > 0
 		s.apply(c, find(before, m.Agent))
+		if s.journal.broken && len(c.directives) > 0 {
+			s.takeBack(m, find(before, m.Agent), find(after, m.Agent))
+		}
 	}
 
 	s.checkRevision(before, after)

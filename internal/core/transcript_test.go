@@ -160,7 +160,7 @@ func (s *scenario) run(words []string) {
 			s.m.Observe(s.now, c, meanwhile.ProcessState(words[1]), s.duration(words[2]), words[3:])
 		}
 	case "undelivered":
-		s.m.Undelivered(s.now, words[1], words[2])
+		s.m.Undelivered(s.now, words[1], words[2], "timeout")
 	case "show":
 		clear(s.drawn)
 	default:

@@ -85,7 +85,7 @@ func (d *daemon) serve(ctx context.Context, listener *socket) {
 	}
 	// It has no timeouts: only the user can reach the socket, and an idle connection is kept on purpose.
 	server := &http.Server{
-		Handler:     d.routes(),
+		Handler:     d.routes(listener),
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}
 	watcher, notifier := newWatcher(d), newNotifier(d)

@@ -14,7 +14,9 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/daemon"
+	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/home"
+	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
 func (f *fixture) wantSetAside() (content []byte) {
@@ -107,12 +109,61 @@ func TestOnlyALaterReleaseTakesOver(t *testing.T) {
 func TestADaemonWhoseFolderWasDeletedLeavesItsSuccessorAlone(t *testing.T) {
 	f := newFixture(t)
 	wait := f.start(time.Hour)
-	f.send(meanwhile.Event{Agent: "old", Kind: meanwhile.KindStart})
+	kept, events := wire.Client{Home: f.Home, Pool: wire.NewPool(1)}, []event.Event{event.New("old", meanwhile.KindStart)}
+	_, err := kept.Send(f.ctx, events)
+	f.must(err)
 	f.must(os.RemoveAll(f.Home.State))
 	f.start(time.Hour)
+	// It is refused, unless the old daemon has gone and the new one takes it.
+	if _, err := kept.Send(f.ctx, events); err == nil {
+		_, err = f.Thread(f.ctx, "old")
+		f.must(err)
+	}
 	f.send(meanwhile.Event{Agent: "a", Kind: meanwhile.KindStart})
 	wait()
 	if thread, err := f.Thread(f.ctx, "a"); err != nil || len(thread.History) == 0 {
 		t.Errorf("got %+v, %v", thread, err)
+	}
+}
+
+func (f *fixture) database() *sql.DB {
+	db, err := sql.Open("sqlite", f.Home.Journal())
+	f.must(err)
+	f.Cleanup(func() { db.Close() })
+	return db
+}
+
+func TestDamagedHistoryDoesNotBlockAStop(t *testing.T) {
+	f := newFixture(t)
+	f.start(time.Hour)
+	f.play("old", childStart, anEnd)
+	f.play("live", childStart)
+	_, err := f.Thread(f.ctx, "old") // which folds
+	f.must(err)
+	_, err = f.database().Exec(`UPDATE agents SET view = '{' WHERE id = 'old'`)
+	f.must(err)
+	f.command("live", meanwhile.CommandStop, "")
+	if d := f.play("live", aBoundary); len(d) != 1 || d[0].Kind != meanwhile.DirectiveStop {
+		t.Errorf("directives = %+v", d)
+	}
+}
+
+func TestForgetSaysWhenAReaderKeepsACopy(t *testing.T) {
+	f := newFixture(t)
+	f.start(time.Hour)
+	f.play("old", childStart, aReport, anEnd)
+	_, err := f.Thread(f.ctx, "old") // which folds
+	f.must(err)
+	rows, err := f.database().Query(`SELECT * FROM history`)
+	f.must(err)
+	rows.Next()
+	_, err = f.Forget(f.ctx, "old")
+	f.must(errors.Join(rows.Err(), rows.Close()))
+	if err == nil || !strings.Contains(err.Error(), "keeps a copy") {
+		t.Errorf("got %v", err)
+	}
+	f.restart()
+	if f.stored("zebra") {
+		t.Error("the advice did not erase the report")
 	}
 }

@@ -19,14 +19,19 @@ func (d *daemon) find(ref, tree string) (meanwhile.Agent, error) {
 	live := slices.DeleteFunc(d.engine.Snapshot(core.Filter{Tree: tree}).Agents, func(a meanwhile.Agent) bool {
 		return !strings.HasPrefix(a.ID, ref) && a.Name != ref
 	})
+	exact := func(a meanwhile.Agent) bool { return a.ID == ref }
+	// Without the database, whose damage must not keep an agent from being stopped.
+	if i := slices.IndexFunc(live, exact); i >= 0 {
+		return live[i], nil
+	}
 	ended, err := d.store.Ended(ref, maxCandidates)
 	if err != nil {
 		return meanwhile.Agent{}, err
 	}
-	all := slices.Concat(live, ended)
-	if i := slices.IndexFunc(all, func(a meanwhile.Agent) bool { return a.ID == ref }); i >= 0 {
-		return all[i], nil
+	if i := slices.IndexFunc(ended, exact); i >= 0 {
+		return ended[i], nil
 	}
+	all := slices.Concat(live, ended)
 	switch {
 	case ref == "" || len(all) == 0:
 		return meanwhile.Agent{}, fmt.Errorf("no agent matches %q; `meanwhile status --all` lists them", ref)

@@ -3,7 +3,6 @@ package daemon
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -86,20 +85,9 @@ func (d *daemon) deleteHistory(w http.ResponseWriter, r *http.Request) {
 	} else if !agent.State.Ended() {
 		err = fmt.Errorf("that agent is %s, and only ended ones can be forgotten", agent.State)
 	} else {
-		n, err = 1, d.forget([]string{agent.ID})
+		n, err = 1, d.engine.Forget([]string{agent.ID}, d.store.Forget)
 	}
 	d.respond(w, n, cmp.Or(err, d.store.Scrub()))
-}
-
-// forget holds the engine, so that no late event writes the agents back.
-func (d *daemon) forget(ids []string) error {
-	d.engine.Keep()
-	var err error
-	commitErr := d.engine.Do(func(m *core.Machine, _ core.Stamp) {
-		m.Forget(ids)
-		err = d.store.Forget(ids)
-	})
-	return errors.Join(err, commitErr)
 }
 
 func (d *daemon) forgetEnded(ctx context.Context, before time.Time) (n int, err error) {
@@ -108,7 +96,7 @@ func (d *daemon) forgetEnded(ctx context.Context, before time.Time) (n int, err 
 		if err != nil || len(ids) == 0 {
 			return n, err
 		}
-		if err := d.forget(ids); err != nil {
+		if err := d.engine.Forget(ids, d.store.Forget); err != nil {
 			return n, err
 		}
 		n += len(ids)
@@ -134,7 +122,7 @@ func (d *daemon) prune(ctx context.Context) {
 		for n := int64(trimBatch); err == nil && n == trimBatch && ctx.Err() == nil; {
 			n, err = d.store.Trim(before, trimBatch)
 		}
-		if err != nil && ctx.Err() == nil {
+		if err = cmp.Or(err, d.store.Scrub()); err != nil && ctx.Err() == nil {
 			d.Home.Logf("daemon: pruning history: %v", err)
 		}
 	}

@@ -53,8 +53,9 @@ func (d *daemon) open() (saved store.Saved, err error) {
 	return saved, err
 }
 
-// setAside renames a closed, corrupt database. Its backlog stays, and goes
-// into the next one. The doctor tells of it for as long as it is kept.
+// setAside renames a closed, corrupt database. What could not be folded into it
+// stays in the backlog, and goes into the next one. The doctor tells of it for
+// as long as it is kept.
 func (d *daemon) setAside() {
 	aside := fmt.Sprint(d.Home.Journal(), home.CorruptInfix, time.Now().UnixNano())
 	for _, suffix := range []string{"-wal", "-shm", ""} {

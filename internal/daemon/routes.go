@@ -13,7 +13,7 @@ import (
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
-func (d *daemon) routes() http.Handler {
+func (d *daemon) routes(listener *socket) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST "+wire.Events, d.postEvents)
 	mux.HandleFunc("GET "+wire.Snapshot, d.getSnapshot)
@@ -29,6 +29,11 @@ func (d *daemon) routes() http.Handler {
 		d.serving.Add(1)
 		defer d.serving.Add(-1)
 		w.Header().Set(wire.ReleaseHeader, d.Release)
+		// A kept connection outlives the socket, and the files may be a successor's by now.
+		if !listener.reachable() {
+			http.Error(w, "the daemon is stopping", http.StatusServiceUnavailable)
+			return
+		}
 		// What was spooled came before this request.
 		d.drainSpool()
 		mux.ServeHTTP(w, r)

@@ -31,16 +31,17 @@ type Daemon struct {
 func (e *exam) daemon(ctx context.Context) (Daemon, []meanwhile.Agent) {
 	h := e.env.Home
 	d := Daemon{StateDir: h.State, Log: h.LogFile(), Spooled: spool.Len(h.Spool())}
-	if err := writable(h); err != nil {
-		e.find("", harness.Problem, "state-unwritable", "cannot keep state: "+err.Error(),
-			"make "+h.State+" a folder that you can write to, or set MEANWHILE_HOME")
-		return d, nil
-	}
-
 	client := wire.Client{Home: h}
 	ctx, cancel := context.WithTimeout(ctx, daemonTimeout)
 	defer cancel()
 	status, err := client.Status(ctx)
+	if cause := writable(h); cause != nil {
+		e.find("", harness.Problem, "state-unwritable", "cannot keep state: "+cause.Error(),
+			"make "+h.State+" a folder that you can write to, or set MEANWHILE_HOME")
+		if err != nil {
+			return d, nil // that is why
+		}
+	}
 	socket, _ := h.Socket()
 	switch {
 	case !errors.Is(err, wire.ErrNotRunning):

@@ -4,7 +4,9 @@ package doctor
 
 import (
 	"context"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -111,4 +113,11 @@ func (e *exam) config() Config {
 		File: h.ConfigFile, Checkins: settings.Get(config.CheckinsEnabled),
 		After: settings.Get(config.CheckinsAfter), Scope: settings.Get(config.CheckinsScope),
 	}
+}
+
+// configProblems drops the values that the config's errors quote, since a
+// secret may have been pasted in the wrong place. It keeps the name of a key.
+func configProblems(text string) []string {
+	value := regexp.MustCompile(`: "(?:[^"\\]|\\.)*" is `)
+	return strings.Split(value.ReplaceAllString(text, ": the value is "), "\n")
 }

@@ -3,7 +3,6 @@ package doctor
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -68,11 +67,4 @@ func (e *exam) log() {
 		e.find("", severity, "logged-failure",
 			fmt.Sprintf("%s (%s at %s)", e.scrubber.Line(f.message, maxMessage), times, f.last.Format(time.DateTime)), fix)
 	}
-}
-
-// configProblems drops the values that the config's errors quote, since a
-// secret may have been pasted in the wrong place. It keeps the name of a key.
-func configProblems(text string) []string {
-	value := regexp.MustCompile(`: "(?:[^"\\]|\\.)*" is `)
-	return strings.Split(value.ReplaceAllString(text, ": the value is "), "\n")
 }

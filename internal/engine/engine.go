@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -114,7 +115,9 @@ func (e *Engine) HandleContext(ctx context.Context, events []event.Event) ([]mea
 				replies[i].Error = err.Error()
 				continue
 			}
-			if _, exists := m.Agent(ev.Agent); exists && ev.EventID != "" {
+			// Polls come for as long as a harness runs, and most change nothing.
+			idle := ev.Kind == event.KindPoll && len(directives) == 0
+			if _, exists := m.Agent(ev.Agent); exists && ev.EventID != "" && !idle {
 				e.keys = append(e.keys, EventKey{ev.Agent, ev.EventID})
 			}
 			replies[i].Directives, applied = append(replies[i].Directives, directives...), append(applied, i)
@@ -129,7 +132,32 @@ func (e *Engine) HandleContext(ctx context.Context, events []event.Event) ([]mea
 			err = e.Do(takeNotes)
 		}
 	}
+	if err != nil {
+		// The sender cannot be relied on to say so: its spool is on the same disk.
+		_ = e.Do(func(m *core.Machine, now core.Stamp) {
+			for _, i := range applied {
+				if ev := &prepared[i]; ev.EventID != "" && len(replies[i].Directives) > 0 {
+					m.Undelivered(now, ev.Agent, ev.Carrier(), "storage")
+				}
+			}
+		})
+	}
 	return replies, err
+}
+
+// Forget drops ended agents once erase has removed them from the journal.
+// Nothing of theirs is committed after erase has begun.
+func (e *Engine) Forget(ids []string, erase func(ids []string) error) (err error) {
+	e.Keep()
+	commitErr := e.Do(func(m *core.Machine, _ core.Stamp) {
+		if err = e.commitLocked(); err != nil {
+			return
+		}
+		if err = erase(ids); err == nil {
+			m.Forget(ids)
+		}
+	})
+	return cmp.Or(err, commitErr)
 }
 
 func (e *Engine) reader(ev *event.Event) checkin.Reader {
@@ -161,7 +189,7 @@ func (e *Engine) repeatsLocked(m *core.Machine, now core.Stamp, ev event.Event) 
 		return false
 	}
 	if ev.Late {
-		m.Undelivered(now, ev.Agent, ev.Carrier())
+		m.Undelivered(now, ev.Agent, ev.Carrier(), "timeout")
 	}
 	return true
 }

@@ -91,3 +91,54 @@ func TestAFailedCommitIsReportedAndMadeUpFor(t *testing.T) {
 		t.Errorf("got %v; a is stored: %v", err, f.has("a"))
 	}
 }
+
+func TestWhatAFailedCommitDrewIsSentOnceItRecovers(t *testing.T) {
+	f := newFixture()
+	_, _ = f.send("quiet", meanwhile.KindStart, "start")
+	f.awake = time.Hour
+	_, _ = f.send("stopped", meanwhile.KindStart, "start")
+	if _, err := f.Command("stopped", time.Time{}, meanwhile.CommandStop, "", ""); err != nil {
+		t.Fatal(err)
+	}
+	for _, agent := range []string{"quiet", "stopped"} {
+		f.err = errors.New("disk full")
+		if _, err := f.send(agent, meanwhile.KindBoundary, "lost"); err == nil {
+			t.Fatal("the commit did not fail")
+		}
+		f.err = nil
+		if replies, err := f.send(agent, meanwhile.KindBoundary, "next"); err != nil || len(replies[0].Directives) != 1 {
+			t.Errorf("%s: got %v, %v", agent, replies, err)
+		}
+	}
+}
+
+func TestForgetErasesOnlyOnceAllIsCommitted(t *testing.T) {
+	f := newFixture()
+	f.err = errors.New("disk full")
+	_, _ = f.send("a", meanwhile.KindEnd, "1")
+	erased := 0
+	erase := func([]string) error {
+		if erased++; !f.has("a") {
+			t.Error("a later commit would bring the agent back")
+		}
+		return nil
+	}
+	remaining := func() int { return len(f.Snapshot(core.Filter{All: true}).Agents) }
+	if err := f.Forget([]string{"a"}, erase); err == nil || remaining() != 1 {
+		t.Errorf("on a full disk: %v, and %d agents remain", err, remaining())
+	}
+	f.err = nil
+	if err := f.Forget([]string{"a"}, erase); err != nil || erased != 1 || remaining() != 0 {
+		t.Errorf("got %v after %d erasures, and %d agents remain", err, erased, remaining())
+	}
+}
+
+func TestAnIdlePollLeavesNoKey(t *testing.T) {
+	f := newFixture()
+	_, _ = f.send("a", meanwhile.KindStart, "start")
+	_, _ = f.send("a", event.KindPoll, "poll")
+	start, _ := f.Seen(engine.EventKey{Agent: "a", EventID: "start"})
+	if poll, _ := f.Seen(engine.EventKey{Agent: "a", EventID: "poll"}); poll || !start {
+		t.Errorf("the poll is kept: %v; the start: %v", poll, start)
+	}
+}

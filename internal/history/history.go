@@ -19,7 +19,7 @@ const (
 	Remind      Kind = "remind"
 	Withheld    Kind = "withheld"
 	Dropped     Kind = "dropped"     // a due reminder that will never be sent
-	Undelivered Kind = "undelivered" // a reminder whose hook had stopped waiting
+	Undelivered Kind = "undelivered" // a reminder whose hook had stopped waiting, or that could not be committed
 	Ignored     Kind = "ignored"     // an answer that was not a useful report
 	Unanswered  Kind = "unanswered"
 	Resume      Kind = "resume"

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/meanwhile/meanwhile/internal/event"
@@ -50,6 +51,9 @@ func Drain(dir string, commit func([]event.Event) error) error {
 		for _, name := range batch {
 			var spooled []event.Event
 			data, readErr := os.ReadFile(filepath.Join(dir, name))
+			if errors.Is(readErr, syscall.EMFILE) || errors.Is(readErr, syscall.ENFILE) {
+				return readErr // no fault of the file's
+			}
 			if readErr != nil || json.Unmarshal(data, &spooled) != nil {
 				err = errors.Join(err, fmt.Errorf("dropped the unreadable spool file %s", name))
 				continue

@@ -26,12 +26,22 @@ func (s *Store) Fold() error {
 			return err
 		}
 		return s.transact(func(tx *sql.Tx) error {
+			// A second daemon has folded it already, if the lock was deleted under this one.
+			if folded, err := lastFolded(tx.QueryRow); err != nil || folded >= number {
+				return err
+			}
 			if err := f.write(tx); err != nil {
 				return err
 			}
 			return exec(tx.Stmt(s.putMeta), "folded", number)
 		})
 	})
+}
+
+// lastFolded is the number of the last file that reached the database.
+func lastFolded(queryRow func(string, ...any) *sql.Row) (number int64, err error) {
+	err = queryRow(`SELECT coalesce((SELECT value FROM meta WHERE key = 'folded'), 0)`).Scan(&number)
+	return number, err
 }
 
 // fold is one file of the backlog on its way into the database. Of an agent's

@@ -120,6 +120,11 @@ func (s *Store) Trim(t time.Time, limit int) (int64, error) {
 // Scrub leaves no copy of erased rows in the write-ahead log. The database
 // itself overwrites them as they are deleted.
 func (s *Store) Scrub() error {
-	_, err := s.db.Exec(`PRAGMA wal_checkpoint(TRUNCATE)`)
+	var busy bool
+	var pages int
+	err := s.db.QueryRow(`PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &pages, &pages)
+	if busy {
+		return errors.New("a reader of the database keeps a copy of erased rows in its write-ahead log; once it has gone, `meanwhile daemon stop` removes that")
+	}
 	return err
 }

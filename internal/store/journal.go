@@ -53,6 +53,8 @@ func exec(stmt *sql.Stmt, args ...any) error {
 // query decodes a column of JSON. It sees every commit, unless folding fails.
 func query[T any](s *Store, statement string, args ...any) ([]T, error) {
 	_ = s.Fold() // on a full disk, the older history can still be read
+	s.readers <- struct{}{}
+	defer func() { <-s.readers }()
 	rows, err := s.db.Query(statement, args...)
 	if err != nil {
 		return nil, err

@@ -38,6 +38,8 @@ CREATE INDEX history_by_agent ON history (agent);
 CREATE TABLE seen (agent TEXT NOT NULL, event TEXT NOT NULL, PRIMARY KEY (agent, event)) WITHOUT ROWID;
 `}
 
+const maxReaders = 3
+
 // Store is safe for concurrent use by one process, with one Commit or Seen at a time.
 type Store struct {
 	db      *sql.DB
@@ -45,6 +47,7 @@ type Store struct {
 	record  bytes.Buffer // Commit's
 	filter  filter
 	folding sync.Mutex
+	readers chan struct{} // holds a token for each query that runs
 
 	isSeen, anySeen, putMeta *sql.Stmt
 }
@@ -67,15 +70,15 @@ func Open(path string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	db.SetMaxOpenConns(4) // so that slow readers of history leave one for the writer
+	db.SetMaxOpenConns(maxReaders + 2) // one for Fold, and one for Seen, on which hooks wait
 	db.SetMaxIdleConns(2)
-	s := &Store{db: db, filter: newFilter()}
+	s := &Store{db: db, filter: newFilter(), readers: make(chan struct{}, maxReaders)}
 	if err = s.migrate(); err == nil {
 		err = s.prepare()
 	}
 	var folded int64
 	if err == nil {
-		err = db.QueryRow(`SELECT coalesce((SELECT value FROM meta WHERE key = 'folded'), 0)`).Scan(&folded)
+		folded, err = lastFolded(db.QueryRow)
 	}
 	if err == nil {
 		s.backlog, err = findBacklog(path, folded)

@@ -118,3 +118,16 @@ func FuzzTornBacklog(f *testing.F) {
 		}
 	})
 }
+
+func TestABacklogThatTwoProcessesHoldIsFoldedOnce(t *testing.T) {
+	dir := t.TempDir()
+	first := open(t, dir)
+	commit(t, first, 1)
+	second := open(t, dir)
+	commit(t, second, 2)
+	must(t, second.Fold())
+	must(t, first.Fold())
+	if n := count(t, second); n != 2 {
+		t.Errorf("%d commits", n)
+	}
+}
