@@ -19,6 +19,7 @@ type journal struct {
 	engine.Memory
 	err    error
 	stored sync.Map
+	keys   int
 }
 
 func (j *journal) Commit(c core.Changes, keys []engine.EventKey) error {
@@ -28,6 +29,7 @@ func (j *journal) Commit(c core.Changes, keys []engine.EventKey) error {
 	for _, a := range c.Agents {
 		j.stored.Store(a.ID, true)
 	}
+	j.keys += len(keys)
 	return j.Memory.Commit(c, keys)
 }
 
@@ -137,8 +139,7 @@ func TestAnIdlePollLeavesNoKey(t *testing.T) {
 	f := newFixture()
 	_, _ = f.send("a", meanwhile.KindStart, "start")
 	_, _ = f.send("a", event.KindPoll, "poll")
-	start, _ := f.Seen(engine.EventKey{Agent: "a", EventID: "start"})
-	if poll, _ := f.Seen(engine.EventKey{Agent: "a", EventID: "poll"}); poll || !start {
-		t.Errorf("the poll is kept: %v; the start: %v", poll, start)
+	if f.keys != 1 {
+		t.Errorf("%d keys are kept", f.keys)
 	}
 }

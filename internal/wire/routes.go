@@ -25,7 +25,7 @@ const (
 	Daemon = "/v1/daemon"
 )
 
-// ReleaseHeader, on every answer, is the daemon's buildinfo.Release.
+// ReleaseHeader gives the daemon's buildinfo.Release on every answer.
 const ReleaseHeader = "Meanwhile-Release"
 
 // Status describes a running daemon.
