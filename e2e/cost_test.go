@@ -46,10 +46,11 @@ func TestInitialisationKeepsToItsBudget(t *testing.T) {
 }
 
 // BenchmarkClaudeCalls times a subagent's calls in the real Claude Code, from
-// the first reply of the model to its last request, with and without meanwhile.
+// the first reply of the model to its last request: with meanwhile, without it,
+// and with hooks that do nothing, which is what any tool with hooks costs.
 func BenchmarkClaudeCalls(b *testing.B) {
 	const calls = 50
-	run := func(attached bool) time.Duration {
+	run := func(launch ...string) time.Duration {
 		first, last := scripted.NewGate(), scripted.NewGate()
 		var steps []scripted.Step
 		for i := range calls {
@@ -59,31 +60,32 @@ func BenchmarkClaudeCalls(b *testing.B) {
 		steps = append(steps, scripted.Step{Text: scripted.Result("kid"), Gate: last})
 		w := newWorld(b, claude, scripted.Script{"main": claude.parentOf(false, "kid"), "kid": {Steps: steps}})
 		w.env = append(w.env, "MEANWHILE_CHECKIN_AFTER=3m")
-		command := append([]string{"claude"}, claude.print(scripted.Tag("main")+" go")...)
-		if attached {
-			command = append([]string{"meanwhile", "run"}, command...)
-		}
-		p := w.startCommand(command[0], command[1:]...)
+		p := w.startCommand(launch[0], slices.Concat(launch[1:], claude.print(scripted.Tag("main")+" go"))...)
 		w.wait("the first request", first.Reached)
 		first.Open()
 		took := w.wait("the last request", last.Reached)
 		last.Open()
 		p.finish()
-		if attached {
+		if launch[0] == "meanwhile" {
 			equal(b, "calls seen", len(w.reasons("kid", history.Tool)), calls)
 			w.meanwhile("daemon", "stop")
 		}
 		return took
 	}
-	var without, with []time.Duration
+	const emptyHook = `[{"hooks":[{"type":"command","command":"/bin/true"}]}]`
+	const emptyHooks = `{"hooks":{"PreToolUse":` + emptyHook + `,"PostToolUse":` + emptyHook + `,"PostToolBatch":` + emptyHook + `}}`
+	var without, empty, with []time.Duration
 	for b.Loop() {
-		without, with = append(without, run(false)), append(with, run(true))
+		without = append(without, run("claude"))
+		empty = append(empty, run("claude", "--settings", emptyHooks))
+		with = append(with, run("meanwhile", "run", "claude"))
 	}
 	each := func(runs []time.Duration) float64 {
 		return slices.Sorted(slices.Values(runs))[len(runs)/2].Seconds() * 1000 / calls
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(each(without), "ms/call-without")
+	b.ReportMetric(each(empty), "ms/call-empty-hooks")
 	b.ReportMetric(each(with), "ms/call-with")
 	b.ReportMetric(each(with)-each(without), "ms/call-added")
 }
