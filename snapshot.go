@@ -2,6 +2,9 @@ package meanwhile
 
 import "time"
 
+// SnapshotVersion is the Version of the snapshots that this release makes.
+const SnapshotVersion = 1
+
 // Snapshot is the agents at one moment, in the order in which they started.
 // It holds start times and never text that ticks.
 type Snapshot struct {

@@ -152,12 +152,25 @@ func TestClaudeStepsOfParallelInstances(t *testing.T) {
 func TestClaudeStepsByTextForAnAgentWithoutTheTool(t *testing.T) {
 	t.Parallel()
 	say := func(text string) scripted.Step { return scripted.Step{Text: text, Calls: readFile("wait.sh").Calls} }
+	// A line reaches the transcript about 100 ms late, and unlike a real model ours would be done by then.
+	plan, check, ship := scripted.NewGate(), scripted.NewGate(), scripted.NewGate()
 	w := newWorld(t, claude, scripted.Script{
 		"main": {Steps: []scripted.Step{scripted.Do(dispatch("kid", "login"))}},
-		"kid":  {Steps: []scripted.Step{say("Step: plan"), {Text: "Step: build"}, say("Step: check"), say("Step: ship - all green")}},
+		"kid": {Steps: []scripted.Step{
+			say("Step: plan"), {Text: "Step: build", Gate: plan},
+			say("Step: check"), say("Step: ship - all green").After(check), {Text: scripted.Result("kid"), Gate: ship},
+		}},
 	})
 	defineAgent(w, "builder", "tools:\n  - Read", stepTable)
-	w.start().finish()
+	p := w.start()
+	openAt := func(gate *scripted.Gate, steps string) {
+		w.wait(steps, func() bool { return w.statuses("login", "builder") == "IN_PROGRESS: "+steps })
+		gate.Open()
+	}
+	openAt(plan, "IN_PROGRESS PENDING PENDING PENDING")
+	openAt(check, "COMPLETE COMPLETE IN_PROGRESS PENDING")
+	openAt(ship, "COMPLETE COMPLETE COMPLETE IN_PROGRESS")
+	p.finish()
 	equal(t, "notes that ask for a line", w.last("kid").Count("`Step: ID`"), 1)
 	equal(t, "at the end", w.statuses("login", "builder"), "DONE: COMPLETE COMPLETE COMPLETE COMPLETE")
 	w.wantRealResult("main", "kid")

@@ -119,11 +119,14 @@ func TestInstallIsSilentOnceTheProgramIsGone(t *testing.T) {
 				t.Errorf("claude mcp list: %v\n%s", err, out)
 			}
 		}
-		if h.listsHooks != "" {
-			s.waitGone(h.listsHooks + `|esc to cancel`)
-		}
+		// The same capture is judged, since another hook may be listed a moment later.
+		var text string
+		w.wait("the hooks to end", func() bool {
+			text = s.text()
+			return h.listsHooks == "" || !strings.Contains(text, h.listsHooks) && !strings.Contains(text, "esc to cancel")
+		})
 		for _, word := range []string{"error", "fail", "meanwhile", "enoent", "mcp"} {
-			if strings.Contains(strings.ToLower(s.text()), word) {
+			if strings.Contains(strings.ToLower(text), word) {
 				t.Errorf("the screen says %q", word)
 			}
 		}

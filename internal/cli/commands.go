@@ -30,7 +30,7 @@ func newSteer() *cobra.Command {
 func newStop() *cobra.Command {
 	return personsCommand(meanwhile.CommandStop, &cobra.Command{
 		Use:     "stop ID",
-		Short:   "Stop one subagent, and tell its parent so",
+		Short:   "Stop one agent, and tell its parent so",
 		Example: "  meanwhile stop a5c24aba",
 		Args:    cobra.ExactArgs(1),
 	})

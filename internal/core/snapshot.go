@@ -9,10 +9,7 @@ import (
 	"github.com/meanwhile/meanwhile"
 )
 
-const (
-	snapshotVersion = 1
-	listedChildren  = 8
-)
+const listedChildren = 8
 
 // Filter selects the agents of a snapshot. The zero Filter is all live ones.
 type Filter struct {
@@ -37,7 +34,7 @@ func (m *Machine) Snapshot(f Filter) meanwhile.Snapshot {
 	}
 	agents = slices.DeleteFunc(agents, func(a *Agent) bool { return !f.All && !a.live() })
 	slices.SortFunc(agents, byStart)
-	s := meanwhile.Snapshot{Version: snapshotVersion, Revision: m.header.Revision, Agents: make([]meanwhile.Agent, len(agents))}
+	s := meanwhile.Snapshot{Version: meanwhile.SnapshotVersion, Revision: m.header.Revision, Agents: make([]meanwhile.Agent, len(agents))}
 	for i, a := range agents {
 		s.Agents[i] = a.View()
 	}

@@ -7,11 +7,10 @@ import (
 	"os/exec"
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/buildinfo"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/install"
 )
@@ -57,17 +56,6 @@ func findProgram(ctx context.Context, env harness.Env, s Subject, timeout time.D
 	return h
 }
 
-func older(version, than string) bool {
-	numbers := func(v string) (parts []int) {
-		for part := range strings.SplitSeq(v, ".") {
-			n, _ := strconv.Atoi(part)
-			parts = append(parts, n)
-		}
-		return parts
-	}
-	return slices.Compare(numbers(version), numbers(than)) < 0
-}
-
 func phasesKnownBy(s Subject, sight harness.Sight) []meanwhile.Phase {
 	return slices.DeleteFunc([]meanwhile.Phase{
 		meanwhile.PhaseStarting, meanwhile.PhaseWaitingModel, meanwhile.PhaseThinking, meanwhile.PhaseTool, meanwhile.PhasePreparing,
@@ -98,7 +86,7 @@ func (e *exam) harness(h *Harness, s Subject, agents []meanwhile.Agent) {
 	case h.Version == "":
 		e.find(s.Name, harness.Warning, "version-unknown",
 			fmt.Sprintf("`%s --version` gave no version within %s", h.Path, versionTimeout), "check that "+s.Name+" runs")
-	case older(h.Version, s.Oldest):
+	case buildinfo.Older(h.Version, s.Oldest):
 		e.find(s.Name, harness.Warning, "version-old", fmt.Sprintf("%s %s is older than %s, the oldest tested", s.Title, h.Version, s.Oldest), "upgrade "+s.Title)
 	}
 	switch {

@@ -229,7 +229,7 @@ func (v *Viewer) Wait(ctx context.Context, revision int64) {
 func (v *Viewer) Snapshot(all bool) meanwhile.Snapshot {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	s := meanwhile.Snapshot{Version: 1, Revision: v.revision, Agents: []meanwhile.Agent{}}
+	s := meanwhile.Snapshot{Version: meanwhile.SnapshotVersion, Revision: v.revision, Agents: []meanwhile.Agent{}}
 	for _, name := range slices.Sorted(maps.Keys(v.hosts)) {
 		h := v.hosts[name]
 		s.Hosts = append(s.Hosts, meanwhile.Host{Name: name, SeenAt: h.seenAt, Stale: h.stale, AcceptsCommands: h.live.AcceptsCommands})

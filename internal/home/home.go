@@ -58,6 +58,14 @@ func (h Home) Path(names ...string) string {
 	return filepath.Join(h.State, filepath.Join(names...))
 }
 
+// Plugin is the folder for the files with which `run` attaches to a harness. It
+// is named for their content and left in place, since a background session
+// outlives its launcher.
+func (h Home) Plugin(harness string, content []byte) string {
+	sum := sha256.Sum256(content)
+	return h.Path("plugins", fmt.Sprintf("%s-%x", harness, sum[:6]))
+}
+
 // Sessions is the folder that holds one folder for each harness process.
 func (h Home) Sessions() string { return h.Path("sessions") }
 

@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -62,12 +61,10 @@ func pluginFiles(executable string) []harness.File {
 	}
 }
 
-// writePlugin returns a folder that holds the plugin. It is named for its
-// content and left in place, since a background session outlives its launcher.
+// writePlugin returns a folder that holds the plugin.
 func writePlugin(env harness.Env) (string, error) {
 	files := pluginFiles(env.Executable)
-	sum := sha256.Sum256(fmt.Append(nil, files))
-	dir := env.Home.Path("plugins", fmt.Sprintf("%s-%x", name, sum[:6]))
+	dir := env.Home.Plugin(name, fmt.Append(nil, files))
 	for _, f := range files {
 		path := filepath.Join(dir, f.Path)
 		if _, err := os.Stat(path); err == nil {

@@ -2,7 +2,6 @@ package opencode
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"net/url"
@@ -30,13 +29,10 @@ type attachment struct {
 	variables map[string]string
 }
 
-// attach keeps its files in a folder that is named for their content, so that
-// runs can share it.
 func attach(env harness.Env) (attachment, error) {
 	sources := plugins(env.Executable)
 	tui, canMerge := usersTUIConfig(env)
-	sum := sha256.Sum256(slices.Concat(sources[serverFile], sources[tuiFile], []byte(tui)))
-	dir := env.Home.Path("plugins", fmt.Sprintf("%s-%x", name, sum[:6]))
+	dir := env.Home.Plugin(name, slices.Concat(sources[serverFile], sources[tuiFile], []byte(tui)))
 	a := attachment{files: map[string][]byte{}, variables: map[string]string{}}
 	for file, source := range sources {
 		a.files[filepath.Join(dir, file)] = source

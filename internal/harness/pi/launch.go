@@ -1,9 +1,8 @@
 package pi
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -13,11 +12,9 @@ import (
 	"github.com/meanwhile/meanwhile/internal/home"
 )
 
-// runCopy is where `run` keeps the extension. It is named for its content and
-// left in place, since a background child outlives its launcher.
+// runCopy is where `run` keeps the extension.
 func runCopy(env harness.Env) string {
-	sum := sha256.Sum256(Extension(env.Executable))
-	return env.Home.Path("plugins", fmt.Sprintf("%s-%x", name, sum[:6]), "meanwhile.ts")
+	return filepath.Join(env.Home.Plugin(name, Extension(env.Executable)), "meanwhile.ts")
 }
 
 func launch(env harness.Env, args []string) ([]string, error) {
