@@ -129,7 +129,11 @@ func (m *Machine) settlePhase(a *Agent) {
 	if state == before.State && a.Shown.Phase == before.Phase {
 		return
 	}
-	entry := history.Entry{Kind: history.State, State: state, Phase: p, At: a.EndedAt}
+	entry := history.Entry{Kind: history.State, State: state, Phase: p}
+	// A prompt ending is dated on arrival, like what came with it, or it would be listed before that.
+	if m.wall.Sub(a.EndedAt) > time.Second {
+		entry.At = a.EndedAt
+	}
 	if p == meanwhile.PhaseTool {
 		entry.Tool = t.oldest().Tool
 	}
