@@ -35,7 +35,7 @@ var gemini = &harness{
 	blockingOnly: true,
 	ready:        `Type your message`,
 	beforeEnter:  []string{"End"}, // in 0.72.0, Enter within 30 ms of a character is a new line
-	listsHooks:   `Executing Hook`,
+	listsHooks:   true,
 	print:        func(prompt string) []string { return []string{"-p", prompt} },
 	shell: func(command string) scripted.Call {
 		return scripted.Call{Name: "run_shell_command", Input: object{"command": command, "description": "Run a command"}}

@@ -32,8 +32,8 @@ type harness struct {
 	diesOfSIGTERM bool
 	// beforeEnter is keys that keep Enter from being taken for part of a paste.
 	beforeEnter []string
-	// listsHooks is on its screen, with their names, while any hooks run.
-	listsHooks string
+	// listsHooks says that its screen names the hooks while they run.
+	listsHooks bool
 	// keepsCards says that cards go into its transcript, where they have no age and stay.
 	keepsCards bool
 
@@ -79,6 +79,8 @@ func (h *harness) parentOf(background bool, children ...string) scripted.Part {
 		for _, child := range children {
 			again.Until = append(again.Until, scripted.Result(child))
 		}
+		// One reply, so that the first step blocks as on other harnesses. On a
+		// busy machine Codex now and then runs the wait first, and the test needs its second run.
 		return scripted.Part{Steps: []scripted.Step{scripted.Do(append(calls, *h.await)...), again}}
 	}
 	return scripted.Part{Steps: []scripted.Step{scripted.Do(calls...)}}

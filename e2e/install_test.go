@@ -123,7 +123,7 @@ func TestInstallIsSilentOnceTheProgramIsGone(t *testing.T) {
 		var text string
 		w.wait("the hooks to end", func() bool {
 			text = s.text()
-			return h.listsHooks == "" || !strings.Contains(text, h.listsHooks) && !strings.Contains(text, "esc to cancel")
+			return !h.listsHooks || !strings.Contains(text, "meanwhile") && !strings.Contains(text, "esc to cancel")
 		})
 		for _, word := range []string{"error", "fail", "meanwhile", "enoent", "mcp"} {
 			if strings.Contains(strings.ToLower(text), word) {
