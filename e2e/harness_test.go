@@ -80,7 +80,7 @@ func (h *harness) parentOf(background bool, children ...string) scripted.Part {
 			again.Until = append(again.Until, scripted.Result(child))
 		}
 		// One reply, so that the first step blocks as on other harnesses. On a
-		// busy machine Codex now and then runs the wait first, and the test needs its second run.
+		// busy machine Codex now and then waits without spawning, and the test needs its second run.
 		return scripted.Part{Steps: []scripted.Step{scripted.Do(append(calls, *h.await)...), again}}
 	}
 	return scripted.Part{Steps: []scripted.Step{scripted.Do(calls...)}}
