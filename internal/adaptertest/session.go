@@ -68,9 +68,7 @@ func (s *Session) Wait(d time.Duration) { s.Env.Now, s.Awake = s.Env.Now.Add(d),
 // Read returns the text of a file that must exist.
 func (s *Session) Read(path string) string {
 	s.Helper()
-	data, err := os.ReadFile(path)
-	s.Must(err)
-	return string(data)
+	return Recording(s.T, path)
 }
 
 // Write replaces a file, and dates it by the fake clock.

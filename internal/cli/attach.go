@@ -26,7 +26,6 @@ func adapters() []harness.Adapter {
 	return []harness.Adapter{claude.Adapter(), pi.Adapter(), codex.Adapter(), opencode.Adapter(), gemini.Adapter()}
 }
 
-// harnessNames returns the names of the harnesses.
 func harnessNames() (names []string) {
 	for _, a := range adapters() {
 		names = append(names, a.Name)

@@ -26,13 +26,7 @@ type worker struct {
 
 // emitter returns a function that passes one event through a running emit.
 func (in *instance) emitter() func(meanwhile.Event) meanwhile.Reply {
-	cmd := in.command("", "emit")
-	cmd.Stdin = nil
-	stdin, err := cmd.StdinPipe()
-	in.must(err)
-	stdout, err := cmd.StdoutPipe()
-	in.must(err)
-	in.must(cmd.Start())
+	cmd, stdin, stdout := in.startEmit()
 	in.Cleanup(func() { stdin.Close(); _ = cmd.Wait() })
 	events, replies := json.NewEncoder(stdin), json.NewDecoder(stdout)
 	return func(e meanwhile.Event) (reply meanwhile.Reply) {

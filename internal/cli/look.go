@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
@@ -115,7 +114,7 @@ func lineFor(in *invocation, v view.View, agent, activityFile string) (string, e
 	if i := slices.IndexFunc(agents, exact); i >= 0 {
 		return v.Row(agents[i]), nil
 	}
-	if agents = slices.DeleteFunc(agents, func(a meanwhile.Agent) bool { return !strings.HasPrefix(a.ID, agent) && a.Name != agent }); len(agents) == 1 {
+	if agents = slices.DeleteFunc(agents, func(a meanwhile.Agent) bool { return !wire.MayMean(agent, a) }); len(agents) == 1 {
 		return v.Row(agents[0]), nil
 	}
 	return "", nil

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -57,8 +58,7 @@ func TestDemo(t *testing.T) {
 	}
 }
 
-func TestEmitAnswersEachLineAtOnceAndReadsOnPastALimit(t *testing.T) {
-	in := newInstance(t)
+func (in *instance) startEmit() (*exec.Cmd, io.WriteCloser, io.Reader) {
 	cmd := in.command("", "emit")
 	cmd.Stdin = nil
 	stdin, err := cmd.StdinPipe()
@@ -66,6 +66,12 @@ func TestEmitAnswersEachLineAtOnceAndReadsOnPastALimit(t *testing.T) {
 	stdout, err := cmd.StdoutPipe()
 	in.must(err)
 	in.must(cmd.Start())
+	return cmd, stdin, stdout
+}
+
+func TestEmitAnswersEachLineAtOnceAndReadsOnPastALimit(t *testing.T) {
+	in := newInstance(t)
+	cmd, stdin, stdout := in.startEmit()
 	replies := bufio.NewScanner(stdout)
 	padded := func(size int) string {
 		const open = `{"agent":"kid","kind":"start","padding":"`

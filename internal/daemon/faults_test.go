@@ -49,8 +49,7 @@ func TestCorruptionThatOnlyAWriteFindsCostsNoLiveAgent(t *testing.T) {
 	wait()
 
 	// No start reads this index.
-	db, err := sql.Open("sqlite", f.Home.Journal())
-	f.must(err)
+	db := f.database()
 	var offset int64
 	f.must(db.QueryRow(`SELECT (rootpage - 1) * page_size FROM sqlite_schema, pragma_page_size WHERE name = 'history_by_agent'`).Scan(&offset))
 	f.must(db.Close())
@@ -78,9 +77,8 @@ func TestANewerJournalIsRefusedUntouched(t *testing.T) {
 	f := newFixture(t)
 	path := f.Home.Journal()
 	f.must(home.MakeDir(f.Home.State))
-	db, err := sql.Open("sqlite", path)
-	f.must(err)
-	_, err = db.Exec("CREATE TABLE future (x); PRAGMA user_version = 999")
+	db := f.database()
+	_, err := db.Exec("CREATE TABLE future (x); PRAGMA user_version = 999")
 	f.must(errors.Join(err, db.Close()))
 	before, _ := os.ReadFile(path)
 

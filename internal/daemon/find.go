@@ -7,6 +7,7 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/core"
+	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
 // maxCandidates is how many agents an error about an ambiguous name lists.
@@ -17,7 +18,7 @@ const maxCandidates = 5
 // tree, if set, confines the live ones to those under that agent.
 func (d *daemon) find(ref, tree string) (meanwhile.Agent, error) {
 	live := slices.DeleteFunc(d.engine.Snapshot(core.Filter{Tree: tree}).Agents, func(a meanwhile.Agent) bool {
-		return !strings.HasPrefix(a.ID, ref) && a.Name != ref
+		return !wire.MayMean(ref, a)
 	})
 	exact := func(a meanwhile.Agent) bool { return a.ID == ref }
 	// Without the database, whose damage must not keep an agent from being stopped.

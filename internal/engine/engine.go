@@ -46,7 +46,7 @@ type Options struct {
 	Journal Journal
 	// Environ holds the variables whose values are scrubbed from events.
 	Environ []string
-	// Logf, if set, is told of status files that could not be written.
+	// Logf, if set, is told of status files and commands that could not be written.
 	Logf func(format string, args ...any)
 }
 

@@ -112,7 +112,7 @@ func (s Source) find(ref string) (meanwhile.Agent, meanwhile.Host, error) {
 	for _, matches := range []func(meanwhile.Agent) bool{
 		func(a meanwhile.Agent) bool { return a.ID == local(a) },
 		func(a meanwhile.Agent) bool {
-			return !a.State.Ended() && local(a) != "" && (strings.HasPrefix(a.ID, local(a)) || a.Name == local(a))
+			return !a.State.Ended() && local(a) != "" && wire.MayMean(local(a), a)
 		},
 	} {
 		found := slices.DeleteFunc(slices.Clone(snapshot.Agents), func(a meanwhile.Agent) bool { return !matches(a) })

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -59,9 +60,11 @@ func TestPlantedLinksLeadNowhere(t *testing.T) {
 				must(t, os.WriteFile(filepath.Join(outside, file), []byte("Status: DONE"), 0o666))
 			}
 			must(t, os.MkdirAll(filepath.Dir(filepath.Join(root, link)), 0o777))
-			if err := os.Symlink(filepath.Join(outside, link), filepath.Join(root, link)); err != nil {
+			err := os.Symlink(filepath.Join(outside, link), filepath.Join(root, link))
+			if err != nil && runtime.GOOS == "windows" {
 				t.Skip(err)
 			}
+			must(t, err)
 			if path, err := Path(root, "f", "a", 1); err == nil {
 				t.Errorf("a link at %s gave %s", link, path)
 			}

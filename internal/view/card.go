@@ -136,7 +136,7 @@ func (v View) squeeze(fields []field, room, limit int) []string {
 	excess := len(fields) - limit
 	for _, f := range fields {
 		if last := len(lines) - 1; excess > 0 && last >= 0 {
-			if shared := Join(lines[last], v.inline(f)); Cells(shared) <= room {
+			if shared := Join(lines[last], v.inline(f)); fits(shared, room) {
 				lines[last] = shared
 				excess--
 				continue

@@ -106,7 +106,7 @@ func (v View) heading(a meanwhile.Agent, id string, room int) (heading string, b
 	} else {
 		heading = v.paint(bold, cut(Join(name, id), room))
 	}
-	if line := Join(heading, label); Cells(line) <= room {
+	if line := Join(heading, label); fits(line, room) {
 		return line, nil
 	}
 	return heading, wrap(label, room, 2)

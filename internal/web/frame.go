@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/meanwhile/meanwhile"
@@ -147,7 +146,7 @@ func about(a meanwhile.Agent) string {
 	if a.InputTokens > 0 || a.OutputTokens > 0 {
 		parts = append(parts, view.Amount(a.InputTokens)+" tokens in, "+view.Amount(a.OutputTokens)+" out")
 	}
-	return redact.Plain(strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), " · "))
+	return redact.Plain(view.Join(parts...))
 }
 
 func millis(t time.Time) int64 {

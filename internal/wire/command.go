@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"os"
+	"strings"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/redact"
@@ -35,4 +36,9 @@ func (c Client) CommandIn(ctx context.Context, tree, agent string, kind meanwhil
 		err = c.do(ctx, http.MethodPost, Commands, body, &a)
 	}
 	return a, err
+}
+
+// MayMean reports whether ref, as a person typed it, fits a: it begins its id, or is its name.
+func MayMean(ref string, a meanwhile.Agent) bool {
+	return strings.HasPrefix(a.ID, ref) || a.Name == ref
 }
