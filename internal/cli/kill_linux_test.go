@@ -1,5 +1,3 @@
-//go:build unix
-
 package cli_test
 
 import (
@@ -39,7 +37,7 @@ func (in *instance) emitter() func(meanwhile.Event) meanwhile.Reply {
 
 func TestAHundredKillsLoseNoEventAndDoubleNoReminder(t *testing.T) {
 	const kills, emitters, agentsEach = 100, 4, 10
-	in := newSerialInstance(t)
+	in := newRacingInstance(t)
 	daemon := wire.Client{Home: in.home}
 	var acknowledged, spooled, reminders atomic.Int64
 	var stop atomic.Bool
