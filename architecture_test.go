@@ -20,7 +20,7 @@ func TestImportsPointOneWay(t *testing.T) {
 
 	const (
 		direct, transitive = 1, 2
-		sqlite             = `\./internal/store|modernc\.org/.*|database/sql`
+		sqlite             = `\./internal/daemon/store|modernc\.org/.*|database/sql`
 	)
 	for _, rule := range []struct {
 		reason, packages string
@@ -28,12 +28,12 @@ func TestImportsPointOneWay(t *testing.T) {
 		forbidden        string
 	}{
 		{"the vocabulary needs only the standard library", `\.`, transitive, `[^/]*\..*`},
-		{"adapters hold no policy", `\./internal/harness.*`, transitive, `\./internal/(core|engine|daemon)|` + sqlite},
-		{"a hook only relays", `\./internal/hook|\./client`, transitive, `\./internal/(core|engine|daemon)|` + sqlite},
-		{"front ends read snapshots", `\./internal/(view|statusline|tui|web).*`, transitive, sqlite},
+		{"adapters hold no policy", `\./internal/harness.*`, transitive, `\./internal/(core|daemon).*|` + sqlite},
+		{"a hook only relays", `\./internal/relay/hook|\./client`, transitive, `\./internal/(core|daemon).*|` + sqlite},
+		{"front ends read snapshots", `\./internal/(view.*|relay/statusline)`, transitive, sqlite},
 		{"embedding needs no database, screen or broker", `\./(supervisor|client|render|statusfile)`, transitive, `charm\.land/.*|github\.com/nats-io/.*|` + sqlite},
-		{"the core does no I/O and starts nothing", `\./internal/core`, direct, `(os|net|sync|syscall|io|log|context|math/rand|crypto/rand)(/.*)?|\./internal/(clock|home|proc)`},
-		{"the scripted model is for tests", `\./cmd/.*`, transitive, `\./internal/scripted|testing`},
+		{"the core does no I/O and starts nothing", `\./internal/core`, direct, `(os|net|sync|syscall|io|log|context|math/rand|crypto/rand)(/.*)?|\./internal/system/(clock|home|proc)`},
+		{"the scripted model is for tests", `\./cmd/.*`, transitive, `\./internal/testkit/scripted|testing`},
 	} {
 		applies, forbidden := regexp.MustCompile("^("+rule.packages+")$"), regexp.MustCompile("^("+rule.forbidden+")$")
 		checked := 0

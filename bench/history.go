@@ -10,10 +10,10 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/core"
-	"github.com/meanwhile/meanwhile/internal/engine"
+	"github.com/meanwhile/meanwhile/internal/core/engine"
+	"github.com/meanwhile/meanwhile/internal/daemon/store"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/home"
-	"github.com/meanwhile/meanwhile/internal/store"
+	"github.com/meanwhile/meanwhile/internal/system/home"
 )
 
 const (

@@ -11,8 +11,8 @@ import (
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/client"
 	"github.com/meanwhile/meanwhile/internal/daemon"
-	"github.com/meanwhile/meanwhile/internal/home"
-	"github.com/meanwhile/meanwhile/internal/spool"
+	"github.com/meanwhile/meanwhile/internal/system/home"
+	"github.com/meanwhile/meanwhile/internal/wire/spool"
 )
 
 // TestMain gives the example a throwaway instance, and no program to start.

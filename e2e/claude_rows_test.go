@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/history"
-	"github.com/meanwhile/meanwhile/internal/scripted"
+	"github.com/meanwhile/meanwhile/internal/event/history"
+	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
 )
 
 // rowOf returns the pattern of a row on a line of its own, for the main agent

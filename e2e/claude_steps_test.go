@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/meanwhile/meanwhile/internal/keeper"
-	"github.com/meanwhile/meanwhile/internal/scripted"
+	"github.com/meanwhile/meanwhile/internal/steps/keeper"
+	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
 	"github.com/meanwhile/meanwhile/statusfile"
 )
 

@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/checkin"
+	"github.com/meanwhile/meanwhile/internal/event/checkin"
+	"github.com/meanwhile/meanwhile/internal/event/history"
 	claudeadapter "github.com/meanwhile/meanwhile/internal/harness/claude"
-	"github.com/meanwhile/meanwhile/internal/history"
-	"github.com/meanwhile/meanwhile/internal/scripted"
+	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
 )
 
 type object = map[string]any

@@ -12,7 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	codexadapter "github.com/meanwhile/meanwhile/internal/harness/codex"
-	"github.com/meanwhile/meanwhile/internal/scripted"
+	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
 )
 
 // codexYield, in milliseconds, keeps a blocked command's call open for a whole test.

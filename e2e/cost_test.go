@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/meanwhile/meanwhile/internal/history"
-	"github.com/meanwhile/meanwhile/internal/scripted"
+	"github.com/meanwhile/meanwhile/internal/event/history"
+	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
 )
 
 // Every linked package is initialised on every hook call. Raise a budget only

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/history"
-	"github.com/meanwhile/meanwhile/internal/scripted"
+	"github.com/meanwhile/meanwhile/internal/event/history"
+	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
 )
 
 func TestSignalsLeaveNoGhost(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 
 	_ "modernc.org/sqlite"
 
-	"github.com/meanwhile/meanwhile/internal/scripted"
+	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
 )
 
 // mountSmallDisk makes the state folder a file system of 4 MiB that only the

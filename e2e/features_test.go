@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/meanwhile/meanwhile/internal/config"
 	adapter "github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/system/config"
 )
 
 // needs is the features without which a scenario makes no sense.

@@ -16,7 +16,7 @@ import (
 	"testing"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/fleet"
+	"github.com/meanwhile/meanwhile/internal/daemon/fleet"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	geminiadapter "github.com/meanwhile/meanwhile/internal/harness/gemini"
-	"github.com/meanwhile/meanwhile/internal/scripted"
+	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
 )
 
 // geminiPolicy is the user's: any other command asks first.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	adapter "github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/scripted"
+	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
 )
 
 // harness is what the shared scenarios need to know of one program.

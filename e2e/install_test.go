@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/doctor"
-	"github.com/meanwhile/meanwhile/internal/scripted"
+	"github.com/meanwhile/meanwhile/internal/setup/doctor"
+	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
 )
 
 func (w *world) startPlain() *process {

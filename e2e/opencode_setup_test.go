@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	opencodeadapter "github.com/meanwhile/meanwhile/internal/harness/opencode"
-	"github.com/meanwhile/meanwhile/internal/scripted"
+	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
 )
 
 const opencodeWindow = 100_000 // tokens

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/checkin"
+	"github.com/meanwhile/meanwhile/internal/event/checkin"
 )
 
 func TestPiSlashCommandsActWhileTheParentIsBlocked(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	piadapter "github.com/meanwhile/meanwhile/internal/harness/pi"
-	"github.com/meanwhile/meanwhile/internal/scripted"
+	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
 )
 
 const piWindow = 100_000 // tokens

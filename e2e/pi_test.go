@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/checkin"
+	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	adapter "github.com/meanwhile/meanwhile/internal/harness/pi"
-	"github.com/meanwhile/meanwhile/internal/proc"
-	"github.com/meanwhile/meanwhile/internal/scripted"
+	"github.com/meanwhile/meanwhile/internal/system/proc"
+	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
 )
 
 func TestPiRows(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/meanwhile/meanwhile/internal/buildinfo"
+	"github.com/meanwhile/meanwhile/internal/system/buildinfo"
 )
 
 // TestRelease installs the program in each way that docs/release.md gives.

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/meanwhile/meanwhile/internal/proc"
-	"github.com/meanwhile/meanwhile/internal/scripted"
+	"github.com/meanwhile/meanwhile/internal/system/proc"
+	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
 )
 
 // screen is a harness in a tmux server of its own.

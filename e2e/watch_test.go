@@ -14,7 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/meanwhile/meanwhile/internal/scripted"
+	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
 )
 
 var updateScreens = flag.Bool("update-screens", false, "rewrite the dashboard's golden screens")
@@ -50,7 +50,7 @@ func (w *world) openDashboard(command string) *screen {
 }
 
 // wantGolden waits for the screen to match a file. Times are masked, and with
-// them the padding that their width decides; internal/tui pins exact columns.
+// them the padding that their width decides; internal/view/tui pins exact columns.
 func (s *screen) wantGolden(name string) {
 	t := s.w.t
 	t.Helper()

@@ -20,7 +20,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/web/chromium"
+	"github.com/meanwhile/meanwhile/internal/testkit/chromium"
 )
 
 // site is `meanwhile web` over a daemon of its own, fed by `meanwhile emit`.

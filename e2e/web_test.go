@@ -22,7 +22,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/web/chromium"
+	"github.com/meanwhile/meanwhile/internal/testkit/chromium"
 )
 
 func TestWebUpdatesLive(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/meanwhile/meanwhile/internal/web/chromium"
+	"github.com/meanwhile/meanwhile/internal/testkit/chromium"
 )
 
 const complete = `["busy", "no local CPU for", "same call", "A pin in", "41 pages"]

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/meanwhile/meanwhile/internal/steps/markdown"
+	"github.com/meanwhile/meanwhile/internal/system/markdown"
 )
 
 // SetSteps makes the Steps table follow a list that changes during the run,

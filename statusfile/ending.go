@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/meanwhile/meanwhile/internal/steps/markdown"
+	"github.com/meanwhile/meanwhile/internal/system/markdown"
 )
 
 const noteUnfinishedOutput = "not complete when the agent ended; no reason given"

@@ -18,7 +18,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/meanwhile/meanwhile/internal/steps/markdown"
+	"github.com/meanwhile/meanwhile/internal/system/markdown"
 )
 
 const maxSize = 4 << 20

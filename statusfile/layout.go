@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/meanwhile/meanwhile/internal/steps/markdown"
+	"github.com/meanwhile/meanwhile/internal/system/markdown"
 )
 
 // A part is one of a file's sections, in the order that they are written.

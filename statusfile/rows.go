@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/meanwhile/meanwhile/internal/steps/markdown"
+	"github.com/meanwhile/meanwhile/internal/system/markdown"
 )
 
 // A row is a line of any table, with the values that need parsing.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/meanwhile/meanwhile/internal/steps/markdown"
+	"github.com/meanwhile/meanwhile/internal/system/markdown"
 )
 
 // A Plan describes a run that is about to start. Over an existing file, what

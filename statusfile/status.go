@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/meanwhile/meanwhile/internal/steps/markdown"
+	"github.com/meanwhile/meanwhile/internal/system/markdown"
 )
 
 // A Status is in its canonical spelling, however the file spells it.

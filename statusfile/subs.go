@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/meanwhile/meanwhile/internal/steps/markdown"
+	"github.com/meanwhile/meanwhile/internal/system/markdown"
 )
 
 // owners finds the step that a heading such as "Step 3 — write-prd" names.

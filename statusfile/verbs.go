@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/meanwhile/meanwhile/internal/steps/markdown"
+	"github.com/meanwhile/meanwhile/internal/system/markdown"
 )
 
 // Begin opens a step, given by id or number, and completes any other that is

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/clock"
 	"github.com/meanwhile/meanwhile/internal/core"
-	"github.com/meanwhile/meanwhile/internal/engine"
+	"github.com/meanwhile/meanwhile/internal/core/engine"
 	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/system/clock"
 )
 
 // Supervisor follows a harness's agents. It is safe for concurrent use and

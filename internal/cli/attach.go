@@ -11,15 +11,15 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/meanwhile/meanwhile/internal/config"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/claude"
 	"github.com/meanwhile/meanwhile/internal/harness/codex"
 	"github.com/meanwhile/meanwhile/internal/harness/gemini"
 	"github.com/meanwhile/meanwhile/internal/harness/opencode"
 	"github.com/meanwhile/meanwhile/internal/harness/pi"
-	"github.com/meanwhile/meanwhile/internal/hook"
-	"github.com/meanwhile/meanwhile/internal/proc"
+	"github.com/meanwhile/meanwhile/internal/relay/hook"
+	"github.com/meanwhile/meanwhile/internal/system/config"
+	"github.com/meanwhile/meanwhile/internal/system/proc"
 )
 
 func adapters() []harness.Adapter {

@@ -13,11 +13,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/meanwhile/meanwhile/internal/config"
 	"github.com/meanwhile/meanwhile/internal/daemon"
-	"github.com/meanwhile/meanwhile/internal/home"
-	"github.com/meanwhile/meanwhile/internal/spool"
+	"github.com/meanwhile/meanwhile/internal/system/config"
+	"github.com/meanwhile/meanwhile/internal/system/home"
 	"github.com/meanwhile/meanwhile/internal/wire"
+	"github.com/meanwhile/meanwhile/internal/wire/spool"
 )
 
 // launchWait is how long `run` holds up a harness for the daemon's start.

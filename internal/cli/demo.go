@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/meanwhile/meanwhile/internal/demo"
-	"github.com/meanwhile/meanwhile/internal/tui"
+	"github.com/meanwhile/meanwhile/internal/cli/demo"
+	"github.com/meanwhile/meanwhile/internal/view/tui"
 )
 
 func newDemo() *cobra.Command {

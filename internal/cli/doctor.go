@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/meanwhile/meanwhile/internal/doctor"
+	"github.com/meanwhile/meanwhile/internal/setup/doctor"
 )
 
 func newDoctor() *cobra.Command {

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/meanwhile/meanwhile/internal/bridge"
-	"github.com/meanwhile/meanwhile/internal/demo"
+	"github.com/meanwhile/meanwhile/internal/cli/demo"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/hook"
-	"github.com/meanwhile/meanwhile/internal/statusline"
+	"github.com/meanwhile/meanwhile/internal/relay/bridge"
+	"github.com/meanwhile/meanwhile/internal/relay/hook"
+	"github.com/meanwhile/meanwhile/internal/relay/statusline"
 )
 
 // helperCommands are the processes that meanwhile starts or has a harness

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/meanwhile/meanwhile/internal/doctor"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/install"
+	"github.com/meanwhile/meanwhile/internal/setup/doctor"
+	"github.com/meanwhile/meanwhile/internal/setup/install"
 )
 
 func setups() (all []harness.Setup) {

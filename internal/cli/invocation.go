@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/meanwhile/meanwhile/internal/config"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/hook"
+	"github.com/meanwhile/meanwhile/internal/relay/hook"
+	"github.com/meanwhile/meanwhile/internal/system/config"
 	"github.com/meanwhile/meanwhile/internal/view"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )

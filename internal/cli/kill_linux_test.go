@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/history"
+	"github.com/meanwhile/meanwhile/internal/event/history"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 

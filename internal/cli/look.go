@@ -13,9 +13,9 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/daemon/fleet"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/fleet"
-	"github.com/meanwhile/meanwhile/internal/hook"
+	"github.com/meanwhile/meanwhile/internal/relay/hook"
 	"github.com/meanwhile/meanwhile/internal/view"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )

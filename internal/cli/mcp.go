@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/config"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/mcp"
-	"github.com/meanwhile/meanwhile/internal/statusline"
+	"github.com/meanwhile/meanwhile/internal/relay/mcp"
+	"github.com/meanwhile/meanwhile/internal/relay/statusline"
+	"github.com/meanwhile/meanwhile/internal/system/config"
 )
 
 // serveMCP offers a tool only where its feature is on, since each costs tokens in every request.

@@ -19,8 +19,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/home"
-	"github.com/meanwhile/meanwhile/internal/spool"
+	"github.com/meanwhile/meanwhile/internal/system/home"
+	"github.com/meanwhile/meanwhile/internal/wire/spool"
 )
 
 const (

@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/meanwhile/meanwhile/internal/buildinfo"
 	"github.com/meanwhile/meanwhile/internal/cli/stepscmd"
 	"github.com/meanwhile/meanwhile/internal/redact"
+	"github.com/meanwhile/meanwhile/internal/system/buildinfo"
 )
 
 // Main runs the command line and returns the exit status.

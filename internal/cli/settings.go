@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/meanwhile/meanwhile/internal/config"
-	"github.com/meanwhile/meanwhile/internal/hook"
 	"github.com/meanwhile/meanwhile/internal/redact"
+	"github.com/meanwhile/meanwhile/internal/relay/hook"
+	"github.com/meanwhile/meanwhile/internal/system/config"
 )
 
 func newCheckins() *cobra.Command {

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/meanwhile/meanwhile/internal/buildinfo"
-	"github.com/meanwhile/meanwhile/internal/home"
+	"github.com/meanwhile/meanwhile/internal/system/buildinfo"
+	"github.com/meanwhile/meanwhile/internal/system/home"
 )
 
 const releases = "testdata/releases"

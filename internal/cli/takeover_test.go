@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/meanwhile/meanwhile/internal/buildinfo"
 	"github.com/meanwhile/meanwhile/internal/daemon"
+	"github.com/meanwhile/meanwhile/internal/system/buildinfo"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 

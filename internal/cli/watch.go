@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/meanwhile/meanwhile/internal/tui"
+	"github.com/meanwhile/meanwhile/internal/view/tui"
 )
 
 const plainUsage = "print a line for each change and each card once; the default without a terminal"

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/meanwhile/meanwhile/internal/config"
-	"github.com/meanwhile/meanwhile/internal/web"
+	"github.com/meanwhile/meanwhile/internal/system/config"
+	"github.com/meanwhile/meanwhile/internal/view/web"
 )
 
 func newWeb() *cobra.Command {

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/history"
+	"github.com/meanwhile/meanwhile/internal/event/history"
 )
 
 // Agent is all that is known of one agent. The journal stores it as JSON, so

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/meanwhile/meanwhile/internal/history"
+	"github.com/meanwhile/meanwhile/internal/event/history"
 )
 
 // Limits on what a Machine holds.

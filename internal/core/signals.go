@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/history"
+	"github.com/meanwhile/meanwhile/internal/event/history"
 )
 
 // signal is one incident. It lasts while its code and call stay the same.

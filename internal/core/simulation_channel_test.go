@@ -8,7 +8,7 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/core"
-	"github.com/meanwhile/meanwhile/internal/engine"
+	"github.com/meanwhile/meanwhile/internal/core/engine"
 	"github.com/meanwhile/meanwhile/internal/event"
 )
 
@@ -143,7 +143,7 @@ func (s *simulation) post(m *message) {
 	}
 }
 
-// hook sends an event as internal/hook does. If it may linger, other things
+// hook sends an event as internal/relay/hook does. If it may linger, other things
 // can happen between its giving up on a reply and its spooling the event.
 func (s *simulation) hook(m *message, mayLinger bool) {
 	loss := s.lossPercent

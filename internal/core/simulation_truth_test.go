@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/checkin"
 	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/event/checkin"
 )
 
 // The rules here are end to end: they hold what agents really did and were

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/history"
+	"github.com/meanwhile/meanwhile/internal/event/history"
 )
 
 // Tally returns the totals of an agent that is in memory, up to now.

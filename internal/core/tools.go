@@ -6,7 +6,7 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/history"
+	"github.com/meanwhile/meanwhile/internal/event/history"
 )
 
 const (

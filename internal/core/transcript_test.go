@@ -18,7 +18,7 @@ import (
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/core"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/history"
+	"github.com/meanwhile/meanwhile/internal/event/history"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in testdata")

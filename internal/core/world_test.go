@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/checkin"
 	"github.com/meanwhile/meanwhile/internal/core"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/history"
+	"github.com/meanwhile/meanwhile/internal/event/checkin"
+	"github.com/meanwhile/meanwhile/internal/event/history"
 	"github.com/meanwhile/meanwhile/internal/redact"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/meanwhile/meanwhile/internal/buildinfo"
-	"github.com/meanwhile/meanwhile/internal/home"
+	"github.com/meanwhile/meanwhile/internal/system/buildinfo"
+	"github.com/meanwhile/meanwhile/internal/system/home"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 

@@ -14,10 +14,10 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/meanwhile/meanwhile/internal/buildinfo"
-	"github.com/meanwhile/meanwhile/internal/engine"
-	"github.com/meanwhile/meanwhile/internal/home"
-	"github.com/meanwhile/meanwhile/internal/store"
+	"github.com/meanwhile/meanwhile/internal/core/engine"
+	"github.com/meanwhile/meanwhile/internal/daemon/store"
+	"github.com/meanwhile/meanwhile/internal/system/buildinfo"
+	"github.com/meanwhile/meanwhile/internal/system/home"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 

@@ -18,9 +18,9 @@ import (
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/daemon"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/home"
-	"github.com/meanwhile/meanwhile/internal/spool"
+	"github.com/meanwhile/meanwhile/internal/system/home"
 	"github.com/meanwhile/meanwhile/internal/wire"
+	"github.com/meanwhile/meanwhile/internal/wire/spool"
 )
 
 // fixture is a Home in which daemons run inside the test's process.

@@ -8,8 +8,8 @@ import (
 	"net/http"
 
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/proc"
-	"github.com/meanwhile/meanwhile/internal/spool"
+	"github.com/meanwhile/meanwhile/internal/system/proc"
+	"github.com/meanwhile/meanwhile/internal/wire/spool"
 )
 
 const (

@@ -15,7 +15,7 @@ import (
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/daemon"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/home"
+	"github.com/meanwhile/meanwhile/internal/system/home"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 

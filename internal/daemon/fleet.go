@@ -7,7 +7,7 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/core"
-	"github.com/meanwhile/meanwhile/internal/fleet"
+	"github.com/meanwhile/meanwhile/internal/daemon/fleet"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 

@@ -9,11 +9,11 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/meanwhile/meanwhile/internal/config"
 	"github.com/meanwhile/meanwhile/internal/core"
+	"github.com/meanwhile/meanwhile/internal/daemon/store"
+	"github.com/meanwhile/meanwhile/internal/event/history"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/history"
-	"github.com/meanwhile/meanwhile/internal/store"
+	"github.com/meanwhile/meanwhile/internal/system/config"
 )
 
 const (

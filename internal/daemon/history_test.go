@@ -17,13 +17,13 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/engine"
+	"github.com/meanwhile/meanwhile/internal/core/engine"
+	"github.com/meanwhile/meanwhile/internal/daemon/notify"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/history"
-	"github.com/meanwhile/meanwhile/internal/home"
-	"github.com/meanwhile/meanwhile/internal/notify"
-	"github.com/meanwhile/meanwhile/internal/spool"
+	"github.com/meanwhile/meanwhile/internal/event/history"
+	"github.com/meanwhile/meanwhile/internal/system/home"
 	"github.com/meanwhile/meanwhile/internal/wire"
+	"github.com/meanwhile/meanwhile/internal/wire/spool"
 )
 
 // play sends events for one agent, each given as the inside of a JSON object,

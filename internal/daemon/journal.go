@@ -6,13 +6,13 @@ import (
 	"os"
 	"time"
 
-	"github.com/meanwhile/meanwhile/internal/clock"
-	"github.com/meanwhile/meanwhile/internal/config"
 	"github.com/meanwhile/meanwhile/internal/core"
-	"github.com/meanwhile/meanwhile/internal/engine"
-	"github.com/meanwhile/meanwhile/internal/fleet"
-	"github.com/meanwhile/meanwhile/internal/home"
-	"github.com/meanwhile/meanwhile/internal/store"
+	"github.com/meanwhile/meanwhile/internal/core/engine"
+	"github.com/meanwhile/meanwhile/internal/daemon/fleet"
+	"github.com/meanwhile/meanwhile/internal/daemon/store"
+	"github.com/meanwhile/meanwhile/internal/system/clock"
+	"github.com/meanwhile/meanwhile/internal/system/config"
+	"github.com/meanwhile/meanwhile/internal/system/home"
 )
 
 // foldDelay lets a second's commits share one transaction.

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/config"
 	"github.com/meanwhile/meanwhile/internal/core"
-	"github.com/meanwhile/meanwhile/internal/history"
-	"github.com/meanwhile/meanwhile/internal/notify"
+	"github.com/meanwhile/meanwhile/internal/daemon/notify"
+	"github.com/meanwhile/meanwhile/internal/event/history"
+	"github.com/meanwhile/meanwhile/internal/system/config"
 	"github.com/meanwhile/meanwhile/internal/view"
 )
 

@@ -7,9 +7,9 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/meanwhile/meanwhile/internal/buildinfo"
-	"github.com/meanwhile/meanwhile/internal/config"
 	"github.com/meanwhile/meanwhile/internal/core"
+	"github.com/meanwhile/meanwhile/internal/system/buildinfo"
+	"github.com/meanwhile/meanwhile/internal/system/config"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 

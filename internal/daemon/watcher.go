@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/meanwhile/meanwhile/internal/core"
-	"github.com/meanwhile/meanwhile/internal/probe"
-	"github.com/meanwhile/meanwhile/internal/proc"
+	"github.com/meanwhile/meanwhile/internal/daemon/probe"
 	"github.com/meanwhile/meanwhile/internal/redact"
-	"github.com/meanwhile/meanwhile/internal/spool"
+	"github.com/meanwhile/meanwhile/internal/system/proc"
 	"github.com/meanwhile/meanwhile/internal/wire"
+	"github.com/meanwhile/meanwhile/internal/wire/spool"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/checkin"
+	"github.com/meanwhile/meanwhile/internal/event/checkin"
 )
 
 // KindDescribe adds facts about an agent and changes nothing else. Harnesses

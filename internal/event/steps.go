@@ -5,7 +5,7 @@ import (
 	"unicode"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/checkin"
+	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	"github.com/meanwhile/meanwhile/internal/redact"
 	"github.com/meanwhile/meanwhile/internal/steps"
 )

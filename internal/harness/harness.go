@@ -10,8 +10,8 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/home"
 	"github.com/meanwhile/meanwhile/internal/redact"
+	"github.com/meanwhile/meanwhile/internal/system/home"
 )
 
 // Adapter is one harness.

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/adaptertest"
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/testkit/adaptertest"
 )
 
 // exposure is payloads that make an adapter read files, and those of the files

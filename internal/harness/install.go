@@ -5,7 +5,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/meanwhile/meanwhile/internal/home"
+	"github.com/meanwhile/meanwhile/internal/system/home"
 )
 
 // Setup is how one harness is attached for good, and checked. It only

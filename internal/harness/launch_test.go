@@ -9,8 +9,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/meanwhile/meanwhile/internal/adaptertest"
-	"github.com/meanwhile/meanwhile/internal/install/jsonedit"
+	"github.com/meanwhile/meanwhile/internal/system/jsonedit"
+	"github.com/meanwhile/meanwhile/internal/testkit/adaptertest"
 )
 
 // FuzzLaunch gives `run` the user's arguments, one to a line, and their settings.

@@ -7,15 +7,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/meanwhile/meanwhile/internal/adaptertest"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/claude"
 	"github.com/meanwhile/meanwhile/internal/harness/codex"
 	"github.com/meanwhile/meanwhile/internal/harness/gemini"
 	"github.com/meanwhile/meanwhile/internal/harness/opencode"
 	"github.com/meanwhile/meanwhile/internal/harness/pi"
-	"github.com/meanwhile/meanwhile/internal/install"
-	"github.com/meanwhile/meanwhile/internal/install/jsonedit"
+	"github.com/meanwhile/meanwhile/internal/setup/install"
+	"github.com/meanwhile/meanwhile/internal/system/jsonedit"
+	"github.com/meanwhile/meanwhile/internal/testkit/adaptertest"
 )
 
 // subject is a harness and the settings files that meanwhile reads, under HOME.

@@ -1,29 +1,50 @@
 package harness
 
 import (
-	"slices"
-	"strings"
+	"encoding/json"
 
-	"github.com/meanwhile/meanwhile/internal/harness/native"
-	"github.com/meanwhile/meanwhile/internal/home"
+	"github.com/tidwall/gjson"
+
+	"github.com/meanwhile/meanwhile"
 )
 
-// The names of meanwhile's MCP tools.
-const (
-	ReportTool = "report" // for checking in
-	StepTool   = "step"   // for the status file
-)
-
-const toolsFile = "tools"
-
-// Offer notes which tools the MCP server gave the harness process pid. They
-// are fixed for its life, so that its prompt cache holds, whereas check-ins
-// can be switched on at any time: hooks must not name a tool that is not there.
-func Offer(h home.Home, pid int, tools []string) error {
-	return home.WriteFile(h.Session(pid, toolsFile), []byte(strings.Join(tools, "\n")))
+// Report reads the arguments of a call to the report tool.
+func Report(input gjson.Result) meanwhile.Report {
+	field := func(key string) string { return Clip(input.Get(key).Str) }
+	return meanwhile.Report{Current: field("current"), Why: field("why"), Found: field("found"), Next: field("next")}
 }
 
-// Offered reports whether the harness process pid has been given a tool.
-func Offered(h home.Home, pid int, tool string) bool {
-	return slices.Contains(strings.Fields(native.Head(h.Session(pid, toolsFile))), tool)
+// StepAction reads the arguments of a call to the step tool. A field of the
+// wrong type stays empty, and the agent hears what is missing.
+func StepAction(input gjson.Result) *meanwhile.StepAction {
+	var action meanwhile.StepAction
+	_ = json.Unmarshal([]byte(input.Raw), &action)
+	if step := input.Get("step"); step.Type == gjson.Number {
+		action.Step = step.Raw
+	}
+	return &action
+}
+
+// Todos reads the list of a harness's todo tool, whose items have their text under key.
+func Todos(list gjson.Result, key string) (steps []meanwhile.Step) {
+	for _, todo := range list.Array() {
+		steps = append(steps, meanwhile.Step{Name: todo.Get(key).Str, Status: TodoStatus(todo)})
+	}
+	return steps
+}
+
+// TodoStatus returns an item's status as a status file spells it, or "".
+func TodoStatus(todo gjson.Result) string {
+	return map[string]string{
+		"pending": "PENDING", "in_progress": "IN_PROGRESS", "completed": "COMPLETE", "cancelled": "SKIPPED",
+	}[todo.Get("status").Str]
+}
+
+// Subject returns the part of a call's input that makes it the same call: a
+// shell command is one, however the model describes it this time.
+func Subject(input gjson.Result, isShell bool) string {
+	if isShell {
+		return input.Get("command").Raw
+	}
+	return input.Raw
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/meanwhile/meanwhile/internal/redact"
-	"github.com/meanwhile/meanwhile/internal/steps/markdown"
+	"github.com/meanwhile/meanwhile/internal/system/markdown"
 	"github.com/meanwhile/meanwhile/statusfile"
 )
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/history"
+	"github.com/meanwhile/meanwhile/internal/event/history"
 )
 
 // Entry words one entry of a's history, without its time. It returns nothing

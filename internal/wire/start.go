@@ -12,9 +12,9 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/meanwhile/meanwhile/internal/buildinfo"
-	"github.com/meanwhile/meanwhile/internal/config"
-	"github.com/meanwhile/meanwhile/internal/proc"
+	"github.com/meanwhile/meanwhile/internal/system/buildinfo"
+	"github.com/meanwhile/meanwhile/internal/system/config"
+	"github.com/meanwhile/meanwhile/internal/system/proc"
 )
 
 const (

@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/meanwhile/meanwhile/internal/buildinfo"
 	"github.com/meanwhile/meanwhile/internal/cli"
+	"github.com/meanwhile/meanwhile/internal/system/buildinfo"
 )
 
 // HY keeps groff from hyphenating the names of variables.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/meanwhile/meanwhile/internal/harness/native"
+	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
 // options returns the arguments before "--", after which all is prompt.
@@ -57,7 +57,7 @@ func inlineOrFile(value, dir string) string {
 }
 
 func settingsText(path string) string {
-	text, _ := native.ReadSettings(path)
+	text, _ := harness.ReadSettings(path)
 	return text
 }
 

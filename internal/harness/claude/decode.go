@@ -5,21 +5,20 @@ import (
 	"strings"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/checkin"
 	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 // hookCall is one hook payload being decoded.
 type hookCall struct {
 	env     harness.Env
-	payload native.Object
+	payload harness.Object
 	session harness.Session
 	agent   string
 	child   bool
 
-	events native.Events
+	events harness.Events
 	// allow is set for a call to one of meanwhile's own tools.
 	allow bool
 	brief *brief // read on first use
@@ -28,7 +27,7 @@ type hookCall struct {
 // handlers has an entry for each hook that the plugin registers.
 func handlers() map[string]func(*hookCall) {
 	return map[string]func(*hookCall){
-		"SessionStart":       func(c *hookCall) { native.SessionStart(c.payload, c.child, c.add) },
+		"SessionStart":       func(c *hookCall) { harness.SessionStart(c.payload, c.child, c.add) },
 		"UserPromptSubmit":   (*hookCall).promptSubmit,
 		"SubagentStart":      (*hookCall).subagentStart,
 		"PreToolUse":         (*hookCall).preToolUse,
@@ -38,7 +37,7 @@ func handlers() map[string]func(*hookCall) {
 		"PermissionRequest":  (*hookCall).permissionRequest,
 		"Elicitation":        func(c *hookCall) { c.add(meanwhile.KindInputNeeded).Reason = "question" },
 		"ElicitationResult":  func(c *hookCall) { c.add(meanwhile.KindInputGiven) },
-		"PreCompact":         func(c *hookCall) { native.PreCompact(c.payload, c.child, c.add) },
+		"PreCompact":         func(c *hookCall) { harness.PreCompact(c.payload, c.child, c.add) },
 		"PostCompact":        func(c *hookCall) { c.add(meanwhile.KindCompactEnd).RequestFollows = true },
 		"SubagentStop":       (*hookCall).subagentStop,
 		"Stop":               (*hookCall).stop,
@@ -49,7 +48,7 @@ func handlers() map[string]func(*hookCall) {
 }
 
 func decode(env harness.Env, payload []byte) (harness.Call, error) {
-	p, err := native.ParseObject(payload)
+	p, err := harness.ParseObject(payload)
 	if err != nil {
 		return harness.Call{}, err
 	}
@@ -137,7 +136,7 @@ func (c *hookCall) promptSubmit() {
 		"completed": meanwhile.StateDone, "failed": meanwhile.StateFailed, "killed": meanwhile.StateCancelled,
 	}[element(rest, "status")]
 	if id := element(rest, "task-id"); id != "" && outcome != "" {
-		c.push(native.PresumedEnd(id, outcome))
+		c.push(harness.PresumedEnd(id, outcome))
 	}
 }
 
@@ -188,7 +187,7 @@ func (c *hookCall) subagentStop() {
 
 func (c *hookCall) finishing() *event.Event {
 	e := c.add(meanwhile.KindFinishing)
-	native.ReadAnswer(e, c.reader(), c.payload.Str("last_assistant_message"))
+	harness.ReadAnswer(e, c.reader(), c.payload.Str("last_assistant_message"))
 	e.RequestFollows = true
 	return e
 }

@@ -12,8 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
-	"github.com/meanwhile/meanwhile/internal/proc"
+	"github.com/meanwhile/meanwhile/internal/system/proc"
 )
 
 // maxDefinitions bounds the search of one folder.
@@ -54,7 +53,7 @@ func allDefinitions(env harness.Env, s harness.Session) iter.Seq[definition] {
 			args = proc.Arguments(s.PID)
 		}
 		for _, value := range flagValues(args, "--agents") {
-			for agentType, v := range native.Members(gjson.Parse(inlineOrFile(value, s.Project))) {
+			for agentType, v := range harness.Members(gjson.Parse(inlineOrFile(value, s.Project))) {
 				if !yield(definition{Type: agentType, MaxTurns: int(v.Get("maxTurns").Int()), Limits: readLimits(v), Prompt: v.Get("prompt").Str}) {
 					return
 				}
@@ -83,7 +82,7 @@ func agentFolders(env harness.Env, s harness.Session, args []string) (folders []
 	folders = append(folders, agentFolder{path: filepath.Join(configDir(env), "agents")})
 
 	plugin := func(root, fallbackName string) {
-		manifest := native.Head(filepath.Join(root, ".claude-plugin", "plugin.json"))
+		manifest := harness.Head(filepath.Join(root, ".claude-plugin", "plugin.json"))
 		prefix := cmp.Or(gjson.Get(manifest, "name").Str, fallbackName) + ":"
 		for _, extra := range gjson.Get(manifest, "agents").Array() {
 			folders = append(folders, agentFolder{absolute(extra.Str, root), prefix})
@@ -93,7 +92,7 @@ func agentFolders(env harness.Env, s harness.Session, args []string) (folders []
 	for _, dir := range flagValues(args, "--plugin-dir") {
 		plugin(absolute(dir, s.Project), filepath.Base(dir))
 	}
-	installed := native.Head(filepath.Join(configDir(env), "plugins", "installed_plugins.json"))
+	installed := harness.Head(filepath.Join(configDir(env), "plugins", "installed_plugins.json"))
 	gjson.Get(installed, "plugins").ForEach(func(key, installs gjson.Result) bool {
 		for _, install := range installs.Array() {
 			if root := install.Get("installPath").Str; root != "" {
@@ -123,8 +122,8 @@ func (f agentFolder) walk(yield func(definition) bool) bool {
 	more, seen := true, 0
 	_ = filepath.WalkDir(root, func(path string, _ fs.DirEntry, _ error) error { // an unreadable part is passed over
 		if filepath.Ext(path) == ".md" {
-			text := native.Head(path)
-			fields := native.FrontMatter(text)
+			text := harness.Head(path)
+			fields := harness.FrontMatter(text)
 			maxTurns, _ := strconv.Atoi(fields["maxTurns"])
 			more = yield(definition{
 				Type: f.prefix + cmp.Or(fields["name"], strings.TrimSuffix(filepath.Base(path), ".md")), Path: path,

@@ -9,8 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
-	"github.com/meanwhile/meanwhile/internal/install/jsonedit"
+	"github.com/meanwhile/meanwhile/internal/system/jsonedit"
 )
 
 // pluginID is the installed plugin's name in the setting enabledPlugins.
@@ -19,14 +18,14 @@ const pluginID = "meanwhile@skills-dir"
 // loadedSettings is a settings file that the harness obeys.
 type loadedSettings struct {
 	path   string
-	values native.Object
+	values harness.Object
 }
 
 func check(env harness.Env) (findings []harness.Finding) {
 	var loaded []loadedSettings
 	var seen []string
 	for _, file := range settingsFiles(env) {
-		text, err := native.ReadSettings(file.path)
+		text, err := harness.ReadSettings(file.path)
 		// In the home folder, the project's settings are the user's.
 		if err != nil || slices.Contains(seen, file.path) {
 			continue
@@ -40,14 +39,14 @@ func check(env harness.Env) (findings []harness.Finding) {
 			})
 			continue
 		}
-		values, _ := native.ParseObject([]byte(text))
+		values, _ := harness.ParseObject([]byte(text))
 		loaded = append(loaded, loadedSettings{file.path, values})
 	}
 	return slices.Concat(findings, checkSwitches(loaded), checkStatusLine(env, loaded), checkDefinitions(env))
 }
 
 // decide returns the value that applies and the file that it is in.
-func decide(loaded []loadedSettings, get func(native.Object) gjson.Result) (gjson.Result, string) {
+func decide(loaded []loadedSettings, get func(harness.Object) gjson.Result) (gjson.Result, string) {
 	for _, s := range loaded {
 		if v := get(s.values); v.Exists() {
 			return v, s.path
@@ -57,13 +56,13 @@ func decide(loaded []loadedSettings, get func(native.Object) gjson.Result) (gjso
 }
 
 func checkSwitches(loaded []loadedSettings) (findings []harness.Finding) {
-	if v, path := decide(loaded, func(o native.Object) gjson.Result { return o["disableAllHooks"] }); v.Type == gjson.True {
+	if v, path := decide(loaded, func(o harness.Object) gjson.Result { return o["disableAllHooks"] }); v.Type == gjson.True {
 		findings = append(findings, harness.Finding{
 			Severity: harness.Problem, Code: "hooks-disabled",
 			Message: path + " switches off every hook", Fix: `remove "disableAllHooks" from it`,
 		})
 	}
-	if v, path := decide(loaded, func(o native.Object) gjson.Result { return native.Members(o["enabledPlugins"])[pluginID] }); v.Type == gjson.False {
+	if v, path := decide(loaded, func(o harness.Object) gjson.Result { return harness.Members(o["enabledPlugins"])[pluginID] }); v.Type == gjson.False {
 		findings = append(findings, harness.Finding{
 			Severity: harness.Problem, Code: "plugin-disabled",
 			Message: path + " switches off meanwhile's plugin", Fix: "claude plugin enable " + pluginID,
@@ -75,9 +74,9 @@ func checkSwitches(loaded []loadedSettings) (findings []harness.Finding) {
 // checkStatusLine finds a project's own status line that hides an installed one.
 func checkStatusLine(env harness.Env, loaded []loadedSettings) []harness.Finding {
 	isOurs := func(setting gjson.Result) bool {
-		return strings.Contains(chainOf(setting).Command, native.ShellWords("status-line", name))
+		return strings.Contains(chainOf(setting).Command, harness.ShellWords("status-line", name))
 	}
-	applies, path := decide(loaded, func(o native.Object) gjson.Result { return o["statusLine"] })
+	applies, path := decide(loaded, func(o harness.Object) gjson.Result { return o["statusLine"] })
 	installed := slices.ContainsFunc(loaded, func(s loadedSettings) bool { return isOurs(s.values["statusLine"]) })
 	if !installed || isOurs(applies) {
 		return nil
@@ -97,7 +96,7 @@ func checkDefinitions(env harness.Env) (findings []harness.Finding) {
 		}
 		seen[def.Type] = true
 		tools := []string{toolPrefix + harness.ReportTool}
-		if native.HasStepTable(def.Prompt) {
+		if harness.HasStepTable(def.Prompt) {
 			tools = append(tools, toolPrefix+harness.StepTool)
 		}
 		var unlisted, disallowed, fixes []string

@@ -10,10 +10,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/checkin"
 	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 const (
@@ -31,7 +30,7 @@ type follower struct {
 
 // trail is how far one agent's files have been read.
 type trail struct {
-	tail  native.Tail
+	tail  harness.Tail
 	brief brief
 	meta  meta
 	// prompted is set once the session file has shown the agent's current prompt.
@@ -80,7 +79,7 @@ func (f *follower) pollMeta(now time.Time, a meanwhile.Agent, t *trail) (events 
 		return events
 	}
 	if (m.Finished || m.StoppedByUser) && m != t.meta {
-		e := native.PresumedEnd(a.ID, meanwhile.StateDone)
+		e := harness.PresumedEnd(a.ID, meanwhile.StateDone)
 		if e.At = m.writtenAt; m.StoppedByUser {
 			e.Outcome = meanwhile.StateCancelled
 		}
@@ -96,7 +95,7 @@ func (f *follower) pollPrompt(now time.Time, a meanwhile.Agent, t *trail) []even
 		t.prompted = false
 		return nil
 	}
-	data := native.Head(filepath.Join(configDir(f.env), "sessions", strconv.Itoa(f.session.PID)+".json"))
+	data := harness.Head(filepath.Join(configDir(f.env), "sessions", strconv.Itoa(f.session.PID)+".json"))
 	switch status := gjson.Get(data, "status").Str; {
 	case status == "waiting":
 		t.prompted = true
@@ -145,7 +144,7 @@ func (t *trail) read(agent string, l line, reader checkin.Reader) []event.Event 
 		if id := l.Get("message.id").Str; id != t.reply {
 			t.reply = id
 			usage := l.event(agent, meanwhile.KindUsage)
-			usage.EventID = native.EventID(usage.Kind, id)
+			usage.EventID = harness.EventID(usage.Kind, id)
 			usage.InputTokens, usage.OutputTokens = l.usage()
 			events = append(events, usage)
 		}
@@ -180,7 +179,7 @@ func retryError(v gjson.Result) *meanwhile.RetryError {
 	_, body, _ := strings.Cut(v.Get("message").Str, " ")
 	return &meanwhile.RetryError{
 		Code:           strings.TrimSuffix(gjson.Get(body, "error.type").Str, "_error"),
-		Message:        native.Clip(v.Get("formatted").Str),
+		Message:        harness.Clip(v.Get("formatted").Str),
 		ProviderStatus: int(v.Get("status").Int()),
 	}
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/meanwhile/meanwhile/internal/adaptertest"
 	"github.com/meanwhile/meanwhile/internal/harness/claude"
+	"github.com/meanwhile/meanwhile/internal/testkit/adaptertest"
 )
 
 // madeUp has what no recording does: a definition, meanwhile's own tools, todos

@@ -9,7 +9,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 const (
@@ -44,7 +43,7 @@ func settingsFiles(env harness.Env) []settingsFile {
 
 func places(env harness.Env, project bool) []harness.Place {
 	place := harness.Place{Root: configDir(env), Receipt: pluginDir + "/.install.json"}
-	file, program, inherited := "settings.json", native.ShellWords(env.Executable), gjson.Result{}
+	file, program, inherited := "settings.json", harness.ShellWords(env.Executable), gjson.Result{}
 	if project {
 		// The local file is the one that is not shared. Its status line hides
 		// the project's and the user's, so it has to carry whichever applied.
@@ -52,7 +51,7 @@ func places(env harness.Env, project bool) []harness.Place {
 		others := settingsFiles(env)[1:]
 		inherited = firstStatusLine(settingsText(others[0].path), settingsText(others[1].path))
 		const mark = "# Written by meanwhile"
-		script := mark + ".\nexec " + native.ShellWords(env.Executable) + " \"$@\"\n"
+		script := mark + ".\nexec " + harness.ShellWords(env.Executable) + " \"$@\"\n"
 		place.Files = []harness.File{harness.Uncommitted(pluginDir), {Path: launcher, Mark: mark, Content: []byte(script)}}
 	}
 	for _, f := range pluginFiles(env.Executable) {

@@ -10,8 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
-	"github.com/meanwhile/meanwhile/internal/home"
+	"github.com/meanwhile/meanwhile/internal/system/home"
 )
 
 // launch attaches through a plugin, whose hooks add to the user's. The status
@@ -112,10 +111,10 @@ func statusLineSetting(env harness.Env, users gjson.Result) (json.RawMessage, er
 		words = append(words, path)
 	}
 	kept := jsonObject{}
-	for key, value := range native.Members(users) {
+	for key, value := range harness.Members(users) {
 		if value.Type == gjson.Number || value.IsBool() {
 			kept[key] = json.RawMessage(value.Raw)
 		}
 	}
-	return withCommand(kept, native.ShellWords(words...)+" 2>/dev/null || true"), nil
+	return withCommand(kept, harness.ShellWords(words...)+" 2>/dev/null || true"), nil
 }

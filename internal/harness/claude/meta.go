@@ -9,7 +9,6 @@ import (
 
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 // meta is the file beside a child's transcript. It appears about 100 ms after
@@ -31,7 +30,7 @@ func readMeta(transcript string) (m meta, ok bool) {
 	if transcript == "" || err != nil {
 		return m, false
 	}
-	data := native.Head(path)
+	data := harness.Head(path)
 	m.writtenAt = info.ModTime()
 	return m, json.Unmarshal([]byte(data), &m) == nil
 }

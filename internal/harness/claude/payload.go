@@ -7,10 +7,9 @@ import (
 	"strings"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
-func sessionOf(env harness.Env, p native.Object) (harness.Session, error) {
+func sessionOf(env harness.Env, p harness.Object) (harness.Session, error) {
 	s := harness.Session{
 		Root:       p.Str("session_id"),
 		Project:    cmp.Or(env.Getenv("CLAUDE_PROJECT_DIR"), p.Str("cwd"), env.Dir),

@@ -7,8 +7,7 @@ import (
 	"runtime"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
-	"github.com/meanwhile/meanwhile/internal/home"
+	"github.com/meanwhile/meanwhile/internal/system/home"
 )
 
 // hookTimeout, in seconds, is the harness's own bound on a hook. Ours return
@@ -49,13 +48,13 @@ func serverEntry(executable string) jsonObject {
 func pluginFiles(executable string) []harness.File {
 	hooks := jsonObject{}
 	for hook := range handlers() {
-		hooks[hook] = []jsonObject{{"hooks": []jsonObject{{"type": "command", "command": native.HookLine(executable, name), "timeout": hookTimeout}}}}
+		hooks[hook] = []jsonObject{{"hooks": []jsonObject{{"type": "command", "command": harness.HookLine(executable, name), "timeout": hookTimeout}}}}
 	}
 	file := func(path, mark string, content jsonObject) harness.File {
-		return harness.File{Path: path, Mark: mark, Content: append(native.Encode(content, "  "), '\n')}
+		return harness.File{Path: path, Mark: mark, Content: append(harness.Encode(content, "  "), '\n')}
 	}
 	return []harness.File{
-		file("hooks/hooks.json", native.ShellWords("hook", name), jsonObject{"hooks": hooks}),
+		file("hooks/hooks.json", harness.ShellWords("hook", name), jsonObject{"hooks": hooks}),
 		file(".mcp.json", `"meanwhile"`, jsonObject{"mcpServers": jsonObject{"meanwhile": serverEntry(executable)}}),
 		file(".claude-plugin/plugin.json", pluginDescription, jsonObject{"name": "meanwhile", "description": pluginDescription}),
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/adaptertest"
 	"github.com/meanwhile/meanwhile/internal/core"
+	"github.com/meanwhile/meanwhile/internal/testkit/adaptertest"
 )
 
 // TestRecordedSessions replays testdata/traces. A golden file has each hook

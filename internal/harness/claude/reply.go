@@ -2,7 +2,7 @@ package claude
 
 import (
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
+	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
 type hookOutput struct {
@@ -17,14 +17,14 @@ type hookOutput struct {
 func encodeReply(hook string, allow bool, directives []meanwhile.Directive) []byte {
 	for _, d := range directives {
 		if d.Kind == meanwhile.DirectiveStop {
-			return native.Encode(jsonObject{"continue": false, "stopReason": d.Text}, "")
+			return harness.Encode(jsonObject{"continue": false, "stopReason": d.Text}, "")
 		}
 	}
-	out := hookOutput{HookEventName: hook, AdditionalContext: native.Words(directives)}
+	out := hookOutput{HookEventName: hook, AdditionalContext: harness.Words(directives)}
 	if allow {
 		out.PermissionDecision = "allow"
 	} else if out.AdditionalContext == "" {
 		return nil
 	}
-	return native.Encode(jsonObject{"hookSpecificOutput": out}, "")
+	return harness.Encode(jsonObject{"hookSpecificOutput": out}, "")
 }

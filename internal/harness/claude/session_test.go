@@ -11,11 +11,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/adaptertest"
-	"github.com/meanwhile/meanwhile/internal/checkin"
 	"github.com/meanwhile/meanwhile/internal/core"
+	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/claude"
+	"github.com/meanwhile/meanwhile/internal/testkit/adaptertest"
 )
 
 // session adds the follower of the latest hook's session.

@@ -11,14 +11,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 // statusLineMargin is the columns that the harness keeps around a status line.
 const statusLineMargin = 4
 
 func readStatusLine(env harness.Env, payload []byte) (harness.StatusLineCall, error) {
-	p, err := native.ParseObject(payload)
+	p, err := harness.ParseObject(payload)
 	if err != nil {
 		return harness.StatusLineCall{}, err
 	}
@@ -33,7 +32,7 @@ func readStatusLine(env harness.Env, payload []byte) (harness.StatusLineCall, er
 func firstStatusLine(texts ...string) gjson.Result {
 	for _, text := range texts {
 		// The harness ignores a whole file that is not strict JSON.
-		settings, _ := native.ParseObject([]byte(text))
+		settings, _ := harness.ParseObject([]byte(text))
 		setting := settings["statusLine"]
 		if users, attached := detachStatusLine(json.RawMessage(setting.Raw)); attached {
 			setting = gjson.ParseBytes(users)
@@ -46,7 +45,7 @@ func firstStatusLine(texts ...string) gjson.Result {
 }
 
 func chainOf(users gjson.Result) harness.Chain {
-	setting := native.Members(users)
+	setting := harness.Members(users)
 	chain := harness.Chain{Command: setting.Str("command")}
 	// An installed command could not spell 1e999 in a way that can be read back.
 	if seconds := setting["refreshInterval"].Num; !math.IsInf(seconds, 0) {
@@ -58,7 +57,7 @@ func chainOf(users gjson.Result) harness.Chain {
 func editable(setting gjson.Result) jsonObject {
 	copied := jsonObject{}
 	if setting.IsObject() {
-		for key, value := range native.Members(setting) {
+		for key, value := range harness.Members(setting) {
 			copied[key] = json.RawMessage(value.Raw)
 		}
 	}
@@ -68,7 +67,7 @@ func editable(setting gjson.Result) jsonObject {
 // withCommand returns the user's setting, padding and all, with our command.
 func withCommand(setting jsonObject, command string) json.RawMessage {
 	setting["type"], setting["command"], setting["refreshInterval"] = "command", command, 1
-	return native.Encode(setting, "")
+	return harness.Encode(setting, "")
 }
 
 // An installed command keeps the user's in a shell variable, whose name says
@@ -82,7 +81,7 @@ const (
 // installedStatusLine returns the setting for an install. program is the shell
 // words that run meanwhile.
 func installedStatusLine(program, origin string, users gjson.Result) json.RawMessage {
-	ours := program + " " + native.ShellWords("status-line", name) + " 2>/dev/null"
+	ours := program + " " + harness.ShellWords("status-line", name) + " 2>/dev/null"
 	chain := chainOf(users)
 	if chain.Command == "" {
 		return withCommand(editable(users), ours+" || true")
@@ -91,7 +90,7 @@ func installedStatusLine(program, origin string, users gjson.Result) json.RawMes
 		ours = fmt.Sprintf("%s=%s %s", harness.ChainRefreshVariable, strconv.FormatFloat(chain.RefreshSeconds, 'f', -1, 64), ours)
 	}
 	return withCommand(editable(users), fmt.Sprintf(`%[1]s=%[2]s; %[3]s="$%[1]s" %[4]s || eval "$%[1]s"`,
-		origin, native.ShellWords(chain.Command), harness.ChainVariable, ours))
+		origin, harness.ShellWords(chain.Command), harness.ChainVariable, ours))
 }
 
 // detachStatusLine is the inverse of installedStatusLine. It must go on
@@ -114,5 +113,5 @@ func detachStatusLine(value json.RawMessage) (users json.RawMessage, attached bo
 			setting["refreshInterval"] = seconds
 		}
 	}
-	return native.Encode(setting, ""), true
+	return harness.Encode(setting, ""), true
 }

@@ -7,21 +7,20 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 func hasStepTables(env harness.Env, s harness.Session) bool {
 	for def := range allDefinitions(env, s) {
-		if native.HasStepTable(def.Prompt) {
+		if harness.HasStepTable(def.Prompt) {
 			return true
 		}
 	}
 	return false
 }
 
-func (c *hookCall) stepCall(call native.Object) {
+func (c *hookCall) stepCall(call harness.Object) {
 	e := c.add(meanwhile.KindStep)
-	e.EventID, e.Action = native.EventID(e.Kind, call.Str("tool_use_id")), native.StepAction(call["tool_input"])
+	e.EventID, e.Action = harness.EventID(e.Kind, call.Str("tool_use_id")), harness.StepAction(call["tool_input"])
 }
 
 // todos follows the harness's two generations of todo tools.
@@ -29,14 +28,14 @@ func (c *hookCall) todos(tool string, input, response gjson.Result) {
 	var list []meanwhile.Step
 	switch tool {
 	case "TodoWrite":
-		list = native.Todos(input.Get("todos"), "content")
+		list = harness.Todos(input.Get("todos"), "content")
 	case "TaskCreate":
 		list = []meanwhile.Step{{ID: "task-" + response.Get("task.id").String(), Name: input.Get("subject").Str}}
 	case "TaskUpdate":
-		list = []meanwhile.Step{{ID: "task-" + input.Get("taskId").String(), Name: input.Get("subject").Str, Status: native.TodoStatus(input)}}
+		list = []meanwhile.Step{{ID: "task-" + input.Get("taskId").String(), Name: input.Get("subject").Str, Status: harness.TodoStatus(input)}}
 	}
 	if len(list) > 0 {
 		e := c.add(meanwhile.KindStep)
-		e.EventID, e.Steps, e.SomeSteps = native.EventID(e.Kind, c.payload.Str("tool_use_id")), list, strings.HasPrefix(tool, "Task")
+		e.EventID, e.Steps, e.SomeSteps = harness.EventID(e.Kind, c.payload.Str("tool_use_id")), list, strings.HasPrefix(tool, "Task")
 	}
 }

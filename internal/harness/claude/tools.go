@@ -9,7 +9,6 @@ import (
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 const (
@@ -56,25 +55,25 @@ func (c *hookCall) preToolUse() {
 
 // ownCall reads a call to one of meanwhile's tools. Its MCP server cannot,
 // because it is not told which agent is calling.
-func (c *hookCall) ownCall(call native.Object) {
+func (c *hookCall) ownCall(call harness.Object) {
 	if ownTool(call.Str("tool_name")) == harness.StepTool {
 		c.stepCall(call)
 		return
 	}
-	reading := c.reader().Fields(native.Report(call["tool_input"]))
+	reading := c.reader().Fields(harness.Report(call["tool_input"]))
 	e := c.add(meanwhile.KindReport)
-	e.EventID, e.Reading = native.EventID(e.Kind, call.Str("tool_use_id")), &reading
+	e.EventID, e.Reading = harness.EventID(e.Kind, call.Str("tool_use_id")), &reading
 }
 
-func (c *hookCall) toolEvent(kind meanwhile.Kind, call native.Object) *event.Event {
+func (c *hookCall) toolEvent(kind meanwhile.Kind, call harness.Object) *event.Event {
 	e := c.add(kind)
 	e.Call, e.Tool = call.Str("tool_use_id"), call.Str("tool_name")
-	e.EventID = native.EventID(kind, e.Call)
+	e.EventID = harness.EventID(kind, e.Call)
 	return e
 }
 
-func (c *hookCall) inputDigest(call native.Object) string {
-	return c.env.Digest(native.Subject(call["tool_input"], call.Str("tool_name") == "Bash"))
+func (c *hookCall) inputDigest(call harness.Object) string {
+	return c.env.Digest(harness.Subject(call["tool_input"], call.Str("tool_name") == "Bash"))
 }
 
 func (c *hookCall) postToolUse() {
@@ -107,7 +106,7 @@ func (c *hookCall) spawned(response gjson.Result) {
 	e.Dispatch = event.ReadDispatch(input.Get("prompt").Str)
 	c.push(e)
 	if response.Get("status").Str == "completed" {
-		c.push(native.PresumedEnd(id, meanwhile.StateDone))
+		c.push(harness.PresumedEnd(id, meanwhile.StateDone))
 	}
 }
 
@@ -123,7 +122,7 @@ func (c *hookCall) permissionRequest() {
 func (c *hookCall) postToolBatch() {
 	var ids []string
 	for _, raw := range c.payload["tool_calls"].Array() {
-		call := native.Members(raw)
+		call := harness.Members(raw)
 		tool := call.Str("tool_name")
 		if tool == handbackTool && c.child {
 			c.events = nil
@@ -142,13 +141,13 @@ func (c *hookCall) postToolBatch() {
 	c.push(recent.answers(c.agent, c.reader())...)
 
 	e := c.add(meanwhile.KindBoundary)
-	e.EventID, e.RequestFollows = native.EventID(e.Kind, strings.Join(ids, ",")), true
+	e.EventID, e.RequestFollows = harness.EventID(e.Kind, strings.Join(ids, ",")), true
 	e.Channel, e.Withhold = c.howToAsk(recent)
 }
 
 // refusedCall makes up for the hooks that a denied, unknown or invalid call
 // does not get. Any that it did get have the same event ids, and count first.
-func (c *hookCall) refusedCall(call native.Object) {
+func (c *hookCall) refusedCall(call harness.Object) {
 	response := call.Str("tool_response")
 	for _, opening := range []string{"<tool_use_error>", "Permission for this", "Permission to use", "PreToolUse:"} {
 		if strings.HasPrefix(response, opening) {

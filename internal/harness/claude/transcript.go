@@ -8,9 +8,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/checkin"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
+	"github.com/meanwhile/meanwhile/internal/event/checkin"
+	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
 // line is one record of a transcript. Its fields are empty if it is not one.
@@ -40,7 +40,7 @@ func (l line) text() string {
 func (l line) event(agent string, kind meanwhile.Kind) event.Event {
 	e := event.New(agent, kind)
 	e.Inferred, e.At = true, l.at()
-	e.EventID = native.EventID(kind, l.Get("uuid").Str+l.Get("id").Str)
+	e.EventID = harness.EventID(kind, l.Get("uuid").Str+l.Get("id").Str)
 	return e
 }
 
@@ -56,7 +56,7 @@ func (l line) said(agent string, r checkin.Reader) event.Event {
 		if block.Get("type").Str == "thinking" {
 			read, text = r.Thinking, block.Get("thinking").Str
 		}
-		text = native.Clip(text)
+		text = harness.Clip(text)
 		if reading := read(text); reading.Report != nil || reading.Verdict != "" && (e.Reading == nil || e.Reading.Report == nil) {
 			e.Reading = &reading
 		}
@@ -75,7 +75,7 @@ type brief struct {
 }
 
 func readBrief(transcript string) (b brief) {
-	for text := range native.FirstLines(transcript) {
+	for text := range harness.FirstLines(transcript) {
 		l := parseLine(text)
 		if kind := l.kind(); kind == "assistant" || kind == "api-request" {
 			break
@@ -86,7 +86,7 @@ func readBrief(transcript string) (b brief) {
 			b.handsBack = b.handsBack || strings.Contains(l.text(), "final report is delivered")
 			continue
 		}
-		b.found, b.task = true, native.Clip(l.text())
+		b.found, b.task = true, harness.Clip(l.text())
 		b.limits = readLimits(l.Get("toolLimits"))
 	}
 	return b
@@ -103,7 +103,7 @@ type recent struct {
 // latest on disk: lines arrive about 100 ms after the hooks that follow them.
 func (c *hookCall) recent() (r recent) {
 	replies := map[string]bool{}
-	for text := range native.LastLines(c.transcript(), 1) {
+	for text := range harness.LastLines(c.transcript(), 1) {
 		l := parseLine(text)
 		kind := l.kind()
 		if kind == "attachment" && len(replies) <= 1 {
@@ -121,7 +121,7 @@ func (c *hookCall) recent() (r recent) {
 }
 
 func (l line) usage() (input, output int64) {
-	u := native.Members(l.Get("message.usage"))
+	u := harness.Members(l.Get("message.usage"))
 	input = u["input_tokens"].Int() + u["cache_creation_input_tokens"].Int() + u["cache_read_input_tokens"].Int()
 	return max(input, 0), max(u["output_tokens"].Int(), 0)
 }

@@ -8,17 +8,16 @@ import (
 	"strings"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/checkin"
 	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
-	"github.com/meanwhile/meanwhile/internal/proc"
+	"github.com/meanwhile/meanwhile/internal/system/proc"
 )
 
 // hookCall is one hook payload being decoded.
 type hookCall struct {
 	env     harness.Env
-	payload native.Object
+	payload harness.Object
 	session harness.Session
 	agent   string
 	child   bool
@@ -27,13 +26,13 @@ type hookCall struct {
 	transcript string
 	ledger     ledger
 
-	events native.Events
+	events harness.Events
 }
 
 // handlers has an entry for each hook that is registered.
 func handlers() map[string]func(*hookCall) {
 	return map[string]func(*hookCall){
-		"SessionStart":      func(c *hookCall) { native.SessionStart(c.payload, c.child, c.add) },
+		"SessionStart":      func(c *hookCall) { harness.SessionStart(c.payload, c.child, c.add) },
 		"UserPromptSubmit":  func(c *hookCall) { c.start().Dispatch = event.ReadDispatch(c.payload.Str("prompt")) },
 		"SubagentStart":     (*hookCall).subagentStart,
 		"PreModelRequest":   (*hookCall).preModelRequest,
@@ -41,7 +40,7 @@ func handlers() map[string]func(*hookCall) {
 		"PreToolUse":        (*hookCall).preToolUse,
 		"PostToolUse":       (*hookCall).postToolUse,
 		"PermissionRequest": (*hookCall).permissionRequest,
-		"PreCompact":        func(c *hookCall) { native.PreCompact(c.payload, c.child, c.add) },
+		"PreCompact":        func(c *hookCall) { harness.PreCompact(c.payload, c.child, c.add) },
 		"PostCompact":       func(c *hookCall) { c.add(meanwhile.KindCompactEnd) },
 		"SubagentStop":      func(c *hookCall) { c.finishing(meanwhile.KindEnd) },
 		"Stop":              func(c *hookCall) { c.finishing(meanwhile.KindIdle) },
@@ -51,7 +50,7 @@ func handlers() map[string]func(*hookCall) {
 }
 
 func decode(env harness.Env, payload []byte) (harness.Call, error) {
-	p, err := native.ParseObject(payload)
+	p, err := harness.ParseObject(payload)
 	if err != nil {
 		return harness.Call{}, err
 	}
@@ -114,7 +113,7 @@ func (c *hookCall) add(kind meanwhile.Kind) *event.Event {
 // start adds the start of a turn, which several hooks can be the first to see.
 func (c *hookCall) start() *event.Event {
 	e := c.add(meanwhile.KindStart)
-	e.EventID, e.Plan = native.EventID(e.Kind, c.payload.Str("turn_id")), event.ReadPlan("", meanwhile.ChannelText)
+	e.EventID, e.Plan = harness.EventID(e.Kind, c.payload.Str("turn_id")), event.ReadPlan("", meanwhile.ChannelText)
 	return e
 }
 
@@ -138,8 +137,8 @@ func (c *hookCall) sessionEnd() {
 func (c *hookCall) finishing(then meanwhile.Kind) {
 	c.hear(c.recent())
 	e, round := c.add(meanwhile.KindFinishing), c.ledger.round()
-	native.ReadAnswer(e, c.reader(), c.payload.Str("last_assistant_message"))
-	e.EventID, e.Then = native.EventID(e.Kind, round.Request), then
+	harness.ReadAnswer(e, c.reader(), c.payload.Str("last_assistant_message"))
+	e.EventID, e.Then = harness.EventID(e.Kind, round.Request), then
 	e.Guarded = e.Reading.Bare && c.ledger.remindedIn(round.Previous)
 }
 
@@ -152,15 +151,15 @@ func (c *hookCall) reply(directives []meanwhile.Directive) []byte {
 	if slices.ContainsFunc(directives, func(d meanwhile.Directive) bool { return d.Kind == meanwhile.DirectiveRemind }) {
 		c.ledger.noteReminder()
 	}
-	text := native.Words(directives)
+	text := harness.Words(directives)
 	if text == "" {
 		return nil
 	}
 	switch hook := c.payload.Str("hook_event_name"); hook {
 	case "Stop", "SubagentStop":
-		return native.Encode(object{"decision": "block", "reason": text}, "")
+		return harness.Encode(object{"decision": "block", "reason": text}, "")
 	case "PostToolUse", "SubagentStart", "UserPromptSubmit":
-		return native.Encode(object{"hookSpecificOutput": object{"hookEventName": hook, "additionalContext": text}}, "")
+		return harness.Encode(object{"hookSpecificOutput": object{"hookEventName": hook, "additionalContext": text}}, "")
 	}
 	return nil
 }

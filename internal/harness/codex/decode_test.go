@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/adaptertest"
 	"github.com/meanwhile/meanwhile/internal/harness/codex"
+	"github.com/meanwhile/meanwhile/internal/testkit/adaptertest"
 )
 
 const answer = "Current: Tracing the retry budget.\nWhy: Two workers exhaust it."

@@ -11,8 +11,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
-	"github.com/meanwhile/meanwhile/internal/install/jsonedit"
+	"github.com/meanwhile/meanwhile/internal/system/jsonedit"
 )
 
 // userConfig is the part of config.toml that decides whether hooks run.
@@ -36,7 +35,7 @@ func problem(code, message, fix string) harness.Finding {
 func check(env harness.Env) (findings []harness.Finding) {
 	var config userConfig
 	path := filepath.Join(configDir(env), "config.toml")
-	text, err := native.ReadSettings(path)
+	text, err := harness.ReadSettings(path)
 	if err == nil {
 		err = toml.Unmarshal([]byte(text), &config)
 	}
@@ -60,7 +59,7 @@ func check(env harness.Env) (findings []harness.Finding) {
 
 func checkHooks(dir string, reviews map[string]review) (findings []harness.Finding) {
 	path := filepath.Join(dir, hooksFile)
-	text, _ := native.ReadSettings(path)
+	text, _ := harness.ReadSettings(path)
 	if text == "" {
 		return nil
 	}

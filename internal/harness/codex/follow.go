@@ -5,10 +5,9 @@ import (
 	"time"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/checkin"
 	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 // follower reads what no hook tells in time: a check-in written beside a call
@@ -16,7 +15,7 @@ import (
 type follower struct {
 	env     harness.Env
 	session harness.Session
-	tails   map[string]*native.Tail
+	tails   map[string]*harness.Tail
 }
 
 func follow(env harness.Env, s harness.Session) harness.Follower {
@@ -25,7 +24,7 @@ func follow(env harness.Env, s harness.Session) harness.Follower {
 
 func (f *follower) Poll(_ time.Time, agents []meanwhile.Agent) (events []event.Event) {
 	previous := f.tails
-	f.tails = make(map[string]*native.Tail, len(agents))
+	f.tails = make(map[string]*harness.Tail, len(agents))
 	for _, a := range agents {
 		r := ledgerOf(f.env, f.session, a.ID).round()
 		if r.Transcript == "" {
@@ -33,7 +32,7 @@ func (f *follower) Poll(_ time.Time, agents []meanwhile.Agent) (events []event.E
 		}
 		tail := previous[a.ID]
 		if tail == nil {
-			tail = &native.Tail{}
+			tail = &harness.Tail{}
 		}
 		f.tails[a.ID] = tail
 		reader := sync.OnceValue(func() checkin.Reader { return readerFor(f.env, f.session, a.ID, r.Transcript) })

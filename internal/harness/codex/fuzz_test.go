@@ -5,8 +5,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/meanwhile/meanwhile/internal/adaptertest"
 	"github.com/meanwhile/meanwhile/internal/harness/codex"
+	"github.com/meanwhile/meanwhile/internal/testkit/adaptertest"
 )
 
 // madeUp has what no recording does: a child's transcript, and the status line.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/meanwhile/meanwhile/internal/harness/native"
+	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
 // handler is one command hook as Codex's settings spell it. It is synchronous,
@@ -24,19 +24,19 @@ func hookNames() []string { return slices.Sorted(maps.Keys(handlers())) }
 // handlerFor bounds a hook, in seconds. Ours return long before that unless the
 // machine itself is stalled.
 func handlerFor(executable, hook string) handler {
-	h := handler{Type: "command", Command: native.HookLine(executable, name), Timeout: 5}
+	h := handler{Type: "command", Command: harness.HookLine(executable, name), Timeout: 5}
 	if hook == "SessionEnd" || hook == "Interrupt" {
 		h.Timeout = 3 // Codex warns of more
 	}
 	return h
 }
 
-func (h handler) ours() bool { return strings.Contains(h.Command, native.ShellWords("hook", name)) }
+func (h handler) ours() bool { return strings.Contains(h.Command, harness.ShellWords("hook", name)) }
 
 type object = map[string]any
 
 // encode returns JSON. A string that it encodes is a TOML string too.
-func encode(v any) string { return string(native.Encode(v, "")) }
+func encode(v any) string { return string(harness.Encode(v, "")) }
 
 func snakeCase(hook string) string {
 	var b strings.Builder

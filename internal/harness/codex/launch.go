@@ -9,8 +9,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/meanwhile/meanwhile/internal/config"
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/system/config"
 )
 
 // flagsFile is the name that Codex gives to the layer of -c flags.

@@ -8,8 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
-	"github.com/meanwhile/meanwhile/internal/home"
+	"github.com/meanwhile/meanwhile/internal/system/home"
 )
 
 // ledger is a folder in which one agent's hooks leave ids for one another:
@@ -51,7 +50,7 @@ func (l ledger) path(names ...string) string {
 }
 
 func (l ledger) round() (r round) {
-	_ = json.Unmarshal([]byte(native.Head(l.path(roundFile))), &r)
+	_ = json.Unmarshal([]byte(harness.Head(l.path(roundFile))), &r)
 	return r
 }
 
@@ -75,7 +74,7 @@ func (l ledger) noteReminder() { _ = home.WriteFile(l.path(reminderFile), []byte
 
 // remindedIn reports whether a reminder left during the calls that a request led to.
 func (l ledger) remindedIn(request string) bool {
-	return request != "" && native.Head(l.path(reminderFile)) == request
+	return request != "" && harness.Head(l.path(reminderFile)) == request
 }
 
 func (l ledger) openCall(id string) {

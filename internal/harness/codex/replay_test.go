@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/meanwhile/meanwhile/internal/adaptertest"
+	"github.com/meanwhile/meanwhile/internal/testkit/adaptertest"
 )
 
 // TestRecordedSessions replays testdata. A golden file has each hook with its

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
+	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
 // sampling reports whether a request is the agent's own, and not one for a summary.
@@ -14,7 +14,7 @@ func (c *hookCall) sampling() bool { return c.payload.Str("kind") == "sampling" 
 func (c *hookCall) attempt() int { return int(max(c.payload["attempt_number"].Int(), 1)) }
 
 func (c *hookCall) attemptID(kind meanwhile.Kind) string {
-	if id := native.EventID(kind, c.payload.Str("request_id")); id != "" {
+	if id := harness.EventID(kind, c.payload.Str("request_id")); id != "" {
 		return fmt.Sprint(id, ":", c.attempt())
 	}
 	return ""
@@ -59,7 +59,7 @@ func (c *hookCall) postModelRequest() {
 
 func retryError(text string) *meanwhile.RetryError {
 	text, _, _ = strings.Cut(text, ", url: ")
-	e := &meanwhile.RetryError{Message: native.Clip(text)}
+	e := &meanwhile.RetryError{Message: harness.Clip(text)}
 	if _, err := fmt.Sscanf(text, "unexpected status %d", &e.ProviderStatus); err == nil {
 		_, e.Message, _ = strings.Cut(e.Message, ": ")
 	}

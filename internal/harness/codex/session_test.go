@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/adaptertest"
-	"github.com/meanwhile/meanwhile/internal/checkin"
+	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/codex"
+	"github.com/meanwhile/meanwhile/internal/testkit/adaptertest"
 )
 
 type fields = map[string]any

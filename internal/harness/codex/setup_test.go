@@ -10,9 +10,9 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tidwall/gjson"
 
-	"github.com/meanwhile/meanwhile/internal/adaptertest"
 	"github.com/meanwhile/meanwhile/internal/harness/codex"
-	"github.com/meanwhile/meanwhile/internal/install"
+	"github.com/meanwhile/meanwhile/internal/setup/install"
+	"github.com/meanwhile/meanwhile/internal/testkit/adaptertest"
 )
 
 // launch returns the settings that a run's last -c flags make, as JSON.

@@ -11,8 +11,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
-	"github.com/meanwhile/meanwhile/internal/buildinfo"
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/system/buildinfo"
 )
 
 // Codex's experimental status line reads a resource of an MCP server each second.

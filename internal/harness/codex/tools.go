@@ -5,7 +5,7 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
+	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
 const waitTool = "wait_agent"
@@ -23,12 +23,12 @@ func (c *hookCall) tool() string {
 func (c *hookCall) toolEvent(kind meanwhile.Kind) *event.Event {
 	e := c.add(kind)
 	e.Call, e.Tool = c.payload.Str("tool_use_id"), c.tool()
-	e.EventID = native.EventID(kind, e.Call)
+	e.EventID = harness.EventID(kind, e.Call)
 	return e
 }
 
 func (c *hookCall) inputDigest() string {
-	return c.env.Digest(native.Subject(c.payload["tool_input"], c.tool() == "Bash"))
+	return c.env.Digest(harness.Subject(c.payload["tool_input"], c.tool() == "Bash"))
 }
 
 func (c *hookCall) preToolUse() {
@@ -53,7 +53,7 @@ func (c *hookCall) poll() {
 		if l.kind() != "response_item" {
 			continue
 		}
-		item := native.Members(l.Get("payload"))
+		item := harness.Members(l.Get("payload"))
 		if !strings.HasSuffix(item.Str("type"), "_call") {
 			return
 		}
@@ -63,7 +63,7 @@ func (c *hookCall) poll() {
 		}
 		if tool != "" && item.Str("namespace") == "" {
 			e := c.add(meanwhile.KindToolStart)
-			e.Call, e.Tool, e.EventID = item.Str("call_id"), tool, native.EventID(e.Kind, item.Str("call_id"))
+			e.Call, e.Tool, e.EventID = item.Str("call_id"), tool, harness.EventID(e.Kind, item.Str("call_id"))
 			return
 		}
 	}
@@ -100,15 +100,15 @@ func (c *hookCall) postToolUse() {
 		return
 	}
 	e = c.add(meanwhile.KindBoundary)
-	e.EventID, e.Channel = native.EventID(e.Kind, call), meanwhile.ChannelText
+	e.EventID, e.Channel = harness.EventID(e.Kind, call), meanwhile.ChannelText
 	if recent.nearlyFull() {
 		e.Withhold = "compaction-near"
 	}
 }
 
 func (c *hookCall) plan() {
-	if list := native.Todos(c.payload["tool_input"].Get("plan"), "step"); len(list) > 0 {
+	if list := harness.Todos(c.payload["tool_input"].Get("plan"), "step"); len(list) > 0 {
 		e := c.add(meanwhile.KindStep)
-		e.EventID, e.Steps = native.EventID(e.Kind, c.payload.Str("tool_use_id")), list
+		e.EventID, e.Steps = harness.EventID(e.Kind, c.payload.Str("tool_use_id")), list
 	}
 }

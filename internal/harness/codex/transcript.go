@@ -12,10 +12,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/checkin"
 	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 // line is one record of a transcript. Its fields are empty if it is not one.
@@ -31,7 +30,7 @@ func parseLine(text string) line {
 // lastLines yields the end of a transcript, newest first.
 func lastLines(transcript string) iter.Seq[line] {
 	return func(yield func(line) bool) {
-		for text := range native.LastLines(transcript, 1) {
+		for text := range harness.LastLines(transcript, 1) {
 			if !yield(parseLine(text)) {
 				return
 			}
@@ -67,7 +66,7 @@ func joined(parts gjson.Result) string {
 	for _, part := range parts.Array() {
 		texts = append(texts, part.Str)
 	}
-	return native.Clip(strings.Join(texts, "\n"))
+	return harness.Clip(strings.Join(texts, "\n"))
 }
 
 // said returns the event of a message or a reasoning summary that says something.
@@ -87,7 +86,7 @@ func (l line) said(agent string, reader func() checkin.Reader) []event.Event {
 	if reading.Report == nil && reading.Verdict == "" && len(e.StepLines) == 0 {
 		return nil
 	}
-	e.EventID, e.Reading = native.EventID(e.Kind, item.Get("id").Str+l.Get("timestamp").Str), &reading
+	e.EventID, e.Reading = harness.EventID(e.Kind, item.Get("id").Str+l.Get("timestamp").Str), &reading
 	return []event.Event{e}
 }
 
@@ -128,9 +127,9 @@ type origin struct {
 }
 
 func readOrigin(transcript string) origin {
-	data := native.Head(transcript)
+	data := harness.Head(transcript)
 	first, _, _ := strings.Cut(data, "\n")
-	spawn := native.Members(gjson.Get(first, "payload.source.subagent.thread_spawn"))
+	spawn := harness.Members(gjson.Get(first, "payload.source.subagent.thread_spawn"))
 	o := origin{parent: spawn.Str("parent_thread_id"), title: spawn.Str("agent_nickname")}
 	if task := spawn.Str("agent_path"); task != "" {
 		o.title = path.Base(task)
@@ -147,7 +146,7 @@ func readerFor(env harness.Env, s harness.Session, agent, transcript string) che
 	if agent == s.Root {
 		return r
 	}
-	for text := range native.FirstLines(transcript) {
+	for text := range harness.FirstLines(transcript) {
 		if item := parseLine(text).item(agent); item.Exists() {
 			if item.Get("type").Str == "UserMessage" {
 				r.Task = joined(item.Get("content.#.text"))

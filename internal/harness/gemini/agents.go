@@ -11,7 +11,6 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 const (
@@ -110,7 +109,7 @@ func definitionOf(env harness.Env, project, agentName string) string {
 			if filepath.Ext(f.Name()) != ".md" || strings.HasPrefix(f.Name(), "_") {
 				continue
 			}
-			if text, _ := native.ReadAt(filepath.Join(dir, f.Name()), 0); agentName != "" && native.FrontMatter(text)["name"] == agentName {
+			if text, _ := harness.ReadAt(filepath.Join(dir, f.Name()), 0); agentName != "" && harness.FrontMatter(text)["name"] == agentName {
 				return text
 			}
 		}

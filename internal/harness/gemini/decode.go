@@ -6,10 +6,9 @@ import (
 	"strconv"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/checkin"
 	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 // pidVariable is set by the installed command, since the harness names its process nowhere.
@@ -18,7 +17,7 @@ const pidVariable = "MEANWHILE_GEMINI_PID"
 // hookCall is one hook payload being decoded.
 type hookCall struct {
 	env     harness.Env
-	payload native.Object
+	payload harness.Object
 	hook    string
 	session harness.Session
 	ledger  ledger
@@ -26,7 +25,7 @@ type hookCall struct {
 	agents []*agent
 	main   *agent
 
-	events native.Events
+	events harness.Events
 	// addressee is the agent that the reply reaches, if that is certain.
 	addressee *agent
 }
@@ -48,7 +47,7 @@ func handlers() map[string]func(*hookCall) {
 }
 
 func decode(env harness.Env, payload []byte) (harness.Call, error) {
-	p, err := native.ParseObject(payload)
+	p, err := harness.ParseObject(payload)
 	if err != nil {
 		return harness.Call{}, err
 	}
@@ -92,12 +91,12 @@ func (c *hookCall) add(a *agent, kind meanwhile.Kind) *event.Event {
 // addOnce is add for something that more than one hook may see.
 func (c *hookCall) addOnce(a *agent, kind meanwhile.Kind, id string) *event.Event {
 	e := c.add(a, kind)
-	e.EventID = native.EventID(kind, id)
+	e.EventID = harness.EventID(kind, id)
 	return e
 }
 
 func (c *hookCall) reader(a *agent) checkin.Reader {
-	return checkin.Reader{Scrubber: c.env.Scrubber(c.session.Project), Task: native.Clip(a.task)}
+	return checkin.Reader{Scrubber: c.env.Scrubber(c.session.Project), Task: harness.Clip(a.task)}
 }
 
 func (c *hookCall) beforeAgent() {
@@ -139,7 +138,7 @@ func (c *hookCall) afterAgent() {
 		c.usage(c.main)
 	}
 	e := c.add(c.main, meanwhile.KindFinishing)
-	native.ReadAnswer(e, c.reader(c.main), text)
+	harness.ReadAnswer(e, c.reader(c.main), text)
 	e.Then = meanwhile.KindIdle
 	c.addressee = c.main
 }

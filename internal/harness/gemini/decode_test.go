@@ -8,9 +8,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/checkin"
+	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 func TestOneTaskMayBeginWithAnother(t *testing.T) {
@@ -49,7 +48,7 @@ func TestOnlyTheLastCallOfABatchIsABoundaryAndOnlyIfItIsHeard(t *testing.T) {
 	} {
 		s := newSession(t)
 		// The record spans several reads, and the line after it is half written.
-		s.write(root, "gemini", strings.Repeat("x", 3*native.Window), shell("one"), shell("two"))
+		s.write(root, "gemini", strings.Repeat("x", 3*harness.Window), shell("one"), shell("two"))
 		s.Append(s.transcript(root), `{"id":"r","type":"user"`)
 		s.want(s.tool("AfterTool", shell("two"), nil), "main:tool-start main:tool-end")
 		s.want(s.tool("AfterTool", shell("changed by another hook"), response), "main:tool-start "+events)

@@ -9,14 +9,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
-	"github.com/meanwhile/meanwhile/internal/install/jsonedit"
+	"github.com/meanwhile/meanwhile/internal/system/jsonedit"
 )
 
 // readSettings allows comments, as the harness does. It says itself when a
 // file cannot be parsed.
 func readSettings(path string) gjson.Result {
-	text, _ := native.ReadSettings(path)
+	text, _ := harness.ReadSettings(path)
 	return gjson.ParseBytes(jsonedit.Standard(text))
 }
 

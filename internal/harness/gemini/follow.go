@@ -9,8 +9,7 @@ import (
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
-	"github.com/meanwhile/meanwhile/internal/proc"
+	"github.com/meanwhile/meanwhile/internal/system/proc"
 )
 
 // follower sees the two things for which no hook runs: that the user has
@@ -35,7 +34,7 @@ func (f *follower) Poll(now time.Time, agents []meanwhile.Agent) (events []event
 		if a.ID == f.session.Root && a.State != meanwhile.StateIdle {
 			if outcome := cutShort(&f.main, f.ledger); outcome != "" {
 				// Dated before the check, so that it yields to a turn that starts meanwhile.
-				e := native.PresumedEnd(a.ID, outcome)
+				e := harness.PresumedEnd(a.ID, outcome)
 				e.At = now
 				return []event.Event{e}
 			}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/meanwhile/meanwhile/internal/adaptertest"
+	"github.com/meanwhile/meanwhile/internal/testkit/adaptertest"
 )
 
 // madeUp has what the recording does not: a definition, todos, a prompt and an interrupt.

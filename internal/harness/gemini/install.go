@@ -2,7 +2,6 @@ package gemini
 
 import (
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 const (
@@ -38,18 +37,18 @@ func places(env harness.Env, project bool) []harness.Place {
 	for hook := range handlers() {
 		hooks[hook] = []jsonObject{{"hooks": []jsonObject{{
 			"type": "command", "name": extensionName, "timeout": hookTimeoutMs,
-			"command": pidVariable + "=$PPID " + native.HookLine(env.Executable, name),
+			"command": pidVariable + "=$PPID " + harness.HookLine(env.Executable, name),
 		}}}}
 	}
 	return []harness.Place{{
 		Root: configDir(env), Receipt: extensionDir + "/.install.json",
 		Files: []harness.File{
-			extensionFile("hooks/hooks.json", native.ShellWords("hook", name), jsonObject{"hooks": hooks}),
+			extensionFile("hooks/hooks.json", harness.ShellWords("hook", name), jsonObject{"hooks": hooks}),
 			extensionFile("gemini-extension.json", description, jsonObject{"name": extensionName, "version": "1.0.0", "description": description}),
 		},
 	}}
 }
 
 func extensionFile(path, mark string, content jsonObject) harness.File {
-	return harness.File{Path: extensionDir + "/" + path, Mark: mark, Content: append(native.Encode(content, "  "), '\n')}
+	return harness.File{Path: extensionDir + "/" + path, Mark: mark, Content: append(harness.Encode(content, "  "), '\n')}
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/home"
+	"github.com/meanwhile/meanwhile/internal/system/home"
 )
 
 // ledger is what the hooks of one turn have seen so far: a folder with an

@@ -7,7 +7,7 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
+	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
 // The harness's own words, as far as they must be recognised.
@@ -111,7 +111,7 @@ func (c *hookCall) settle(a *agent) {
 	c.said(a)
 	for _, call := range a.calls {
 		if id := call.record.Get("agentId").Str; id != "" && call.tool == spawnTool {
-			c.events = append(c.events, native.PresumedEnd(id, outcomeOf(call.status(), call.record.Get("resultDisplay"))))
+			c.events = append(c.events, harness.PresumedEnd(id, outcomeOf(call.status(), call.record.Get("resultDisplay"))))
 		}
 		if call.status() == "scheduled" || !c.ledger.claim(markEnded, a.id, call.id) {
 			continue
@@ -134,10 +134,10 @@ func (c *hookCall) said(a *agent) {
 		return
 	}
 	c.usage(a)
-	reader, text := c.reader(a), native.Clip(a.reply.text())
+	reader, text := c.reader(a), harness.Clip(a.reply.text())
 	reading := reader.Text(text)
 	for _, thought := range a.reply.Get("thoughts.#.description").Array() {
-		if r := reader.Thinking(native.Clip(thought.Str)); reading.Report == nil && r.Report != nil {
+		if r := reader.Thinking(harness.Clip(thought.Str)); reading.Report == nil && r.Report != nil {
 			reading = r
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
+	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
 // notification finds who asks for the user's leave, which the hook does not say.
@@ -13,7 +13,7 @@ func (c *hookCall) notification() {
 	if c.payload.Str("notification_type") != "ToolPermission" {
 		return
 	}
-	details := native.Members(c.payload["details"])
+	details := harness.Members(c.payload["details"])
 	calls := c.openCalls(markEnded, func(p placed) bool {
 		return c.ledger.has(markStarted, p.id, p.call.id) && asksAbout(details, p.call, len(c.agents) > 1)
 	})
@@ -33,7 +33,7 @@ func (c *hookCall) notification() {
 }
 
 // asksAbout reports whether a prompt's details fit a call.
-func asksAbout(details native.Object, call call, childrenRun bool) bool {
+func asksAbout(details harness.Object, call call, childrenRun bool) bool {
 	switch details.Str("type") {
 	case "exec":
 		return call.args.Get("command").Str == details.Str("command")

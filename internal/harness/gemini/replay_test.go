@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/adaptertest"
 	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/testkit/adaptertest"
 )
 
 // TestRecordedSession replays a run of Gemini CLI 0.72.0 against the scripted

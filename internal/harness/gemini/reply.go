@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/checkin"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
+	"github.com/meanwhile/meanwhile/internal/event/checkin"
+	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
 type jsonObject = map[string]any
@@ -26,7 +26,7 @@ func (c *hookCall) reply(directives []meanwhile.Directive) []byte {
 		case meanwhile.DirectiveStop:
 			c.ledger.claim(markStopped, a.id)
 		case meanwhile.DirectiveResume:
-			return native.Encode(jsonObject{"decision": "deny", "reason": d.Text}, "")
+			return harness.Encode(jsonObject{"decision": "deny", "reason": d.Text}, "")
 		case meanwhile.DirectiveSteer:
 			texts = append(texts, d.Text)
 		case meanwhile.DirectiveRemind, meanwhile.DirectiveNote:
@@ -39,9 +39,9 @@ func (c *hookCall) reply(directives []meanwhile.Directive) []byte {
 	switch {
 	case c.hook == "BeforeModel" && c.ledger.has(markStopped, a.id):
 		// Only this hook can stop a child, and it must again on the child's last chance.
-		return native.Encode(jsonObject{"continue": false, "stopReason": checkin.StopText}, "")
+		return harness.Encode(jsonObject{"continue": false, "stopReason": checkin.StopText}, "")
 	case c.hook == "BeforeModel" || len(texts) == 0:
 		return nil
 	}
-	return native.Encode(jsonObject{"hookSpecificOutput": jsonObject{"hookEventName": c.hook, "additionalContext": strings.Join(texts, "\n\n")}}, "")
+	return harness.Encode(jsonObject{"hookSpecificOutput": jsonObject{"hookEventName": c.hook, "additionalContext": strings.Join(texts, "\n\n")}}, "")
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
+	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
 // placed is an open call and its agent.
@@ -77,7 +77,7 @@ func (c *hookCall) beforeTool() {
 }
 
 func (c *hookCall) afterTool() {
-	response := native.Members(c.payload["tool_response"])
+	response := harness.Members(c.payload["tool_response"])
 	result, failed := response["llmContent"], response["error"].IsObject()
 	if !c.main.readable {
 		c.toolEnd(c.main, c.ownCall(), result, failed)
@@ -145,7 +145,7 @@ func (c *hookCall) toolEvent(a *agent, kind meanwhile.Kind, call call) *event.Ev
 
 func (c *hookCall) toolStart(a *agent, call call) {
 	e := c.toolEvent(a, meanwhile.KindToolStart, call)
-	if e.Digest = c.env.Digest(native.Subject(call.args, call.tool == shellTool)); call.tool == spawnTool {
+	if e.Digest = c.env.Digest(harness.Subject(call.args, call.tool == shellTool)); call.tool == spawnTool {
 		e.Spawn = &event.Spawn{Name: call.args.Get("agent_name").Str}
 	}
 }
@@ -164,7 +164,7 @@ func (c *hookCall) toolEnd(a *agent, call call, result gjson.Result, failed bool
 }
 
 func (c *hookCall) todos(a *agent, call call) {
-	if list := native.Todos(call.args.Get("todos"), "description"); len(list) > 0 {
+	if list := harness.Todos(call.args.Get("todos"), "description"); len(list) > 0 {
 		c.addOnce(a, meanwhile.KindStep, call.id).Steps = list
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
+	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
 // maxWindows bounds a read of one end of a transcript. One record can span
@@ -76,7 +76,7 @@ type tail struct {
 
 func readTail(path string) (t tail) {
 	settled := false // nothing older is the latest reply or request
-	for line := range native.LastLines(path, maxWindows) {
+	for line := range harness.LastLines(path, maxWindows) {
 		r := parseRecord(line)
 		switch kind := r.Get("type").Str; {
 		case strings.HasPrefix(line, `{"$rewindTo"`):
@@ -114,7 +114,7 @@ func (t tail) open() []call {
 func readOpening(path string) (began time.Time, parts []string) {
 	var data strings.Builder
 	for n, lines := 0, 0; n < maxWindows && lines < 2; n++ {
-		more, _ := native.ReadAt(path, int64(data.Len()))
+		more, _ := harness.ReadAt(path, int64(data.Len()))
 		if more == "" {
 			break
 		}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/meanwhile/meanwhile/internal/adaptertest"
 	"github.com/meanwhile/meanwhile/internal/harness/opencode"
+	"github.com/meanwhile/meanwhile/internal/testkit/adaptertest"
 )
 
 func TestRunKeepsTheUsersConfig(t *testing.T) {

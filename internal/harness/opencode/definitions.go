@@ -7,8 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
-	"github.com/meanwhile/meanwhile/internal/home"
+	"github.com/meanwhile/meanwhile/internal/system/home"
 )
 
 const stepTablesFile = "step-tables"
@@ -16,7 +15,7 @@ const stepTablesFile = "step-tables"
 // noteStepTables leaves word for the MCP server, which starts next. Only
 // OpenCode can say which agents its many sources of config add up to.
 func noteStepTables(env harness.Env, m gjson.Result) error {
-	if !slices.ContainsFunc(m.Get("definitions").Array(), func(d gjson.Result) bool { return native.HasStepTable(d.Str) }) {
+	if !slices.ContainsFunc(m.Get("definitions").Array(), func(d gjson.Result) bool { return harness.HasStepTable(d.Str) }) {
 		return nil
 	}
 	return home.WriteFile(env.Home.Session(int(m.Get("pid").Int()), stepTablesFile), nil)

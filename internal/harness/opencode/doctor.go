@@ -8,8 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
-	"github.com/meanwhile/meanwhile/internal/install/jsonedit"
+	"github.com/meanwhile/meanwhile/internal/system/jsonedit"
 )
 
 func checkSettings(env harness.Env) (findings []harness.Finding) {
@@ -29,7 +28,7 @@ func checkSettings(env harness.Env) (findings []harness.Finding) {
 
 // checkTUIConfig finds only warnings: without the row, agents are still supervised.
 func checkTUIConfig(path string) []harness.Finding {
-	text, _ := native.ReadSettings(path)
+	text, _ := harness.ReadSettings(path)
 	if jsonedit.Blank(text) {
 		return nil
 	}

@@ -6,9 +6,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/adaptertest"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/opencode"
+	"github.com/meanwhile/meanwhile/internal/testkit/adaptertest"
 )
 
 // madeUp has what no recording does: definitions, meanwhile's own tools, todos and reasoning.

@@ -12,9 +12,8 @@ import (
 	"strings"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
-	"github.com/meanwhile/meanwhile/internal/home"
-	"github.com/meanwhile/meanwhile/internal/install/jsonedit"
+	"github.com/meanwhile/meanwhile/internal/system/home"
+	"github.com/meanwhile/meanwhile/internal/system/jsonedit"
 )
 
 // OpenCode adds the plugins in these two to those of the user's files.
@@ -96,7 +95,7 @@ func usersTUIConfig(env harness.Env) (string, bool) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(env.Dir, path)
 	}
-	text, err := native.ReadSettings(path)
+	text, err := harness.ReadSettings(path)
 	if err != nil {
 		return "", os.IsNotExist(err)
 	}

@@ -10,9 +10,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/adaptertest"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness/opencode"
+	"github.com/meanwhile/meanwhile/internal/testkit/adaptertest"
 )
 
 // brief is an event's kind and whatever else tells it apart.

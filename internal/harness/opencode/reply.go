@@ -6,10 +6,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/checkin"
 	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 // reply is the model's latest reply, which OpenCode calls a step.
@@ -65,7 +64,7 @@ func (s *session) text(text string, reminded bool) {
 	}
 	r := &s.reply
 	r.spoke = true
-	text = native.Clip(text)
+	text = harness.Clip(text)
 	reading := s.reader.Text(text)
 	kind := meanwhile.KindText
 	switch _, onlySteps := event.ReadStepLines(text); {
@@ -103,7 +102,7 @@ func (s *session) part(part gjson.Result) {
 	case kind == "reasoning" && !part.Get("time.end").Exists():
 		s.add(meanwhile.KindThinking)
 	case kind == "reasoning":
-		if reading := s.reader.Thinking(native.Clip(part.Get("text").Str)); reading.Report != nil {
+		if reading := s.reader.Thinking(harness.Clip(part.Get("text").Str)); reading.Report != nil {
 			s.add(meanwhile.KindText).Reading = &reading
 		}
 	}

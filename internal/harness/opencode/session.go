@@ -7,10 +7,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/checkin"
 	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 // session decodes the messages of one OpenCode session, which is one agent.
@@ -19,7 +18,7 @@ import (
 type session struct {
 	// These belong to the message being decoded.
 	env        harness.Env
-	events     native.Events
+	events     harness.Events
 	directives []meanwhile.Directive
 
 	id, parent, name, label, project, model string
@@ -78,7 +77,7 @@ func (s *session) start(m gjson.Result) {
 		env: s.env, id: m.Get("session").Str, parent: m.Get("parent").Str, name: "main", project: m.Get("directory").Str,
 		model: m.Get("model").Str, pid: int(m.Get("pid").Int()), background: m.Get("background").Bool(), running: true,
 	}
-	s.reader = checkin.Reader{Scrubber: s.env.Scrubber(s.project), Task: native.Clip(prompt.Str)}
+	s.reader = checkin.Reader{Scrubber: s.env.Scrubber(s.project), Task: harness.Clip(prompt.Str)}
 	// A main agent's title is left out: a model makes it from the prompt.
 	if s.parent != "" {
 		s.name, s.label = agent, strings.TrimSuffix(m.Get("title").Str, " (@"+agent+" subagent)")
@@ -140,7 +139,7 @@ func (s *session) status(status gjson.Result) {
 		}
 		e := s.add(meanwhile.KindRetry)
 		e.Attempt, e.RetryDelayMs = int(status.Get("attempt").Int())+1, max(0, status.Get("next").Int()-s.env.Now.UnixMilli())
-		e.Error = &meanwhile.RetryError{Message: native.Clip(status.Get("message").Str)}
+		e.Error = &meanwhile.RetryError{Message: harness.Clip(status.Get("message").Str)}
 	case "idle":
 		s.running = false
 		if s.parent == "" && s.outcome == meanwhile.StateDone {

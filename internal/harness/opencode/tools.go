@@ -5,7 +5,6 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 // tool follows a call by its part, since one that fails fires no hook. The
@@ -23,7 +22,7 @@ func (s *session) tool(part gjson.Result) {
 	case ours:
 	case status == "running":
 		e := s.add(meanwhile.KindToolStart)
-		e.Call, e.Tool, e.Digest = call, tool, s.env.Digest(native.Subject(input, tool == "bash"))
+		e.Call, e.Tool, e.Digest = call, tool, s.env.Digest(harness.Subject(input, tool == "bash"))
 	case status == "completed" || status == "error":
 		s.reply.structured = s.reply.structured || tool == "StructuredOutput" && status == "completed"
 		e := s.add(meanwhile.KindToolEnd)
@@ -34,16 +33,16 @@ func (s *session) tool(part gjson.Result) {
 
 func (s *session) ownCall(tool string, input gjson.Result) {
 	if tool == toolPrefix+harness.StepTool {
-		s.add(meanwhile.KindStep).Action = native.StepAction(input)
+		s.add(meanwhile.KindStep).Action = harness.StepAction(input)
 		return
 	}
 	e := s.add(meanwhile.KindReport)
-	reading := s.reader.Fields(native.Report(input))
+	reading := s.reader.Fields(harness.Report(input))
 	e.Reading = &reading
 }
 
 func (s *session) todos(todos gjson.Result) {
-	if steps := native.Todos(todos, "content"); len(steps) > 0 {
+	if steps := harness.Todos(todos, "content"); len(steps) > 0 {
 		s.add(meanwhile.KindStep).Steps = steps
 	}
 }

@@ -10,14 +10,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
-	"github.com/meanwhile/meanwhile/internal/install/jsonedit"
+	"github.com/meanwhile/meanwhile/internal/system/jsonedit"
 )
 
 func checkSettings(env harness.Env) (findings []harness.Finding) {
 	for _, place := range slices.Concat(places(env, false), places(env, true)) {
 		file := filepath.Join(place.Root, "settings.json")
-		text, _ := native.ReadSettings(file)
+		text, _ := harness.ReadSettings(file)
 		if err := jsonedit.Strict(text); err != nil {
 			// Only a warning, since the extension loads without any setting.
 			findings = append(findings, harness.Finding{

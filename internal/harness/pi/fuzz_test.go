@@ -6,10 +6,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/meanwhile/meanwhile/internal/adaptertest"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/pi"
+	"github.com/meanwhile/meanwhile/internal/testkit/adaptertest"
 )
 
 // madeUp has what no recording does: a settings file, a definition and a dialog.

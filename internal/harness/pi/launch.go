@@ -9,7 +9,7 @@ import (
 	"unicode"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/home"
+	"github.com/meanwhile/meanwhile/internal/system/home"
 )
 
 // runCopy is where `run` keeps the extension.

@@ -8,8 +8,7 @@ import (
 	"strings"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
-	"github.com/meanwhile/meanwhile/internal/home"
+	"github.com/meanwhile/meanwhile/internal/system/home"
 )
 
 const (
@@ -58,7 +57,7 @@ func (l launches) records() (records []*launchRecord) {
 		if !ok {
 			continue
 		}
-		data := []byte(native.Head(path + recordSuffix))
+		data := []byte(harness.Head(path + recordSuffix))
 		if r := (&launchRecord{path: path}); json.Unmarshal(data, r) == nil && r.TaskDigest != "" && r.TaskLength > 0 {
 			records = append(records, r)
 		}
@@ -109,7 +108,7 @@ func (l launches) holdsTask(prompt string, r *launchRecord) bool {
 	return false
 }
 
-func (r *launchRecord) child() string { return native.Head(r.path + claimSuffix) }
+func (r *launchRecord) child() string { return harness.Head(r.path + claimSuffix) }
 
 func (r *launchRecord) remove() {
 	os.Remove(r.path + recordSuffix)

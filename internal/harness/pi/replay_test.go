@@ -8,10 +8,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/adaptertest"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/pi"
+	"github.com/meanwhile/meanwhile/internal/testkit/adaptertest"
 )
 
 // agent is one session's decoder.

@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
+	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
 // readFailure reads a message such as `529 {"error":{"type":"overloaded_error"}}`.
@@ -20,13 +20,13 @@ func readFailure(message string, status int) *meanwhile.RetryError {
 			status, message = n, rest
 		}
 	}
-	failure := &meanwhile.RetryError{Message: native.Clip(message)}
+	failure := &meanwhile.RetryError{Message: harness.Clip(message)}
 	if status >= http.StatusBadRequest {
 		failure.ProviderStatus = status
 	}
 	// Not gjson's own check, which recurses without a bound.
 	if body := gjson.Get(message, "error"); json.Valid([]byte(message)) && body.IsObject() {
-		failure.Code, failure.Message = body.Get("type").Str, native.Clip(body.Get("message").Str)
+		failure.Code, failure.Message = body.Get("type").Str, harness.Clip(body.Get("message").Str)
 	}
 	return failure
 }

@@ -7,17 +7,16 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/checkin"
 	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 // session decodes the messages of one Pi session, which is one agent.
 type session struct {
 	// env and events belong to the message being decoded.
 	env    harness.Env
-	events native.Events
+	events harness.Events
 
 	id, project, model string
 	pid                int
@@ -105,7 +104,7 @@ func (s *session) prompt(m gjson.Result) {
 		s.identify(prompt, definition, m.Get("sessionName").Str)
 	}
 	s.running, s.outcome, s.failures, s.turn = true, meanwhile.StateDone, 0, turn{}
-	s.reader.Task = native.Clip(prompt)
+	s.reader.Task = harness.Clip(prompt)
 	e := s.add(meanwhile.KindStart)
 	e.RequestFollows, e.StopsAtOnce = true, true
 	e.Plan, e.Dispatch = event.ReadPlan(definition, channel), event.ReadDispatch(prompt)

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/meanwhile/meanwhile/internal/adaptertest"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/pi"
-	"github.com/meanwhile/meanwhile/internal/home"
+	"github.com/meanwhile/meanwhile/internal/system/home"
+	"github.com/meanwhile/meanwhile/internal/testkit/adaptertest"
 )
 
 const (

@@ -6,7 +6,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
 )
 
 // settings is Pi's own, the source with the highest precedence first. The
@@ -16,7 +15,7 @@ type settings []gjson.Result
 // readSettings is for Pi 0.86.1, which does not show extensions its settings.
 func readSettings(env harness.Env, project string) (s settings) {
 	for _, dir := range []string{filepath.Join(project, ".pi"), userFolder(env)} {
-		if text, err := native.ReadSettings(filepath.Join(dir, "settings.json")); err == nil {
+		if text, err := harness.ReadSettings(filepath.Join(dir, "settings.json")); err == nil {
 			s = append(s, gjson.Parse(text))
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/harness/native"
+	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
 // turn is one model call and the tool calls in its reply.
@@ -96,7 +96,7 @@ func blocks(message gjson.Result, kind string) string {
 			parts = append(parts, block.Get(kind).Str)
 		}
 	}
-	return native.Clip(strings.Join(parts, "\n\n"))
+	return harness.Clip(strings.Join(parts, "\n\n"))
 }
 
 // say adds an event that carries a reply.

@@ -1,0 +1,130 @@
+package store
+
+import (
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event/history"
+)
+
+// Ended returns the latest ended agents whose id begins with ref or whose
+// name is ref, at most limit of them. An agent whose id is ref comes first.
+func (s *Store) Ended(ref string, limit int) ([]meanwhile.Agent, error) {
+	return query[meanwhile.Agent](s, `
+		SELECT view FROM agents WHERE ended_at IS NOT NULL AND (instr(id, ?1) = 1 OR view ->> 'name' = ?1)
+		ORDER BY id = ?1 DESC, ended_at DESC LIMIT ?2`, ref, limit)
+}
+
+// History returns an agent's entries after the given Seq, in the order of their recording.
+func (s *Store) History(agent string, after int64) ([]history.Entry, error) {
+	return query[history.Entry](s, `SELECT json_set(entry, '$.seq', seq) FROM history WHERE agent = ? AND seq > ? ORDER BY seq`, agent, after)
+}
+
+// Tally returns an agent's totals as of the last commit.
+func (s *Store) Tally(agent string) (history.Tally, error) {
+	tallies, err := query[history.Tally](s, `SELECT coalesce(state -> 'tally', '{}') FROM agents WHERE id = ?`, agent)
+	if len(tallies) == 0 {
+		return history.Tally{}, err
+	}
+	return tallies[0], err
+}
+
+// EndedStats totals the ended agents that were asked or could have been.
+func (s *Store) EndedStats() ([]history.Group, error) {
+	return query[history.Group](s, `
+		SELECT json_object('harness', harness, 'model', model, 'agents', count(*), 'sent', sum(sent), 'answered', sum(answered),
+			'unanswered', sum(unanswered), 'resumed', sum(resumed), 'longestQuietMs', max(quiet))
+		FROM (SELECT state ->> 'harness' harness, state ->> 'model' model,
+				state ->> '$.checkin.askedCount' sent, state ->> '$.checkin.answeredCount' answered,
+				state ->> '$.tally.unanswered' unanswered, state ->> '$.tally.resumed' resumed, state ->> '$.tally.longestQuietMs' quiet
+			FROM agents WHERE ended_at IS NOT NULL)
+		WHERE quiet > 0 OR sent > 0 GROUP BY harness, model`)
+}
+
+// Since returns up to limit entries of all agents after the given Seq.
+func (s *Store) Since(after int64, limit int) ([]history.Entry, error) {
+	type row struct {
+		Agent string
+		Entry history.Entry
+	}
+	rows, err := query[row](s, `
+		SELECT json_object('agent', agent, 'entry', json_set(entry, '$.seq', seq)) FROM history WHERE seq > ? ORDER BY seq LIMIT ?`, after, limit)
+	entries := make([]history.Entry, len(rows))
+	for i, r := range rows {
+		entries[i], entries[i].Agent = r.Entry, r.Agent
+	}
+	return entries, err
+}
+
+// LastSeq is the Seq of the latest entry that has been folded.
+func (s *Store) LastSeq() (seq int64, err error) {
+	err = s.db.QueryRow(`SELECT coalesce(max(seq), 0) FROM history`).Scan(&seq)
+	return seq, err
+}
+
+// Cursor returns how far a reader of Since had got, and false if it never said.
+func (s *Store) Cursor(reader string) (seq int64, found bool, err error) {
+	err = s.db.QueryRow(`SELECT value FROM meta WHERE key = ?`, "cursor:"+reader).Scan(&seq)
+	if errors.Is(err, sql.ErrNoRows) {
+		return 0, false, nil
+	}
+	return seq, err == nil, err
+}
+
+// SaveCursor stores how far a reader has got.
+func (s *Store) SaveCursor(reader string, seq int64) error {
+	return exec(s.putMeta, "cursor:"+reader, seq)
+}
+
+// EndedBefore returns the ids of up to limit agents that ended before t.
+func (s *Store) EndedBefore(t time.Time, limit int) ([]string, error) {
+	return query[string](s, `SELECT json_quote(id) FROM agents WHERE ended_at < ? LIMIT ?`, t.UnixMilli(), limit)
+}
+
+// Forget erases ended agents with all their history.
+func (s *Store) Forget(ids []string) error {
+	// Or the backlog would bring them back.
+	if err := s.Fold(); err != nil {
+		return err
+	}
+	list, _ := json.Marshal(ids) // strings always encode
+	const ended = `(SELECT id FROM agents WHERE ended_at IS NOT NULL AND id IN (SELECT value FROM json_each(?)))`
+	return s.transact(func(tx *sql.Tx) error {
+		for _, statement := range []string{
+			`DELETE FROM history WHERE agent IN ` + ended,
+			`DELETE FROM seen WHERE agent IN ` + ended,
+			`DELETE FROM agents WHERE id IN ` + ended,
+		} {
+			if _, err := tx.Exec(statement, string(list)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Trim erases up to limit of the oldest entries from before t, which after a
+// Forget are those of long-lived agents, and returns how many.
+func (s *Store) Trim(t time.Time, limit int) (int64, error) {
+	result, err := s.db.Exec(`
+		DELETE FROM history WHERE seq IN (SELECT seq FROM history ORDER BY seq LIMIT ?) AND unixepoch(entry ->> 'at') < ?`, limit, t.Unix())
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+// Scrub leaves no copy of erased rows in the write-ahead log. The database
+// itself overwrites them as they are deleted.
+func (s *Store) Scrub() error {
+	var busy bool
+	var pages int
+	err := s.db.QueryRow(`PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &pages, &pages)
+	if busy {
+		return errors.New("a reader of the database keeps a copy of erased rows in its write-ahead log; once it has gone, `meanwhile daemon stop` removes that")
+	}
+	return err
+}

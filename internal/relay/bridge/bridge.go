@@ -1,0 +1,172 @@
+package bridge
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/relay/hook"
+)
+
+const (
+	maxLine = 64 << 20
+	// maxBatch bounds the requests that are read ahead. Past it they wait in the pipe.
+	maxBatch = 64
+)
+
+type bridge struct {
+	adapter harness.Adapter
+	env     harness.Env
+	decode  harness.Decoder
+	out     *output
+
+	// session is the one of the latest call.
+	session harness.Session
+	// screen is nil until the shim has said that it has one.
+	screen  *screen
+	drawing sync.WaitGroup
+	// watching is set once a goroutine of drawing looks out for stops.
+	watching bool
+}
+
+// Serve handles a shim's requests until stdin ends. Whatever goes wrong with
+// one of them goes only to the log, and a shim that waits is still answered.
+func Serve(ctx context.Context, adapter harness.Adapter, env harness.Env, stdin io.Reader, stdout io.Writer) error {
+	b := &bridge{adapter: adapter, env: env, decode: adapter.Bridge(), out: &output{w: stdout}}
+	defer b.drawing.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	requests := make(chan request, maxBatch)
+	var readErr error
+	go func() {
+		defer close(requests)
+		readErr = b.read(stdin, requests)
+	}()
+	// All that has queued up goes at once, so a mute daemon costs the agent
+	// one deadline and not one for each event.
+	for first := range requests {
+		batch := []request{first}
+		for range len(requests) {
+			batch = append(batch, <-requests)
+		}
+		b.handle(ctx, batch)
+	}
+	return readErr
+}
+
+func (b *bridge) read(stdin io.Reader, requests chan<- request) error {
+	lines := bufio.NewScanner(stdin)
+	lines.Buffer(nil, maxLine)
+	for lines.Scan() {
+		r := request{arrived: time.Now()}
+		if json.Unmarshal(lines.Bytes(), &r) != nil {
+			b.log(errors.New("a line is not a request")) // the decoder's error may quote it
+			// A field of the wrong type leaves the id, and so a shim that waits.
+			r = request{ID: r.ID, arrived: r.arrived}
+		}
+		requests <- r
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return errors.New("a line is over the limit of 64 MiB")
+	}
+	return lines.Err()
+}
+
+func (b *bridge) log(err error) {
+	if err != nil {
+		b.env.Home.Logf("bridge %s: %v", b.adapter.Name, err)
+	}
+}
+
+func (b *bridge) handle(ctx context.Context, batch []request) {
+	var events []event.Event
+	counts := make([]int, len(batch))
+	for i := range batch {
+		prepared, err := b.prepare(&batch[i])
+		b.log(err)
+		events, counts[i] = append(events, prepared...), len(prepared)
+	}
+	replies := b.relay(ctx, events, deadline(batch))
+	b.watchForStops(ctx, events)
+
+	for i, r := range batch {
+		a := answer{ID: r.ID, Directives: r.directives}
+		for _, reply := range replies[:counts[i]] {
+			a.Directives = append(a.Directives, reply.Directives...)
+		}
+		replies = replies[counts[i]:]
+		if r.Columns > 0 {
+			b.show(ctx, r.Columns, r.Inline)
+		}
+		if r.List {
+			a.Lines = b.command(ctx, r.Command)
+		}
+		if r.ID != 0 {
+			b.out.send(a)
+		}
+	}
+}
+
+// deadline counts from when the shim began to wait, if it does.
+func deadline(batch []request) time.Time {
+	if i := slices.IndexFunc(batch, func(r request) bool { return r.ID != 0 }); i >= 0 {
+		return batch[i].arrived.Add(hook.Deadline)
+	}
+	return time.Now().Add(hook.Deadline)
+}
+
+func (b *bridge) prepare(r *request) (events []event.Event, err error) {
+	if r.Event == nil {
+		return nil, nil
+	}
+	defer func() {
+		if recover() != nil {
+			// Not the panic's value, which may quote the payload.
+			events, err = nil, fmt.Errorf("panic: %s", debug.Stack())
+		}
+	}()
+	env := b.env
+	env.Now = r.arrived
+	call, err := b.decode(env, r.Event)
+	if err != nil {
+		return nil, err
+	}
+	if b.session = call.Session; r.Replay {
+		return nil, nil
+	}
+	r.directives = call.Directives
+	for i, e := range call.Events {
+		// A reminder that nobody waits for would count as asked.
+		if r.ID == 0 && e.Kind == meanwhile.KindBoundary {
+			call.Events[i].Late = true
+		}
+	}
+	return hook.Prepare(env, call)
+}
+
+func (b *bridge) relay(ctx context.Context, events []event.Event, deadline time.Time) []meanwhile.Reply {
+	if len(events) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	replies, err := hook.Relay(ctx, b.adapter, b.env, events)
+	b.log(err)
+	for _, reply := range replies {
+		if reply.Error != "" {
+			b.log(errors.New(reply.Error))
+		}
+	}
+	return replies
+}

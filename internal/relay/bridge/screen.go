@@ -1,0 +1,121 @@
+package bridge
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/relay/hook"
+	"github.com/meanwhile/meanwhile/internal/system/config"
+	"github.com/meanwhile/meanwhile/internal/view"
+	"github.com/meanwhile/meanwhile/internal/wire"
+)
+
+const (
+	// frame is the least time between two drawings, and tick the most while a
+	// timer is on screen.
+	frame = 100 * time.Millisecond
+	tick  = 400 * time.Millisecond
+	// patience is how long the rows outlast a daemon that does not answer, and
+	// how often one that has gone is looked for.
+	patience = time.Second
+)
+
+// screen pushes the rows and cards of one tree of agents. Only columns is
+// shared with the goroutine that draws.
+type screen struct {
+	daemon   wire.Client
+	out      *output
+	root     string
+	language string
+	color    bool
+	inline   bool
+	columns  atomic.Int64
+
+	rows []string
+	// Reports from before opened have had their cards from an earlier bridge.
+	opened time.Time
+	carded map[string]time.Time
+}
+
+func (b *bridge) language() string {
+	return hook.Settings(b.env, b.session.Project).Get(config.Language)
+}
+
+// show starts to draw the session, or changes the width.
+func (b *bridge) show(ctx context.Context, columns int, inline bool) {
+	if b.screen != nil {
+		b.screen.columns.Store(int64(columns))
+		return
+	}
+	if b.session.Root == "" {
+		return
+	}
+	s := &screen{
+		daemon: wire.Client{Home: b.env.Home}, out: b.out, root: b.session.Root, inline: inline,
+		language: b.language(), color: b.env.Getenv("NO_COLOR") == "", opened: b.env.Now, carded: map[string]time.Time{},
+	}
+	s.columns.Store(int64(columns))
+	b.screen = s
+	b.drawing.Go(func() { s.run(ctx) })
+}
+
+func (s *screen) run(ctx context.Context) {
+	for ctx.Err() == nil {
+		snapshot, err := treeOf(ctx, s.daemon, s.root)
+		if s.draw(snapshot.Agents); err != nil {
+			pause(ctx, patience)
+			continue
+		}
+		pause(ctx, frame)
+		s.awaitChange(ctx, snapshot.Revision)
+	}
+}
+
+// treeOf includes ended agents: one may check in and end between two frames.
+func treeOf(ctx context.Context, daemon wire.Client, root string) (meanwhile.Snapshot, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return daemon.Snapshot(ctx, wire.Query{All: true, Tree: root})
+}
+
+func (s *screen) awaitChange(ctx context.Context, revision int64) {
+	if len(s.rows) > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, tick)
+		defer cancel()
+	}
+	// However this ends, the next snapshot says what there is to know.
+	_, _ = s.daemon.Snapshot(ctx, wire.Query{Agent: s.root, After: &revision})
+}
+
+func pause(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}
+
+func (s *screen) draw(agents []meanwhile.Agent) {
+	v := view.View{Language: s.language, Width: int(s.columns.Load()), Color: s.color, Now: time.Now()}
+	for i, a := range agents {
+		r := a.Checkin.Report
+		if r == nil || s.inline {
+			continue
+		}
+		if r.At.After(s.opened) && r.At.After(s.carded[a.ID]) {
+			s.carded[a.ID] = r.At
+			// A transcript is not redrawn, so an age would soon be wrong.
+			undated := *r
+			undated.At = time.Time{}
+			s.out.send(push{pushCard, v.Card(a, undated)})
+		}
+		agents[i].Checkin.Report = nil // or the rows would repeat the card
+	}
+	if rows := v.StatusLine(s.root, agents); !slices.Equal(rows, s.rows) {
+		s.rows = rows
+		s.out.send(push{pushRows, rows})
+	}
+}

@@ -1,0 +1,122 @@
+package hook
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/system/home"
+	"github.com/meanwhile/meanwhile/internal/system/proc"
+	"github.com/meanwhile/meanwhile/internal/wire"
+)
+
+const (
+	// followInterval is how often files are read while an agent is at work.
+	followInterval = 200 * time.Millisecond
+	followTimeout  = 5 * time.Second
+)
+
+func followerLock(h home.Home, s harness.Session) string {
+	sum := sha256.Sum256([]byte(s.Root))
+	return h.Session(s.PID, fmt.Sprintf("follower-%x.lock", sum[:8]))
+}
+
+// ensureFollower starts the session's follower unless it runs. The follower
+// is a process apart from the daemon because it reads agents' text, and only
+// a child of the harness knows which environment values to scrub from that.
+func ensureFollower(adapter harness.Adapter, env harness.Env, s harness.Session) error {
+	if adapter.Follow == nil || s.PID == 0 || s.Transcript == "" {
+		return nil
+	}
+	lock := flock.New(followerLock(env.Home, s), flock.SetFlag(os.O_RDONLY))
+	free, err := lock.TryRLock()
+	if lock.Close(); err == nil && !free {
+		return nil
+	}
+	session, err := json.Marshal(s)
+	if err != nil {
+		return err
+	}
+	_, err = proc.Detach(env.Executable, []string{"follow", adapter.Name, string(session)}, slices.Concat(env.Environ, env.Home.Environ))
+	return err
+}
+
+// Follow turns a session's files into events until the session has no live
+// agent or the daemon goes away. The session's next hook starts it again.
+func Follow(ctx context.Context, adapter harness.Adapter, env harness.Env, s harness.Session) error {
+	path := followerLock(env.Home, s)
+	if err := home.MakeDir(filepath.Dir(path)); err != nil {
+		return err
+	}
+	lock := flock.New(path)
+	defer lock.Close()
+	wait, done := context.WithTimeout(ctx, Deadline) // a hook may be testing the lock
+	defer done()
+	if locked, _ := lock.TryLockContext(wait, Deadline/10); !locked {
+		return nil
+	}
+
+	daemon := wire.Client{Home: env.Home}
+	trees := make(chan []meanwhile.Agent)
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	wg.Go(func() { watchTree(ctx, daemon, s.Root, trees) })
+
+	follower := adapter.Follow(env, s)
+	var agents []meanwhile.Agent
+	for {
+		var next <-chan time.Time
+		if slices.ContainsFunc(agents, func(a meanwhile.Agent) bool { return a.State != meanwhile.StateIdle }) {
+			next = time.After(followInterval)
+		}
+		select {
+		case agents = <-trees:
+			if len(agents) == 0 {
+				return nil
+			}
+		case <-next:
+		}
+		env.Now = time.Now()
+		events, _ := prepareAll(follower.Poll(env.Now, agents), env, s.Project, nil)
+		if len(events) == 0 {
+			continue
+		}
+		send, sent := context.WithTimeout(ctx, followTimeout)
+		_, err := relay(send, daemon, events)
+		if sent(); err != nil {
+			return err
+		}
+	}
+}
+
+// watchTree sends the tree's live agents after each change, at most twice in
+// a followInterval, and closes trees when the daemon or ctx has gone.
+func watchTree(ctx context.Context, daemon wire.Client, root string, trees chan<- []meanwhile.Agent) {
+	defer close(trees)
+	query := wire.Query{Tree: root}
+	for {
+		s, err := daemon.Snapshot(ctx, query)
+		if err != nil {
+			return
+		}
+		select {
+		case trees <- s.Agents:
+		case <-ctx.Done():
+			return
+		}
+		query.After = &s.Revision
+		time.Sleep(followInterval / 2)
+	}
+}

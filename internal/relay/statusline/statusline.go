@@ -1,0 +1,57 @@
+// Package statusline draws a session's agents in its harness's status line,
+// under the user's own.
+package statusline
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/relay/hook"
+	"github.com/meanwhile/meanwhile/internal/system/config"
+	"github.com/meanwhile/meanwhile/internal/view"
+	"github.com/meanwhile/meanwhile/internal/wire"
+)
+
+const defaultColumns = 80
+
+// Draw handles one call of the status line. The user's harness.Chain is in
+// chainFile if that is set, and else in the environment. It reads no
+// transcript and starts no daemon: without one, there is nothing known to draw.
+func Draw(adapter harness.Adapter, env harness.Env, chainFile string, stdin io.Reader, stdout io.Writer) error {
+	payload, err := io.ReadAll(io.LimitReader(stdin, event.MaxSize))
+	if err != nil {
+		return err
+	}
+	call, err := adapter.StatusLine(env, payload)
+	if chain := findChain(env, chainFile); chain.Command != "" {
+		if own := strings.TrimRight(chained(env, chain, call, payload), "\r\n"); own != "" {
+			fmt.Fprintln(stdout, own)
+		}
+	}
+	if err != nil || env.Getenv(nestedVariable) != "" {
+		return err
+	}
+
+	ctx, cancel := context.WithTimeout(context.Background(), hook.Deadline)
+	defer cancel()
+	snapshot, _ := wire.Client{Home: env.Home}.Snapshot(ctx, wire.Query{Tree: call.Session.Root})
+	if len(snapshot.Agents) == 0 {
+		return nil
+	}
+	settings, _ := config.Resolve(config.Sources{Getenv: env.Getenv, Dir: call.Session.Project, UserFile: env.Home.ConfigFile})
+	columns, err := strconv.Atoi(env.Getenv("COLUMNS"))
+	if err != nil || columns <= call.Margin {
+		columns = defaultColumns
+	}
+	v := view.View{Language: settings.Get(config.Language), Width: columns - call.Margin, Lines: call.Lines, Now: time.Now()}
+	for _, line := range v.StatusLine(call.Session.Root, snapshot.Agents) {
+		fmt.Fprintln(stdout, line)
+	}
+	return nil
+}

@@ -1,0 +1,176 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event/history"
+	"github.com/meanwhile/meanwhile/internal/view"
+)
+
+// whoWidth lines up the text after short names.
+const whoWidth = 7
+
+// Plain prints a line for each change and each card once, until o.Until holds,
+// ctx is done or out fails. Changes of phase within one pace are merged.
+func Plain(ctx context.Context, o Options, out io.Writer) (err error) {
+	n := narrator{Options: o, now: time.Now}
+	follow(ctx, o.Source, func(u update) bool {
+		for _, line := range n.tell(ctx, u) {
+			if _, err = fmt.Fprintln(out, line); err != nil {
+				return false
+			}
+		}
+		return u.err != nil || o.Until == nil || !o.Until(u.snapshot)
+	})
+	return err
+}
+
+// narrator turns snapshots into news.
+type narrator struct {
+	Options
+	now func() time.Time
+	// told is what has been said of each agent; nil before the first snapshot.
+	told map[string]told
+	lost bool
+}
+
+type told struct {
+	agent meanwhile.Agent
+	// who begins each of its lines, and stays the same so that it can be searched for.
+	who string
+	// seq is how much of its history has been searched for cards.
+	seq int64
+}
+
+func (n *narrator) tell(ctx context.Context, u update) (lines []string) {
+	p := pen{n.View}
+	p.Now = n.now()
+	stamp := p.paint(dim, p.Now.Format(time.TimeOnly)) + "  "
+	wasLost := n.lost
+	switch n.lost = u.err != nil; {
+	case n.lost && wasLost:
+		return nil
+	case n.lost:
+		return []string{stamp + p.line(red, "stale, reconnecting: "+outage(u.err))}
+	case wasLost:
+		lines = append(lines, stamp+"reconnected")
+	}
+
+	before, first := n.told, n.told == nil
+	n.told = make(map[string]told, len(u.snapshot.Agents))
+	var refs map[string]string
+	for _, a := range u.snapshot.Agents {
+		t, known := before[a.ID]
+		if !known {
+			if refs == nil {
+				refs = view.Refs(u.snapshot.Agents)
+			}
+			if t.who = p.Parts(a).Name; t.who != a.ID {
+				t.who += " " + refs[a.ID]
+			}
+		}
+		if !first || !a.State.Ended() {
+			lead := stamp + p.paint(bold, pad(t.who, whoWidth)) + "  "
+			lines = append(lines, indent(lead, n.news(ctx, p.less(view.Cells(lead)), &t, a, first))...)
+		}
+		t.agent = a
+		n.told[a.ID] = t
+	}
+	return lines
+}
+
+// news is what has changed since t. Of an agent that is there at the start, it
+// is how things stand.
+func (n *narrator) news(ctx context.Context, p pen, t *told, is meanwhile.Agent, first bool) (lines []string) {
+	was := t.agent
+	say := func(text string) { lines = append(lines, p.line(unstyled, text)) }
+	if is.Label != "" && is.Label != was.Label {
+		say("task: " + is.Label)
+	}
+	routine := n.Brief && is.Parent != "" && is.State == meanwhile.StateRunning
+	row := raised(was, is) || view.Unheard(is) != view.Unheard(was) || !routine && (is.State != was.State || phaseOf(is) != phaseOf(was))
+	if row && !is.State.Ended() {
+		lines = append(lines, p.Standing(is))
+	}
+	if is.Step != nil && (was.Step == nil || *is.Step != *was.Step) {
+		say(p.Step(is))
+	}
+	if c, old := is.Checkin, was.Checkin; c.State != old.State || c.AskedCount != old.AskedCount {
+		if text := p.Parts(is).Checkin; text != "" && c.State != meanwhile.CheckinAnswered {
+			say(text)
+		}
+	}
+	for _, c := range is.Commands {
+		if !slices.ContainsFunc(was.Commands, func(old meanwhile.Command) bool {
+			return old.Kind == c.Kind && old.State == c.State && old.RequestedAt.Equal(c.RequestedAt)
+		}) {
+			say(p.Command(c))
+		}
+	}
+	if r := is.Checkin.Report; r != nil && (was.Checkin.Report == nil || !sameReport(*r, *was.Checkin.Report)) {
+		var reports []meanwhile.Report
+		if !first {
+			reports = n.missed(ctx, t, is.ID, *r)
+		}
+		for _, r := range append(reports, *r) {
+			lines = append(lines, p.quote(p.less(2).Card(is, r))...)
+		}
+	}
+	if row && is.State.Ended() {
+		lines = append(lines, p.Standing(is))
+	}
+	return lines
+}
+
+// missed is the reports between the last one told and latest. A snapshot has
+// only the latest, so they come from history; if that fails they are lost.
+func (n *narrator) missed(ctx context.Context, t *told, id string, latest meanwhile.Report) (reports []meanwhile.Report) {
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	thread, err := n.Source.ThreadAfter(ctx, id, t.seq)
+	if err != nil {
+		return nil
+	}
+	for _, e := range thread.History {
+		switch last := t.agent.Checkin.Report; {
+		case e.Kind != history.Report || e.Report == nil:
+		case sameReport(*e.Report, latest):
+			t.seq = e.Seq
+			return reports
+		case last != nil && sameReport(*e.Report, *last):
+			reports = nil
+		default:
+			reports = append(reports, *e.Report)
+		}
+	}
+	return nil
+}
+
+func sameReport(a, b meanwhile.Report) bool {
+	same := a.At.Equal(b.At)
+	a.At = b.At
+	return same && a == b
+}
+
+// phaseOf leaves out a parent's children, which have lines of their own.
+func phaseOf(a meanwhile.Agent) string {
+	act := a.Activity
+	if act == nil {
+		return ""
+	}
+	return fmt.Sprint(act.Phase, act.Since.UnixNano(), act.Tool, act.Attempt, act.SubagentCount)
+}
+
+// raised reports whether is has a signal with something to say that was had not.
+func raised(was, is meanwhile.Agent) bool {
+	return slices.ContainsFunc(is.Signals, func(s meanwhile.Signal) bool {
+		return s.Process != meanwhile.ProcessUnknown && !slices.ContainsFunc(was.Signals, func(old meanwhile.Signal) bool {
+			return old.Code == s.Code && old.Process == s.Process
+		})
+	})
+}

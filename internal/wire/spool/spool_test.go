@@ -1,0 +1,77 @@
+package spool_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/system/home"
+	"github.com/meanwhile/meanwhile/internal/wire/spool"
+)
+
+func put(t *testing.T, dir string, agents ...string) {
+	t.Helper()
+	for _, agent := range agents {
+		if err := spool.Put(dir, []event.Event{event.New(agent, meanwhile.KindBoundary)}); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func plant(t *testing.T, dir, name, content string) {
+	t.Helper()
+	if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func drain(t *testing.T, dir string) (agents []string, err error) {
+	err = spool.Drain(dir, func(events []event.Event) error {
+		for _, e := range events {
+			if agents = append(agents, e.Agent); !e.Late {
+				t.Errorf("the event of %s could draw a directive", e.Agent)
+			}
+		}
+		return nil
+	})
+	return agents, err
+}
+
+func TestEventsStayUntilTheyAreCommitted(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "spool")
+	put(t, dir, "c", "a", "b")
+	full := errors.New("disk full")
+	if err := spool.Drain(dir, func([]event.Event) error { return full }); !errors.Is(err, full) {
+		t.Errorf("got %v", err)
+	}
+	if got, err := drain(t, dir); err != nil || !slices.Equal(got, []string{"c", "a", "b"}) || spool.Len(dir) != 0 {
+		t.Errorf("got %v, %v, with %d files left", got, err, spool.Len(dir))
+	}
+}
+
+func TestABrokenFileCostsOnlyItself(t *testing.T) {
+	dir := t.TempDir()
+	plant(t, dir, "0-broken.json", `[{"agent":`)
+	plant(t, dir, home.TempPrefix+"1", `[{"agent":"unfinished"}]`)
+	put(t, dir, "a")
+	if got, err := drain(t, dir); err == nil || !slices.Equal(got, []string{"a"}) || spool.Len(dir) != 0 {
+		t.Errorf("got %v, %v, with %d files left", got, err, spool.Len(dir))
+	}
+}
+
+func TestTheOldestFileMakesRoom(t *testing.T) {
+	dir := t.TempDir()
+	for i := range spool.MaxFiles {
+		plant(t, dir, fmt.Sprintf("%020d.json", i), fmt.Sprintf(`[{"agent":"%d"}]`, i))
+	}
+	put(t, dir, "newest")
+	got, err := drain(t, dir)
+	if err != nil || len(got) != spool.MaxFiles || got[0] != "1" || got[len(got)-1] != "newest" {
+		t.Errorf("got %d events, %v", len(got), err)
+	}
+}
