@@ -46,7 +46,8 @@ func newSession(n int, project string) []*agent {
 func (a *agent) next(now time.Time) event.Event {
 	e := a.who
 	call := fmt.Sprint(e.Agent, (a.sent-1)/3)
-	switch a.sent++; {
+	a.sent++
+	switch {
 	case a.sent == 1:
 		e.Kind, e.Label = meanwhile.KindStart, "Map the precedence of settings"
 	case a.sent%3 == 1:

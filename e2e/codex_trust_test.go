@@ -51,7 +51,8 @@ func TestCodexInstallAwaitsTheUsersReview(t *testing.T) {
 	config, hooks := w.codexFile("config.toml"), w.codexFile("hooks.json")
 
 	said, err := w.command("meanwhile", "install", "codex").CombinedOutput()
-	if t.Log(string(said)); err != nil || !strings.Contains(string(said), "await your review") {
+	t.Log(string(said))
+	if err != nil || !strings.Contains(string(said), "await your review") {
 		t.Errorf("install does not tell of the review: %v", err)
 	}
 	equal(t, "the user's settings", w.codexFile("config.toml"), config)

@@ -57,7 +57,8 @@ func newSite(t *testing.T) *site {
 	s.emit = func(e meanwhile.Event) (reply meanwhile.Reply) {
 		t.Helper()
 		must(t, json.NewEncoder(events).Encode(e))
-		if must(t, replies.Decode(&reply)); reply.Error != "" {
+		must(t, replies.Decode(&reply))
+		if reply.Error != "" {
 			t.Fatal(reply.Error)
 		}
 		return reply
@@ -141,7 +142,8 @@ func (s *site) until(condition string) {
 	deadline := time.Now().Add(patience)
 	for poll := time.Tick(20 * time.Millisecond); ; <-poll {
 		holds, err := chromedp.Run(s.tab, chromedp.Evaluate[bool]("Boolean("+condition+")"))
-		if must(s.t, err); holds {
+		must(s.t, err)
+		if holds {
 			return
 		}
 		if time.Now().After(deadline) {

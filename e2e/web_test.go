@@ -186,7 +186,8 @@ func TestWebSaysWhenItIsStaleAndReconnects(t *testing.T) {
 	out, err := s.command("daemon", "status", "--json").Output()
 	must(t, err)
 	var daemon struct{ PID int }
-	if must(t, json.Unmarshal(out, &daemon)); daemon.PID <= 0 {
+	must(t, json.Unmarshal(out, &daemon))
+	if daemon.PID <= 0 {
 		t.Fatalf("no pid in %s", out)
 	}
 	must(t, syscall.Kill(daemon.PID, syscall.SIGSTOP))
@@ -237,7 +238,8 @@ func TestWebViewerThatStopsReadingSlowsNoHook(t *testing.T) {
 	// full meanwhile. A write finds that out without reading.
 	var worst time.Duration
 	for deadline := time.Now().Add(3 * patience); err == nil; _, err = conn.Write([]byte{'\n'}) {
-		if worst = max(worst, median()); time.Now().After(deadline) {
+		worst = max(worst, median())
+		if time.Now().After(deadline) {
 			t.Fatal("the viewer was never dropped")
 		}
 	}

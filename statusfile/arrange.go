@@ -44,7 +44,8 @@ func (f *File) SetSteps(steps []Step, now time.Time) error {
 		if to == "" || to == from || !listed && to != Complete {
 			continue
 		}
-		if f.move(i, to, now); to == Pending {
+		f.move(i, to, now)
+		if to == Pending {
 			f.steps[i].set(colStarted, dash)
 		}
 		status = f.settled()
@@ -167,7 +168,8 @@ func (f *File) arrange(steps []Step, now time.Time) {
 			spare = append(spare, s.Line)
 		}
 	}
-	if f.doc.Remove(spare); len(lines) > len(f.steps) {
+	f.doc.Remove(spare)
+	if len(lines) > len(f.steps) {
 		f.doc.Splice(last.End, 0, lines[len(f.steps):]...)
 	}
 	f.read()

@@ -49,7 +49,8 @@ func (t *table) need(c column, value string) {
 }
 
 func (r *row) setRaw(c column, value string) {
-	if r.table.need(c, value); r.table.index[c] >= 0 {
+	r.table.need(c, value)
+	if r.table.index[c] >= 0 {
 		r.table.Set(r.Row, r.table.index[c], value)
 	}
 }

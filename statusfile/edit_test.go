@@ -70,7 +70,8 @@ func TestEndings(t *testing.T) {
 			if problems := f.Check(later()); len(problems) > 0 {
 				t.Error(problems)
 			}
-			if must(t, c.end(f)); string(f.Bytes()) != text {
+			must(t, c.end(f))
+			if string(f.Bytes()) != text {
 				t.Errorf("a second ending changed the file:\n%s", f.Bytes())
 			}
 		})
@@ -107,7 +108,8 @@ func TestSetStepsKeepsTheTimesOfUnchangedRows(t *testing.T) {
 	}
 	must(t, f.Block("waiting", later()))
 	before := f.Bytes()
-	if must(t, f.SetSteps(list, later().Add(time.Hour))); !slices.Equal(before, f.Bytes()) {
+	must(t, f.SetSteps(list, later().Add(time.Hour)))
+	if !slices.Equal(before, f.Bytes()) {
 		t.Errorf("the same list changed the file:\n%s", f.Bytes())
 	}
 }

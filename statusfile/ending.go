@@ -23,7 +23,8 @@ func (f *File) Done(note string, now time.Time) error {
 	}
 	open := f.last(Status.running)
 	f.moveRunning(Complete, now)
-	switch note = markdown.OneLine(note); {
+	note = markdown.OneLine(note)
+	switch {
 	case note == "":
 	case open >= 0:
 		f.steps[open].set(colNotes, note)

@@ -126,7 +126,8 @@ type table struct {
 func headerKeys(t *markdown.Table) []string {
 	keys := make([]string, len(t.Header))
 	for i, title := range t.Header {
-		if keys[i] = markdown.Key(title); strings.Contains(title, "#") {
+		keys[i] = markdown.Key(title)
+		if strings.Contains(title, "#") {
 			keys[i] = strings.TrimSpace(keys[i] + " #")
 		}
 	}

@@ -54,7 +54,8 @@ func (m *model) act(r *rand.Rand, f *File, now time.Time) (err error) {
 	case 6:
 		if err = f.Skip(ref, text, now); err == nil {
 			halted := m.steps[i].halted()
-			if m.steps[i] = Skipped; halted && !slices.Contains(m.steps, m.run) {
+			m.steps[i] = Skipped
+			if halted && !slices.Contains(m.steps, m.run) {
 				m.run = InProgress
 			}
 		}

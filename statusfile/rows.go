@@ -151,7 +151,8 @@ func (v *view) readRows(t *table) []*row {
 			if t.part == partOutputs {
 				read, choices = outputStatus, "NOT_STARTED, PARTIAL or COMPLETE"
 			}
-			if r.status = read(r.text(colStatus)); r.status == Unknown && t.index[colStatus] >= 0 {
+			r.status = read(r.text(colStatus))
+			if r.status == Unknown && t.index[colStatus] >= 0 {
 				v.warn(r.Line, codeUnreadable, "cannot read the status %q; write %s", r.text(colStatus), choices)
 			}
 		}
@@ -169,7 +170,8 @@ func (v *view) readSteps(t *table) {
 		} else if r.text(colNumber) != "" {
 			v.warn(r.Line, codeUnreadable, "the step number %q is not a whole number", r.text(colNumber))
 		}
-		if s.id = r.name(colID); s.id == "" {
+		s.id = r.name(colID)
+		if s.id == "" {
 			s.id = cmp.Or(markdown.Slug(r.name(colName)), strconv.Itoa(s.number))
 		} else if line, ok := seen[s.id]; ok {
 			v.warn(r.Line, codeUnreadable, "the step id %q is also on line %d", s.id, line+1)

@@ -79,7 +79,8 @@ func (f *File) read() {
 	f.updatedAt = f.readTime(updated.value, updated.line)
 	f.readTables(blocks)
 
-	if f.agent = f.fields[fieldAgent].value; f.agent == "" {
+	f.agent = f.fields[fieldAgent].value
+	if f.agent == "" {
 		f.agent = f.title.value
 	}
 	switch status := f.fields[fieldStatus]; {
@@ -134,7 +135,8 @@ func (v *view) place(blocks []markdown.Block, lines int) []placed {
 			open.end = b.Line
 		}
 		current, level = p, b.Level
-		if repeated = p != partOther && v.sections[p].found; p != partOther && !repeated {
+		repeated = p != partOther && v.sections[p].found
+		if p != partOther && !repeated {
 			open = &v.sections[p]
 			*open = span{true, b.Line, lines}
 		}
@@ -170,7 +172,8 @@ func cutField(text string) (field, string, bool) {
 	}
 	if mark := label[:len(label)-len(strings.TrimLeft(label, "*_`"))]; mark != "" && !strings.HasSuffix(label, mark) {
 		var closed bool
-		if value, closed = strings.CutPrefix(value, mark); !closed {
+		value, closed = strings.CutPrefix(value, mark)
+		if !closed {
 			value = strings.Replace(value, mark, "", 1)
 		}
 	}

@@ -88,7 +88,8 @@ func (r *row) update(status Status, detail string) {
 
 // Skip marks a step, given by id or number, SKIPPED. The reason is required.
 func (f *File) Skip(step, reason string, now time.Time) error {
-	if reason = markdown.OneLine(reason); reason == "" {
+	reason = markdown.OneLine(reason)
+	if reason == "" {
 		return errors.New("a skip needs a reason")
 	}
 	if err := f.live(); err != nil {
@@ -123,7 +124,8 @@ func (f *File) Retry(details, recovery string, now time.Time) error {
 }
 
 func (f *File) fail(to Status, details, recovery string, now time.Time) error {
-	if details = markdown.OneLine(details); details == "" {
+	details = markdown.OneLine(details)
+	if details == "" {
 		return errors.New("a failure needs its details")
 	}
 	i, err := f.open(true)
@@ -147,7 +149,8 @@ func (f *File) logFailure(step, details, recovery string, now time.Time) {
 
 // Block makes the open step and the run BLOCKED. The reason is required.
 func (f *File) Block(reason string, now time.Time) error {
-	if reason = markdown.OneLine(reason); reason == "" {
+	reason = markdown.OneLine(reason)
+	if reason == "" {
 		return errors.New("a block needs its blocker as the reason")
 	}
 	i, err := f.open(true)

@@ -125,7 +125,8 @@ func TestAHundredKillsLoseNoEventAndDoubleNoReminder(t *testing.T) {
 			t.Errorf("%s got %d reminders, and its history holds %v", w.id, len(w.reminded)/2, kinds)
 		}
 	}
-	if t.Logf("%d events acknowledged, %d spooled, %d reminders", acknowledged.Load(), spooled.Load(), reminders.Load()); spooled.Load() == 0 || reminders.Load() == 0 {
+	t.Logf("%d events acknowledged, %d spooled, %d reminders", acknowledged.Load(), spooled.Load(), reminders.Load())
+	if spooled.Load() == 0 || reminders.Load() == 0 {
 		t.Error("the run proves nothing without a request cut off and a reminder")
 	}
 }

@@ -77,7 +77,8 @@ when there is nothing to say, and never starts the daemon.`,
 				return errors.New("--width cannot be negative")
 			}
 			v := in.view()
-			if v.Color = false; width > 0 {
+			v.Color = false
+			if width > 0 {
 				v.Width = width
 			}
 			row, err := lineFor(in, v, agent, activityFile)
@@ -114,7 +115,8 @@ func lineFor(in *invocation, v view.View, agent, activityFile string) (string, e
 	if i := slices.IndexFunc(agents, exact); i >= 0 {
 		return v.Row(agents[i]), nil
 	}
-	if agents = slices.DeleteFunc(agents, func(a meanwhile.Agent) bool { return !wire.MayMean(agent, a) }); len(agents) == 1 {
+	agents = slices.DeleteFunc(agents, func(a meanwhile.Agent) bool { return !wire.MayMean(agent, a) })
+	if len(agents) == 1 {
 		return v.Row(agents[0]), nil
 	}
 	return "", nil

@@ -111,7 +111,8 @@ func TestHookIsSilentWhenItCannotWrite(t *testing.T) {
 	in.must(home.WriteFile(in.home.State, nil))
 	out := in.hook("kid", "SubagentStart") + in.hook("kid", "PreToolUse", `"tool_name":"Bash"`)
 	in.environ = []string{}
-	if out += in.hook("kid", "SubagentStart"); out != "" {
+	out += in.hook("kid", "SubagentStart")
+	if out != "" {
 		t.Errorf("the hook printed %q", out)
 	}
 }
@@ -208,7 +209,8 @@ func TestPlantedSecretsGoNowhere(t *testing.T) {
 	out += session("sent") + in.run("", "status", "--all") + in.run("", "status", "--all", "--json") + in.run("", "line")
 	for _, agent := range []string{"spooled", "sent"} {
 		shown := in.run("", "show", agent) + in.run("", "show", agent, "--json")
-		if out += shown; !strings.Contains(shown, "Rotating the deploy key") {
+		out += shown
+		if !strings.Contains(shown, "Rotating the deploy key") {
 			t.Errorf("the report of %s is lost:\n%s", agent, shown)
 		}
 	}

@@ -50,7 +50,8 @@ func Main(args []string) int {
 // warn prints each line of err, which may quote a file or an agent, as plain text.
 func warn(w io.Writer, err error) {
 	for line := range strings.Lines(redact.Plain(err.Error())) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			fmt.Fprintln(w, "meanwhile:", line)
 		}
 	}

@@ -105,7 +105,8 @@ func (m *Machine) remind(a *Agent, e *event.Event) []meanwhile.Directive {
 	c := &a.Checkin
 	c.Armed = false
 	if c.Stage == meanwhile.CheckinAsked {
-		if c.Boundaries++; c.Boundaries >= answerWindow {
+		c.Boundaries++
+		if c.Boundaries >= answerWindow {
 			m.miss(a)
 		}
 	}
@@ -186,7 +187,8 @@ func (m *Machine) Undelivered(now Stamp, agent, carrier, reason string) {
 func (m *Machine) miss(a *Agent) {
 	c := &a.Checkin
 	c.Stage, c.MissedAt = meanwhile.CheckinUnanswered, m.wall
-	if c.Misses = min(c.Misses+1, maxMisses); c.Misses == maxMisses {
+	c.Misses = min(c.Misses+1, maxMisses)
+	if c.Misses == maxMisses {
 		c.Stage = meanwhile.CheckinSuspended
 	}
 	a.Tally.Unanswered++

@@ -93,7 +93,8 @@ func TestToolEventsMayRepeatAndRace(t *testing.T) {
 		for i := range calls {
 			e := meanwhile.Event{Agent: "blocking", Kind: meanwhile.KindToolStart, Call: fmt.Sprint(i), Tool: "Bash", Digest: "same"}
 			events = append(events, e)
-			if e.Kind, e.Failed = meanwhile.KindToolEnd, failed; i != open {
+			e.Kind, e.Failed = meanwhile.KindToolEnd, failed
+			if i != open {
 				events = append(events, e)
 			}
 		}

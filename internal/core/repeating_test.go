@@ -64,7 +64,8 @@ func TestRepeatingOnSyntheticRuns(t *testing.T) {
 	alarms, total := 0, 0
 	for i := range runs {
 		calls := ordinaryRun(r)
-		if total += len(calls); flagged(t, calls) {
+		total += len(calls)
+		if flagged(t, calls) {
 			alarms++
 		}
 		if i%10 != 0 {

@@ -287,7 +287,8 @@ func (a *actor) task() {
 	a.state = meanwhile.StateRunning
 	a.tell(meanwhile.KindStart)
 	outcome := a.work(meanwhile.KindEnd)
-	if a.state = outcome; outcome == meanwhile.StateCancelled {
+	a.state = outcome
+	if outcome == meanwhile.StateCancelled {
 		outcome = meanwhile.StateDone // as harnesses report a stopped child
 	}
 	a.send(meanwhile.Event{Kind: meanwhile.KindEnd, Outcome: outcome})
@@ -319,7 +320,8 @@ func (a *actor) work(then meanwhile.Kind) meanwhile.State {
 			if a.tree.hooked {
 				last.Then, a.state = then, ""
 			}
-			if a.post(last); !a.told(meanwhile.DirectiveResume) {
+			a.post(last)
+			if !a.told(meanwhile.DirectiveResume) {
 				return meanwhile.StateDone
 			}
 			// Some give the same answer again, and must then be let go.

@@ -119,7 +119,8 @@ func (s *simulation) post(m *message) {
 	a := m.from
 	call := m.Kind == meanwhile.KindToolStart || m.Kind == meanwhile.KindToolEnd
 	// The core remembers only so many calls that have ended, so no delay is endless.
-	if a.posted++; !call && !a.tree.racy || a.posted%24 == 0 {
+	a.posted++
+	if !call && !a.tree.racy || a.posted%24 == 0 {
 		s.releaseAll(a)
 	}
 	awaited := m.Kind == meanwhile.KindBoundary || m.Kind == meanwhile.KindFinishing || m.Kind == event.KindPoll

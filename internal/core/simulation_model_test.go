@@ -262,7 +262,8 @@ func (s *simulation) boundary(c cause, k *account, was *meanwhile.Agent) {
 	s.require(c.drew("remind") == want, "%d reminders left, and %d should have: %+v", c.drew("remind"), want, *k)
 
 	k.unreplied = false
-	if k.boundaries++; k.asked && k.boundaries == 2 {
+	k.boundaries++
+	if k.asked && k.boundaries == 2 {
 		k.closeTurn()
 	}
 	if want == 0 {

@@ -33,7 +33,8 @@ func (s *simulation) checkLife(c cause, was, v *meanwhile.Agent) {
 	ending := m != nil && (m.Kind == meanwhile.KindEnd || m.Then == meanwhile.KindEnd && !resumed(c))
 	mayEnd := c.lost == a.tree
 	for above := a; ending && above != nil && !mayEnd; above = above.parent {
-		if mayEnd = above == m.from; above.background && !m.Exit {
+		mayEnd = above == m.from
+		if above.background && !m.Exit {
 			break
 		}
 	}
@@ -197,7 +198,8 @@ func (s *simulation) checkBounds() {
 	const longest = 32
 	var walk func(path string, v reflect.Value)
 	walk = func(path string, v reflect.Value) {
-		switch v = reflect.Indirect(v); v.Kind() {
+		v = reflect.Indirect(v)
+		switch v.Kind() {
 		case reflect.Struct:
 			for i := range v.NumField() {
 				if field := v.Type().Field(i); field.Type != reflect.TypeFor[time.Time]() {

@@ -48,7 +48,8 @@ func (s *streak) add(c *call) {
 			*r = run{}
 			continue
 		}
-		if r.Matches++; r.Matches == 1 {
+		r.Matches++
+		if r.Matches == 1 {
 			r.Since = s.Recent[i].Since
 		}
 	}

@@ -198,10 +198,12 @@ func (m *Machine) indexCalls(a *Agent) {
 	if pid == a.callingPID {
 		return
 	}
-	if delete(m.calling[a.callingPID], a.ID); len(m.calling[a.callingPID]) == 0 {
+	delete(m.calling[a.callingPID], a.ID)
+	if len(m.calling[a.callingPID]) == 0 {
 		delete(m.calling, a.callingPID)
 	}
-	if a.callingPID = pid; pid == 0 {
+	a.callingPID = pid
+	if pid == 0 {
 		return
 	}
 	if m.calling[pid] == nil {

@@ -132,7 +132,8 @@ func (m *Machine) Worked(file File, note string) {
 	if s, was := file.Step, t.File.Step; s != nil && (was == nil || *s != *was) {
 		m.record(a, history.Entry{Kind: history.Step, Step: s})
 	}
-	if t.File, t.Jobs = file, t.Jobs[1:]; len(t.Jobs) == 0 {
+	t.File, t.Jobs = file, t.Jobs[1:]
+	if len(t.Jobs) == 0 {
 		t.Jobs, m.working = nil, m.working[1:]
 	}
 	if note != "" && t.Open {

@@ -92,7 +92,8 @@ func play(t *testing.T, script string, restarting bool) string {
 			continue
 		}
 		out.WriteString(line)
-		switch line = strings.TrimSpace(line); {
+		line = strings.TrimSpace(line)
+		switch {
 		case strings.HasPrefix(line, "=="):
 			s = &scenario{world: newWorld(t), out: &out, drawn: map[string]string{}}
 		case line != "" && line[0] != '#':
@@ -189,7 +190,8 @@ func (s *scenario) event(agent, kind string, fields []string) {
 	object := map[string]any{"agent": agent, "kind": kind}
 	for _, field := range fields {
 		name, value, _ := strings.Cut(field, "=")
-		if object[name] = value; json.Valid([]byte(value)) {
+		object[name] = value
+		if json.Valid([]byte(value)) {
 			object[name] = json.RawMessage(value)
 		}
 	}

@@ -24,7 +24,8 @@ func (m *Machine) admit(a *Agent, e *event.Event) error {
 		if id == e.Agent {
 			return errors.New("an agent cannot be its own ancestor")
 		}
-		if depth++; depth > MaxDepth {
+		depth++
+		if depth > MaxDepth {
 			return fmt.Errorf("agents are nested beyond the limit of %d deep", MaxDepth)
 		}
 	}
@@ -150,10 +151,12 @@ func (m *Machine) count(a *Agent) bool {
 
 func (m *Machine) addToCensus(s standing, n int) {
 	c := m.active[s.parent]
-	if c.all += n; s.blocks {
+	c.all += n
+	if s.blocks {
 		c.blocking += n
 	}
-	if m.active[s.parent] = c; c.all == 0 || s.parent == "" {
+	m.active[s.parent] = c
+	if c.all == 0 || s.parent == "" {
 		delete(m.active, s.parent)
 	}
 }
@@ -234,7 +237,8 @@ func (m *Machine) claimSpawn(a *Agent, e *event.Event) {
 	if first != nil {
 		first.Claimed = true
 		a.Parent, a.Label = cmp.Or(parent, a.Parent), agreed.Label
-		if a.Tracking.Doubt = agreed.Doubt; !agreed.Doubt {
+		a.Tracking.Doubt = agreed.Doubt
+		if !agreed.Doubt {
 			a.Tracking.Feature = feature(&agreed)
 		}
 	}

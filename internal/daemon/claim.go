@@ -33,7 +33,8 @@ func acquire(ctx context.Context, lock *flock.Flock, o Options) error {
 	for holder := (wire.Client{Home: o.Home}); ; {
 		wait, done := context.WithTimeout(ctx, lockWait)
 		_, err := lock.TryLockContext(wait, lockWait/10)
-		if done(); !errors.Is(err, context.DeadlineExceeded) {
+		done()
+		if !errors.Is(err, context.DeadlineExceeded) {
 			return err
 		}
 		if status, err := holder.Status(ctx); err != nil || !buildinfo.Older(status.Release, o.Release) {

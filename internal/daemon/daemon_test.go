@@ -83,7 +83,8 @@ func (f *fixture) await(condition func(meanwhile.Agent) bool) meanwhile.Agent {
 	for q := (wire.Query{All: true}); ; {
 		s, err := f.Snapshot(f.ctx, q)
 		f.must(err)
-		if q.After = &s.Revision; len(s.Agents) == 1 && condition(s.Agents[0]) {
+		q.After = &s.Revision
+		if len(s.Agents) == 1 && condition(s.Agents[0]) {
 			return s.Agents[0]
 		}
 	}

@@ -39,7 +39,8 @@ func splitEvents(body []byte) (events []json.RawMessage, err error) {
 // readEvents returns an event for each in the body, and for each an error if it is refused.
 func readEvents(body []byte) (events []event.Event, refusals []error, err error) {
 	// Most bodies hold one good event, and need not be scanned for its end.
-	if events = make([]event.Event, 1); bytes.Count(body, []byte("\n")) <= 1 && event.Decode(body, &events[0]) == nil {
+	events = make([]event.Event, 1)
+	if bytes.Count(body, []byte("\n")) <= 1 && event.Decode(body, &events[0]) == nil {
 		return events, []error{nil}, nil
 	}
 	raw, err := splitEvents(body)
@@ -48,7 +49,8 @@ func readEvents(body []byte) (events []event.Event, refusals []error, err error)
 	}
 	events, refusals = make([]event.Event, len(raw)), make([]error, len(raw))
 	for i := range raw {
-		if refusals[i] = event.Decode(raw[i], &events[i]); refusals[i] != nil {
+		refusals[i] = event.Decode(raw[i], &events[i])
+		if refusals[i] != nil {
 			events[i] = event.Event{} // which the engine refuses as well
 		}
 	}

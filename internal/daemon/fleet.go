@@ -26,7 +26,8 @@ func (d *daemon) publish(ctx context.Context) {
 			stop()
 			publisher.Wait()
 			d.fleet.Store(nil)
-			if current = next; next.URL != "" {
+			current = next
+			if next.URL != "" {
 				publishing, cancel := context.WithCancel(ctx)
 				stop = cancel
 				d.fleet.Store(&wire.FleetStatus{Host: next.Host, Error: "connecting"})

@@ -35,7 +35,8 @@ type notifier struct {
 func newNotifier(d *daemon) *notifier {
 	n := &notifier{daemon: d}
 	var found bool
-	if n.cursor, found, _ = d.store.Cursor(notifyCursor); !found {
+	n.cursor, found, _ = d.store.Cursor(notifyCursor)
+	if !found {
 		n.cursor, _ = d.store.LastSeq()
 	}
 	return n
@@ -69,7 +70,8 @@ func (n *notifier) round(ctx context.Context) (err error) {
 			return err
 		}
 		for i, e := range entries {
-			if n.cursor = e.Seq; routine(e) || slices.ContainsFunc(entries[i+1:], func(later history.Entry) bool { return supersedes(later, e) }) {
+			n.cursor = e.Seq
+			if routine(e) || slices.ContainsFunc(entries[i+1:], func(later history.Entry) bool { return supersedes(later, e) }) {
 				continue
 			}
 			if note, ok := n.notification(settings, e); ok && ctx.Err() == nil {

@@ -101,7 +101,8 @@ func LastLines(path string, windows int) iter.Seq[string] {
 		var pieces []string
 		flush := func(beginning string) bool {
 			line := beginning
-			if slices.Reverse(pieces); len(pieces) > 0 {
+			slices.Reverse(pieces)
+			if len(pieces) > 0 {
 				line += strings.Join(pieces, "")
 			}
 			pieces = pieces[:0]
@@ -115,7 +116,8 @@ func LastLines(path string, windows int) iter.Seq[string] {
 				return // the file has shrunk
 			}
 			for cut := len(data); ; {
-				if cut = strings.LastIndexByte(data[:cut], '\n'); cut < 0 {
+				cut = strings.LastIndexByte(data[:cut], '\n')
+				if cut < 0 {
 					break
 				}
 				if !flush(data[cut+1:]) {

@@ -50,7 +50,8 @@ func exercise(env harness.Env, h subject, payloads []string) {
 	}
 	var call harness.Call
 	for _, payload := range payloads {
-		if call, _ = decode(env, []byte(payload)); call.Reply != nil {
+		call, _ = decode(env, []byte(payload))
+		if call.Reply != nil {
 			call.Reply([]meanwhile.Directive{{Kind: meanwhile.DirectiveRemind}})
 		}
 	}

@@ -38,7 +38,8 @@ func FuzzLaunch(f *testing.F) {
 			keepsSecret(t, "an error", err.Error())
 			return
 		}
-		switch keepsSecret(t, "the command line", strings.Join(got, " ")); h.Name {
+		keepsSecret(t, "the command line", strings.Join(got, " "))
+		switch h.Name {
 		case "codex":
 			checkCodexFlags(s, args, got)
 		case "opencode":
@@ -62,7 +63,8 @@ func checkPrefixed(s *adaptertest.Session, args, got []string) {
 			continue
 		}
 		isSettings := strings.HasPrefix(args[i], "--settings=") || i > 0 && args[i-1] == "--settings"
-		if changed++; !isSettings || changed > 1 || slices.Contains(args[:i], "--") {
+		changed++
+		if !isSettings || changed > 1 || slices.Contains(args[:i], "--") {
 			s.Fatalf("%q became %q", args, got)
 		}
 	}

@@ -30,7 +30,8 @@ func (t *Tail) Lines(path string) iter.Seq[string] {
 			if !t.begun {
 				t.begun, t.midLine = true, offset > 0
 			}
-			if t.offset = offset + int64(len(whole)); whole == "" && len(data) == Window {
+			t.offset = offset + int64(len(whole))
+			if whole == "" && len(data) == Window {
 				t.offset, t.midLine = offset+Window, true
 				continue
 			}

@@ -49,7 +49,8 @@ func readEnvironment(environ []string) environment {
 		if strings.Contains(raw, "\n") {
 			env.multiline = append(env.multiline, raw)
 			for line := range strings.Lines(raw) {
-				if line = oneLine(line); len(line) >= shortestValue && (secret || opaque(line)) {
+				line = oneLine(line)
+				if len(line) >= shortestValue && (secret || opaque(line)) {
 					forms = append(forms, line)
 				}
 			}

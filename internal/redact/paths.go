@@ -26,7 +26,8 @@ type places struct{ project, home string }
 // cleanRoot returns dir with forward slashes and no trailing one, or "" unless
 // it is an absolute path below the root.
 func cleanRoot(dir string) string {
-	if dir = path.Clean(slashed(dir)); len(dir) > 1 && dir[0] == '/' || hasDrive(dir) {
+	dir = path.Clean(slashed(dir))
+	if len(dir) > 1 && dir[0] == '/' || hasDrive(dir) {
 		return dir
 	}
 	return ""

@@ -111,7 +111,8 @@ func (s *Scrubber) scrub(text string, limit int, values []string) string {
 		next = replace(next, secrets(next, values), secretMark)
 		next = places.rewrite(next)
 		if next == text {
-			if next = cut(next, limit); next == text {
+			next = cut(next, limit)
+			if next == text {
 				return text
 			}
 		}

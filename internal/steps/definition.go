@@ -142,7 +142,8 @@ func (d *Definition) addTable(t *markdown.Table, label string) error {
 		}
 		first = false
 		mode := &d.Modes[len(d.Modes)-1]
-		if step.Number = d.lastNumber() + 1; len(mode.Steps) == 0 && numbered && shown == 0 {
+		step.Number = d.lastNumber() + 1
+		if len(mode.Steps) == 0 && numbered && shown == 0 {
 			step.Number = 0
 		}
 		if cell(number) != "" && (!numbered || shown != step.Number) {

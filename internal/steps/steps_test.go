@@ -109,7 +109,8 @@ func TestParseDefinition(t *testing.T) {
 			}
 			got = strings.TrimSpace(got + " " + strings.Join(d.Warnings, ""))
 		}
-		if got, _, _ = strings.Cut(got, ":"); got != want {
+		got, _, _ = strings.Cut(got, ":")
+		if got != want {
 			t.Errorf("got %q, want %q for\n%s", got, want, body)
 		}
 	}

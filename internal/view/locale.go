@@ -39,7 +39,8 @@ func matchLanguage(locale string) string {
 	has := func(tag string) bool {
 		return slices.Contains(strings.Split(strings.ReplaceAll(strings.ToLower(locale), "_", "-"), "-"), tag)
 	}
-	switch base = strings.ToLower(base); {
+	base = strings.ToLower(base)
+	switch {
 	case base == "pt":
 		return "pt-BR"
 	case base == "zh" && !has("hans") && (has("hant") || has("tw") || has("hk") || has("mo")):

@@ -106,7 +106,8 @@ func (v View) fallback(mode string) string {
 
 func (v View) compactForms(reason string) []string {
 	long, brief := v.say("compacting"), v.say("compacting.brief")
-	switch reason = cleanName(reason); reason {
+	reason = cleanName(reason)
+	switch reason {
 	case "":
 		return []string{long, brief}
 	case "manual":

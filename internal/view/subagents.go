@@ -88,7 +88,8 @@ func (v View) actionForms(c meanwhile.Subagent) []string {
 
 // name is an agent's name fit to print, and never empty.
 func (v View) name(name string) string {
-	if name = cleanName(name); name != "" {
+	name = cleanName(name)
+	if name != "" {
 		return name
 	}
 	return v.say("unnamed")

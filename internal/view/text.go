@@ -79,7 +79,8 @@ func prefix(s string, room int) string {
 	end := 0
 	for end < len(s) {
 		cluster, _ := ansi.FirstGraphemeCluster(s[end:], ansi.GraphemeWidth)
-		if room -= Cells(cluster); room < 0 {
+		room -= Cells(cluster)
+		if room < 0 {
 			break
 		}
 		end += len(cluster)
@@ -118,7 +119,8 @@ func wrap(s string, room, limit int) []string {
 			break // not even one character fits
 		}
 		lines = append(lines, strings.TrimRight(s[:end], " "))
-		if s = trimStart(s[end:]); s == "" {
+		s = trimStart(s[end:])
+		if s == "" {
 			return lines
 		}
 	}

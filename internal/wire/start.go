@@ -46,7 +46,8 @@ func (c Client) connect(ctx context.Context) (net.Conn, error) {
 		}
 		select {
 		case err := <-exited:
-			if exited = nil; err != nil {
+			exited = nil
+			if err != nil {
 				return nil, c.startError()
 			}
 		case <-ctx.Done():

@@ -73,7 +73,8 @@ func formatTime(t *time.Time, layout string) string {
 }
 
 func formatAge(d time.Duration) string {
-	switch d = max(d, 0); {
+	d = max(d, 0)
+	switch {
 	case d < time.Minute:
 		return fmt.Sprintf("%ds ago", d/time.Second)
 	case d < 2*time.Hour:

@@ -54,7 +54,8 @@ func newVerbs(now func() time.Time) []*cobra.Command {
 			if err != nil {
 				return err
 			}
-			if a.Verb = cmd.Name(); arg != nil {
+			a.Verb = cmd.Name()
+			if arg != nil {
 				*arg = args[0]
 			}
 			action := a.Scrub(p.scrubber())

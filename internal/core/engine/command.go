@@ -26,7 +26,8 @@ func (e *Engine) Command(id string, run time.Time, kind meanwhile.CommandKind, t
 		return agent, errors.New("a steer needs a message, and no other command takes one")
 	}
 	err := e.Do(func(m *core.Machine, now core.Stamp) {
-		if agent, _ = m.Agent(id); !run.IsZero() && !run.Equal(agent.StartedAt) {
+		agent, _ = m.Agent(id)
+		if !run.IsZero() && !run.Equal(agent.StartedAt) {
 			refusal = errors.New("that run of the agent is over")
 			return
 		}

@@ -122,13 +122,15 @@ func (e *Engine) HandleContext(ctx context.Context, events []event.Event) ([]mea
 			}
 			replies[i].Directives, applied = append(replies[i].Directives, directives...), append(applied, i)
 		}
-		if keep = m.Queued() != jobs && slices.ContainsFunc(prepared, func(ev event.Event) bool { return !ev.Late }); !keep {
+		keep = m.Queued() != jobs && slices.ContainsFunc(prepared, func(ev event.Event) bool { return !ev.Late })
+		if !keep {
 			takeNotes(m, now)
 		}
 	})
 	if keep && err == nil {
 		// So the file is written by the time of the reply, which can tell of it.
-		if e.Keep(); ctx.Err() == nil {
+		e.Keep()
+		if ctx.Err() == nil {
 			err = e.Do(takeNotes)
 		}
 	}
@@ -236,7 +238,8 @@ func (e *Engine) join(f func(*core.Machine, core.Stamp)) *group {
 	g := e.group
 	// Deferred, so that a panic in f does not strand the rest of the group.
 	defer func() {
-		if g.size++; g.size >= maxGroup || e.queued.Load() == 0 {
+		g.size++
+		if g.size >= maxGroup || e.queued.Load() == 0 {
 			g.err, e.group = e.commitLocked(), nil
 			close(g.done)
 		}

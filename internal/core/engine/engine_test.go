@@ -120,7 +120,8 @@ func TestForgetErasesOnlyOnceAllIsCommitted(t *testing.T) {
 	_, _ = f.send("a", meanwhile.KindEnd, "1")
 	erased := 0
 	erase := func([]string) error {
-		if erased++; !f.has("a") {
+		erased++
+		if !f.has("a") {
 			t.Error("a later commit would bring the agent back")
 		}
 		return nil

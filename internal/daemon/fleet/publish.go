@@ -67,7 +67,8 @@ func Publish(ctx context.Context, c Config, host Host, report func(error)) {
 		if ctx.Err() != nil {
 			return
 		}
-		if report(err); err != nil {
+		report(err)
+		if err != nil {
 			p.endedAt = time.Time{}
 			pause(ctx, retryInterval)
 			continue
@@ -108,7 +109,8 @@ func (p *publisher) publish(ctx context.Context, s meanwhile.Snapshot) error {
 	}
 	live, ended := []meanwhile.Agent{}, []meanwhile.Agent{}
 	for _, a := range s.Agents {
-		if a = share(a, p.Host, p.ShareText); a.State.Ended() {
+		a = share(a, p.Host, p.ShareText)
+		if a.State.Ended() {
 			ended = append(ended, a)
 		} else {
 			live = append(live, a)

@@ -19,7 +19,8 @@ type server struct {
 func (s *server) RoundTrip(r *http.Request) (*http.Response, error) {
 	body, _ := io.ReadAll(r.Body)
 	status := s.statuses[len(s.bodies)]
-	if s.bodies = append(s.bodies, string(body)); status == 0 {
+	s.bodies = append(s.bodies, string(body))
+	if status == 0 {
 		return nil, errors.New("connection refused")
 	}
 	return &http.Response{StatusCode: status, Body: http.NoBody, Header: http.Header{"Location": {"http://127.0.0.1/other"}}}, nil

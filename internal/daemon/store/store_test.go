@@ -113,7 +113,8 @@ func FuzzTornBacklog(f *testing.F) {
 		must(t, os.WriteFile(filepath.Join(dir, firstBacklog), append(backlog[:kept:kept], rest...), 0o600))
 		s := open(t, dir)
 		n := count(t, s)
-		if commit(t, s, n+1); n < kept/first || count(t, s) != n+1 {
+		commit(t, s, n+1)
+		if n < kept/first || count(t, s) != n+1 {
 			t.Errorf("%d commits came of %d bytes, at %d each", n, kept, first)
 		}
 	})

@@ -72,7 +72,8 @@ func labelAt(line string, i int, leading bool) (label, bool) {
 	r, size := utf8.DecodeRuneInString(spaced)
 	switch {
 	case strings.ContainsRune(colons, r):
-		if rest = spaced[size:]; strings.HasPrefix(rest, ":") {
+		rest = spaced[size:]
+		if strings.HasPrefix(rest, ":") {
 			return label{}, false
 		}
 		if !closed && l.start < i {
@@ -152,7 +153,8 @@ func inlineLabels(ln line, from int, lower bool, taken [fieldCount]bool) []label
 				taken[l.field] = true
 			}
 		}
-		if before = r; r != ' ' {
+		before = r
+		if r != ' ' {
 			mark = r
 		}
 	}

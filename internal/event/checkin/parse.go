@@ -234,7 +234,8 @@ func trimValue(value string) string {
 // beyond returns text without its first n runes.
 func beyond(text string, n int) string {
 	for i := range text {
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			return text[i:]
 		}
 	}

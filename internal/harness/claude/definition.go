@@ -130,7 +130,8 @@ func (f agentFolder) walk(yield func(definition) bool) bool {
 				MaxTurns: maxTurns, Limits: toolLimits{list(fields["tools"]), list(fields["disallowedTools"])}, Prompt: text,
 			})
 		}
-		if seen++; seen >= maxDefinitions || !more {
+		seen++
+		if seen >= maxDefinitions || !more {
 			return fs.SkipAll
 		}
 		return nil

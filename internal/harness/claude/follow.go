@@ -80,7 +80,8 @@ func (f *follower) pollMeta(now time.Time, a meanwhile.Agent, t *trail) (events 
 	}
 	if (m.Finished || m.StoppedByUser) && m != t.meta {
 		e := harness.PresumedEnd(a.ID, meanwhile.StateDone)
-		if e.At = m.writtenAt; m.StoppedByUser {
+		e.At = m.writtenAt
+		if m.StoppedByUser {
 			e.Outcome = meanwhile.StateCancelled
 		}
 		events = append(events, e)

@@ -124,7 +124,8 @@ func (s *session) replay(recording string, unheard ...string) string {
 			if slices.Contains(unheard, hook) {
 				continue
 			}
-			if tl.name(agent); p.Get("agent_id").Exists() {
+			tl.name(agent)
+			if p.Get("agent_id").Exists() {
 				agent = p.Get("agent_id").Str
 			}
 			if r.Get("reminded").Bool() {

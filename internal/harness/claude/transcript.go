@@ -112,7 +112,8 @@ func (c *hookCall) recent() (r recent) {
 		if kind != "assistant" {
 			continue
 		}
-		if replies[l.Get("message.id").Str] = true; len(replies) > 2 {
+		replies[l.Get("message.id").Str] = true
+		if len(replies) > 2 {
 			break
 		}
 		r.replies = slices.Insert(r.replies, 0, l)

@@ -63,7 +63,8 @@ func decode(env harness.Env, payload []byte) (harness.Call, error) {
 		transcript: cmp.Or(p.Str("agent_transcript_path"), session.Transcript),
 	}
 	c.ledger = ledgerOf(env, session, c.agent)
-	if c.child = c.agent != session.Root; c.child {
+	c.child = c.agent != session.Root
+	if c.child {
 		c.origin = readOrigin(c.transcript)
 	}
 	hook := p.Str("hook_event_name")

@@ -82,7 +82,8 @@ func checkHooks(dir string, reviews map[string]review) (findings []harness.Findi
 				if !found {
 					r = reviews[trustKey(filepath.Join(resolved, hooksFile), hook, i, j)]
 				}
-				if total++; r.Enabled != nil && !*r.Enabled {
+				total++
+				if r.Enabled != nil && !*r.Enabled {
 					disabled++
 				} else if r.TrustedHash != h.trustHash(hook) {
 					untrusted++

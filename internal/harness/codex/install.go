@@ -65,11 +65,13 @@ func detachHooks(value json.RawMessage) (users json.RawMessage, attached bool) {
 		found := false
 		for _, group := range groups {
 			rest, held := withoutOurs(group)
-			if found = found || held; rest != nil {
+			found = found || held
+			if rest != nil {
 				kept = append(kept, rest)
 			}
 		}
-		if attached = attached || found; found && len(kept) == 0 {
+		attached = attached || found
+		if found && len(kept) == 0 {
 			delete(events, hook)
 		} else if found {
 			events[hook] = json.RawMessage(encode(kept))

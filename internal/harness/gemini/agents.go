@@ -75,7 +75,8 @@ func (a *agent) identify(query string, spawns []call) bool {
 		case len(prompt) > len(a.task):
 			a.task, a.name, a.twin = prompt, agentName, false
 		default:
-			if a.twin = true; agentName != a.name {
+			a.twin = true
+			if agentName != a.name {
 				a.name = ""
 			}
 		}

@@ -29,7 +29,8 @@ func (c *hookCall) beforeModel() {
 	if a := c.requester(first); a != nil {
 		c.addressee = a
 		// A stop is drawn here if no boundary has carried it.
-		if c.request(a, strings.Contains(last, emptyNudge)); !a.twin {
+		c.request(a, strings.Contains(last, emptyNudge))
+		if !a.twin {
 			c.add(a, event.KindPoll)
 		}
 		return

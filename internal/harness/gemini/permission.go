@@ -24,7 +24,8 @@ func (c *hookCall) notification() {
 		c.ledger.claim(markUnplaced)
 	}
 	e := c.add(asker, meanwhile.KindInputNeeded)
-	if e.Reason = "permission"; details.Str("type") == "ask_user" {
+	e.Reason = "permission"
+	if details.Str("type") == "ask_user" {
 		e.Reason = "question"
 	}
 	if len(calls) == 1 {

@@ -28,7 +28,8 @@ func replay(t *testing.T, recording string) string {
 			Record      json.RawMessage
 			Payload     map[string]json.RawMessage
 		}
-		if s.Must(json.Unmarshal([]byte(line), &entry)); entry.Hook == "" {
+		s.Must(json.Unmarshal([]byte(line), &entry))
+		if entry.Hook == "" {
 			s.Append(s.transcript(entry.Agent), string(entry.Record)+"\n")
 			continue
 		}

@@ -145,7 +145,8 @@ func (c *hookCall) toolEvent(a *agent, kind meanwhile.Kind, call call) *event.Ev
 
 func (c *hookCall) toolStart(a *agent, call call) {
 	e := c.toolEvent(a, meanwhile.KindToolStart, call)
-	if e.Digest = c.env.Digest(harness.Subject(call.args, call.tool == shellTool)); call.tool == spawnTool {
+	e.Digest = c.env.Digest(harness.Subject(call.args, call.tool == shellTool))
+	if call.tool == spawnTool {
 		e.Spawn = &event.Spawn{Name: call.args.Get("agent_name").Str}
 	}
 }

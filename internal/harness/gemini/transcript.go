@@ -82,7 +82,8 @@ func readTail(path string) (t tail) {
 		case strings.HasPrefix(line, `{"$rewindTo"`):
 			settled = true
 		case kind == "user":
-			if t.readable = true; settled {
+			t.readable = true
+			if settled {
 				return t
 			}
 			if !t.request.Exists() {

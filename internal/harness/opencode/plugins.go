@@ -48,7 +48,8 @@ func withoutPlugin(list json.RawMessage, spec string) (json.RawMessage, bool) {
 	if json.Unmarshal(list, &entries) != nil || !slices.ContainsFunc(entries, isSpec(spec)) {
 		return list, false
 	}
-	if entries = slices.DeleteFunc(entries, isSpec(spec)); len(entries) == 0 {
+	entries = slices.DeleteFunc(entries, isSpec(spec))
+	if len(entries) == 0 {
 		return nil, true
 	}
 	rest, _ := json.Marshal(entries) // they were just decoded

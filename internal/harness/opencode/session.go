@@ -86,7 +86,8 @@ func (s *session) start(m gjson.Result) {
 	if agent == "plan" {
 		e.Mode = "plan"
 	}
-	if s.outcome = meanwhile.StateCancelled; !prompt.Exists() {
+	s.outcome = meanwhile.StateCancelled
+	if !prompt.Exists() {
 		// The user runs a shell command or a compaction, and no reply is owed.
 		s.outcome, e.Then = meanwhile.StateDone, meanwhile.KindIdle
 		return
@@ -123,7 +124,8 @@ func (s *session) work(kind string, m gjson.Result) {
 		s.answered(m.Get("requestID").Str)
 	case "session.error":
 		// An overflow is among these, and stands unless a reply follows its compaction.
-		if s.outcome = meanwhile.StateFailed; m.Get("error.name").Str == "MessageAbortedError" {
+		s.outcome = meanwhile.StateFailed
+		if m.Get("error.name").Str == "MessageAbortedError" {
 			s.outcome = meanwhile.StateCancelled
 		}
 	case "session.status":
@@ -172,7 +174,8 @@ func (s *session) ask(reason string, m gjson.Result) {
 }
 
 func (s *session) answered(id string) {
-	if delete(s.questions, id); len(s.questions) == 0 {
+	delete(s.questions, id)
+	if len(s.questions) == 0 {
 		s.add(meanwhile.KindInputGiven)
 	}
 }

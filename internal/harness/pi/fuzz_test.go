@@ -47,7 +47,8 @@ func FuzzSession(f *testing.F) {
 			if decoders[who] == nil {
 				decoders[who] = pi.Adapter().Bridge()
 			}
-			if p.Env.Environ = users; r.Get("env").Exists() {
+			p.Env.Environ = users
+			if r.Get("env").Exists() {
 				p.Env.Environ = slices.Concat(users, []string{"GENTLE_PI_AGENTS_CHILD=1"})
 			}
 			call, _ := p.Hear(decoders[who], message.Raw)

@@ -55,7 +55,8 @@ func places(env harness.Env, project bool) []harness.Place {
 	// The gentle-shell launcher runs Pi, and so its children, from a home of its own.
 	gentle := user
 	gentle.Root = folderNamedBy(env, "GENTLE_SHELL_HOME", "~/.gentle-shell/agent")
-	if gentle.Needs = gentle.Root; env.Getenv("GENTLE_SHELL_HOME") == "" {
+	gentle.Needs = gentle.Root
+	if env.Getenv("GENTLE_SHELL_HOME") == "" {
 		gentle.Needs = filepath.Dir(gentle.Root)
 	}
 	if sameFolder(user.Root, gentle.Root) {

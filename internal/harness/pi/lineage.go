@@ -52,7 +52,8 @@ func (s *session) identify(prompt, definition, sessionName string) {
 	s.known = true
 	_, tag, _ := strings.Cut(definition, `<active_agent name="`)
 	s.name, _, _ = strings.Cut(tag, `"`)
-	switch s.launch = s.launches().claim(s.id, s.name, prompt); {
+	s.launch = s.launches().claim(s.id, s.name, prompt)
+	switch {
 	case s.launch != nil:
 		s.parent, s.name, s.label = s.launch.Parent, cmp.Or(s.name, s.launch.Name), s.launch.Label
 		s.checkLaunch()

@@ -90,7 +90,8 @@ func (s *session) open(m gjson.Result) {
 	*s = session{env: s.env, id: m.Get("session").Str, pid: int(m.Get("pid").Int()), project: m.Get("cwd").Str, model: m.Get("model").Str}
 	s.reader.Scrubber = s.env.Scrubber(s.project)
 	s.settings = readSettings(s.env, s.project)
-	if s.lineage = s.findRoot(m.Get("mode").Str); s.known {
+	s.lineage = s.findRoot(m.Get("mode").Str)
+	if s.known {
 		s.announce()
 	}
 }

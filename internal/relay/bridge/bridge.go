@@ -142,7 +142,8 @@ func (b *bridge) prepare(r *request) (events []event.Event, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if b.session = call.Session; r.Replay {
+	b.session = call.Session
+	if r.Replay {
 		return nil, nil
 	}
 	r.directives = call.Directives

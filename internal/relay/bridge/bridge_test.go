@@ -67,7 +67,8 @@ func (s *shim) send(lines ...string) { fmt.Fprintln(s.in, strings.Join(lines, "\
 func (s *shim) until(text string) (lines []string) {
 	s.t.Helper()
 	for s.out.Scan() {
-		if lines = append(lines, s.out.Text()); strings.Contains(s.out.Text(), text) {
+		lines = append(lines, s.out.Text())
+		if strings.Contains(s.out.Text(), text) {
 			return lines
 		}
 	}

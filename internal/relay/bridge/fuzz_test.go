@@ -28,7 +28,8 @@ func FuzzServe(f *testing.F) {
 		var want, got []int64
 		for line := range strings.SplitSeq(input, "\n") {
 			var request struct{ ID int64 }
-			if _ = json.Unmarshal([]byte(line), &request); request.ID != 0 {
+			_ = json.Unmarshal([]byte(line), &request)
+			if request.ID != 0 {
 				want = append(want, request.ID)
 			}
 			if !json.Valid([]byte(line)) {
@@ -44,7 +45,8 @@ func FuzzServe(f *testing.F) {
 				ID   int64
 				Push string
 			}
-			if s.Must(json.Unmarshal([]byte(line), &out)); out.Push == "" {
+			s.Must(json.Unmarshal([]byte(line), &out))
+			if out.Push == "" {
 				got = append(got, out.ID)
 			}
 		}

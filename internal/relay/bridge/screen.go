@@ -65,7 +65,8 @@ func (b *bridge) show(ctx context.Context, columns int, inline bool) {
 func (s *screen) run(ctx context.Context) {
 	for ctx.Err() == nil {
 		snapshot, err := treeOf(ctx, s.daemon, s.root)
-		if s.draw(snapshot.Agents); err != nil {
+		s.draw(snapshot.Agents)
+		if err != nil {
 			pause(ctx, patience)
 			continue
 		}

@@ -40,7 +40,8 @@ func ensureFollower(adapter harness.Adapter, env harness.Env, s harness.Session)
 	}
 	lock := flock.New(followerLock(env.Home, s), flock.SetFlag(os.O_RDONLY))
 	free, err := lock.TryRLock()
-	if lock.Close(); err == nil && !free {
+	lock.Close()
+	if err == nil && !free {
 		return nil
 	}
 	session, err := json.Marshal(s)
@@ -95,7 +96,8 @@ func Follow(ctx context.Context, adapter harness.Adapter, env harness.Env, s har
 		}
 		send, sent := context.WithTimeout(ctx, followTimeout)
 		_, err := relay(send, daemon, events)
-		if sent(); err != nil {
+		sent()
+		if err != nil {
 			return err
 		}
 	}

@@ -34,7 +34,8 @@ func readPayload(stdin io.Reader) ([]byte, error) {
 	)
 	for {
 		piece, err := in.ReadSlice('"')
-		if total += len(piece); total > maxPayload {
+		total += len(piece)
+		if total > maxPayload {
 			_, _ = io.Copy(io.Discard, in) // so that the harness sees no broken pipe
 			return nil, errors.New("the payload is over the limit of 64 MiB")
 		}
@@ -44,7 +45,8 @@ func readPayload(stdin io.Reader) ([]byte, error) {
 			run += backslashes
 		}
 		delimits := quote && run%2 == 0
-		if backslashes = run; quote {
+		backslashes = run
+		if quote {
 			backslashes = 0
 		}
 		if !delimits {

@@ -31,7 +31,8 @@ func TestOnlyTheNamedToolsAreOffered(t *testing.T) {
 		}
 		var got []string
 		for _, tool := range list.Tools {
-			if got = append(got, tool.Name); tool.Meta["anthropic/alwaysLoad"] != true {
+			got = append(got, tool.Name)
+			if tool.Meta["anthropic/alwaysLoad"] != true {
 				t.Errorf("%s would not be listed up front", tool.Name)
 			}
 		}

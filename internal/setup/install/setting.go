@@ -69,7 +69,8 @@ func (s *site) attachSetting(setting harness.Setting) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Path, err)
 	}
-	if s.receipt.Originals[originalKey(setting)] = users; users == "" {
+	s.receipt.Originals[originalKey(setting)] = users
+	if users == "" {
 		delete(s.receipt.Originals, originalKey(setting))
 	}
 	c.after, c.users = content{text: text, exists: true}, true

@@ -87,7 +87,8 @@ func (j *job) edit() error {
 func (j *job) apply(f *statusfile.File) error {
 	switch j.Kind {
 	case core.JobReopen:
-		if f.Reopen(j.now); j.File.ClosedOn == "" {
+		f.Reopen(j.now)
+		if j.File.ClosedOn == "" {
 			return nil
 		}
 		return f.Begin(j.File.ClosedOn, "", j.now)

@@ -113,7 +113,8 @@ func branch(dir string) string {
 		git := filepath.Join(dir, ".git")
 		// In a worktree or a submodule, .git is a file that names the folder.
 		if target, ok := strings.CutPrefix(readSmall(git), "gitdir: "); ok {
-			if git = target; !filepath.IsAbs(git) {
+			git = target
+			if !filepath.IsAbs(git) {
 				git = filepath.Join(dir, git)
 			}
 		}

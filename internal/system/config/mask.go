@@ -39,7 +39,8 @@ func MaskURLs(list string) string {
 			scheme, rest = "nats", scheme
 		}
 		at := strings.LastIndex(rest, "@")
-		if urls[i] = maskURL(scheme + "://" + rest[at+1:]); at < 0 && i < last {
+		urls[i] = maskURL(scheme + "://" + rest[at+1:])
+		if at < 0 && i < last {
 			urls[i] = "…" // it may be the start of a password with a comma in it
 		}
 	}

@@ -53,7 +53,8 @@ func Resolve(src Sources) (Settings, error) {
 			// A project's file comes with a clone, so it has no say over
 			// what the user has turned off.
 			byUser := s
-			if apply(v.value, v.source); byUser.Value == Off {
+			apply(v.value, v.source)
+			if byUser.Value == Off {
 				s = byUser
 			}
 		}

@@ -47,7 +47,8 @@ func syntaxError(text string, err error) error {
 	_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &line, &column) // else the start of the file
 	offset := 0
 	for _, l := range strings.SplitAfter(text, "\n") {
-		if line--; line < 1 {
+		line--
+		if line < 1 {
 			break
 		}
 		offset += len(l)

@@ -62,7 +62,8 @@ func (d *Doc) scanTable(lines []string, at int) *Table {
 		t.End = i + 1
 		row := &Row{Line: i}
 		cells, row.Overflow = fit(cells, len(t.Header), "|")
-		if row.Cells = values(cells); !slices.Equal(row.Cells, t.Header) {
+		row.Cells = values(cells)
+		if !slices.Equal(row.Cells, t.Header) {
 			t.Rows = append(t.Rows, row)
 		}
 	}

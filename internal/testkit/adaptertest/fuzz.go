@@ -106,7 +106,8 @@ func (p *Player) Hear(decode harness.Decoder, payload string) (harness.Call, []m
 func (p *Player) take(events []event.Event) []meanwhile.Directive {
 	for _, e := range events {
 		e.At = e.At.UTC()
-		if p.keepsSecret("an event", JSON(e)); !e.Known() {
+		p.keepsSecret("an event", JSON(e))
+		if !e.Known() {
 			p.Fatalf("an event is of the unknown kind %q", e.Kind)
 		}
 	}
@@ -127,7 +128,8 @@ func (p *Player) Hook(payload string) (reply gjson.Result, directed bool) {
 	}
 	out := call.Reply(directives)
 	p.keepsSecret("a reply", string(out))
-	if reply = gjson.ParseBytes(out); out != nil && (!json.Valid(out) || !reply.IsObject()) {
+	reply = gjson.ParseBytes(out)
+	if out != nil && (!json.Valid(out) || !reply.IsObject()) {
 		p.Fatalf("the reply is no JSON object: %q", out)
 	}
 	for _, d := range directives {

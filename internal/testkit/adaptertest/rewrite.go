@@ -60,7 +60,8 @@ func (r *rewriter) edit(key string, v gjson.Result) gjson.Result {
 // walk keeps the spelling and the repeated keys of what it does not change.
 func (r *rewriter) walk(path, key string, v gjson.Result) string {
 	var parts []string
-	switch v = r.edit(key, v); {
+	v = r.edit(key, v)
+	switch {
 	case v.IsArray():
 		for _, item := range v.Array() {
 			parts = append(parts, r.walk(path, key+"[]", item))

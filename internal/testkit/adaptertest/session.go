@@ -115,7 +115,8 @@ func (s *Session) apply(events []event.Event) (directives []meanwhile.Directive,
 	replies, err := s.Engine.Handle(events)
 	s.Must(err)
 	for _, r := range replies {
-		if directives = append(directives, r.Directives...); r.Error != "" {
+		directives = append(directives, r.Directives...)
+		if r.Error != "" {
 			refusals = append(refusals, r.Error)
 		}
 	}

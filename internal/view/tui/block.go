@@ -75,7 +75,8 @@ func (p pen) heading(a meanwhile.Agent, note string) string {
 		nameStyle, labelStyle = dim, dim
 	}
 	left := p.within(room).line(nameStyle, parts.Name)
-	if room -= view.Cells(left) + 2; room >= 4 && parts.Label != "" {
+	room -= view.Cells(left) + 2
+	if room >= 4 && parts.Label != "" {
 		left += "  " + p.within(room).line(labelStyle, parts.Label)
 	}
 	return p.spread(p.mark(a)+" "+left, right)

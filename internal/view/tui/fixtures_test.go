@@ -152,7 +152,8 @@ func newDesk(width, height int, agents []meanwhile.Agent) *desk {
 func (d *desk) do(msg tea.Msg) *desk {
 	for {
 		_, cmd := d.Update(msg)
-		if d.View(); cmd == nil {
+		d.View()
+		if cmd == nil {
 			return d
 		}
 		msg = cmd()

@@ -105,19 +105,23 @@ func (m *model) answer(key tea.KeyPressMsg) tea.Cmd {
 	switch {
 	case q.kind == meanwhile.CommandStop:
 		// Not Enter, which is too easily pressed from habit.
-		if m.prompt = nil; strings.EqualFold(key.Text, "y") {
+		m.prompt = nil
+		if strings.EqualFold(key.Text, "y") {
 			return m.send(*q)
 		}
 	case name == "esc":
-		if m.prompt = nil; q.kind == "" {
+		m.prompt = nil
+		if q.kind == "" {
 			m.setFilter("")
 		}
 	case name == "enter":
-		if m.prompt = nil; q.kind != "" && strings.TrimSpace(q.text()) != "" {
+		m.prompt = nil
+		if q.kind != "" && strings.TrimSpace(q.text()) != "" {
 			return m.send(*q)
 		}
 	default:
-		if q.edit(key); q.kind == "" {
+		q.edit(key)
+		if q.kind == "" {
 			m.setFilter(q.text())
 		}
 	}
@@ -127,7 +131,8 @@ func (m *model) answer(key tea.KeyPressMsg) tea.Cmd {
 // paste is only ever text: it presses no key and confirms no stop.
 func (m *model) paste(text string) {
 	if q := m.prompt; q != nil && q.kind != meanwhile.CommandStop {
-		if q.insert(text); q.kind == "" {
+		q.insert(text)
+		if q.kind == "" {
 			m.setFilter(q.text())
 		}
 	}

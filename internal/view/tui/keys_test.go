@@ -42,7 +42,8 @@ func TestACommandGoesToTheAgentThatItsPromptNames(t *testing.T) {
 		t.Fatal("a paste confirmed a stop")
 	}
 	wantText(t, d.screen(), "Stop deploy · Publish to staging? (y/n)")
-	if d.keys("y"); !cmp.Equal(d.source.commands, []string{"stop deploy"}) {
+	d.keys("y")
+	if !cmp.Equal(d.source.commands, []string{"stop deploy"}) {
 		t.Errorf("got %q", d.source.commands)
 	}
 }
@@ -50,7 +51,8 @@ func TestACommandGoesToTheAgentThatItsPromptNames(t *testing.T) {
 func TestTheAnswerToACommandIsShownForAWhile(t *testing.T) {
 	d := newDesk(80, 24, team()).keys("jjxy")
 	wantText(t, d.screen(), "stop requested for deploy. It waits for Bash, running 6m30s.")
-	if d.time = noon.Add(noticeFor); strings.Contains(d.screen(), "stop requested") {
+	d.time = noon.Add(noticeFor)
+	if strings.Contains(d.screen(), "stop requested") {
 		t.Errorf("the answer stays:\n%s", d.screen())
 	}
 }
@@ -88,7 +90,8 @@ func TestFilter(t *testing.T) {
 			t.Errorf("%q shows %q, want %q", keys, got, want)
 		}
 		wantText(t, d.screen(), "1 needs you")
-		if d.keys("esc"); len(d.list.items) < 6 {
+		d.keys("esc")
+		if len(d.list.items) < 6 {
 			t.Errorf("esc did not clear %q", keys)
 		}
 	}
@@ -98,10 +101,12 @@ func TestUntilWaitsForSomeoneWhoIsReading(t *testing.T) {
 	d := newDesk(80, 24, nil)
 	d.Until = func(meanwhile.Snapshot) bool { return true }
 	d.show(team()).keys("j")
-	if d.time = noon.Add(readingFor - time.Second); d.finished() {
+	d.time = noon.Add(readingFor - time.Second)
+	if d.finished() {
 		t.Error("it ends under the user's hands")
 	}
-	if d.time = noon.Add(readingFor); !d.finished() {
+	d.time = noon.Add(readingFor)
+	if !d.finished() {
 		t.Error("it does not end")
 	}
 }

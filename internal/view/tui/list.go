@@ -105,11 +105,13 @@ func (l *list) move(by int) {
 // there is room for.
 func (l *list) draw(p pen, height int) (lines []string, partial bool) {
 	l.worded = map[wording][]string{}
-	if lines = l.drawAll(p, height); lines != nil {
+	lines = l.drawAll(p, height)
+	if lines != nil {
 		l.top = 0
 		return lines, false
 	}
-	if l.top = min(l.top, l.cursor); len(l.items)-l.top < height {
+	l.top = min(l.top, l.cursor)
+	if len(l.items)-l.top < height {
 		l.top = min(l.top, l.topFor(p, len(l.items)-1, height)) // leave no gap at the end
 	}
 	l.top = max(l.top, l.topFor(p, l.cursor, height))
@@ -128,7 +130,8 @@ func (l *list) drawAll(p pen, height int) []string {
 	var blocks [][]string
 	for i := range l.items {
 		blocks = append(blocks, l.lines(p, i, 0, i == l.cursor))
-		if height -= len(blocks[i]); height < 0 {
+		height -= len(blocks[i])
+		if height < 0 {
 			return nil
 		}
 	}

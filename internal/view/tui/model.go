@@ -137,7 +137,8 @@ func (m *model) finished() bool {
 }
 
 func (m *model) take(u update) tea.Cmd {
-	if m.lost = u.err; u.err != nil {
+	m.lost = u.err
+	if u.err != nil {
 		return nil
 	}
 	m.agents, m.heardAt = u.snapshot.Agents, m.now()
@@ -156,7 +157,8 @@ func (m *model) fetch() tea.Cmd {
 	if t == nil {
 		return nil
 	}
-	if t.outdated = t.fetching; t.outdated {
+	t.outdated = t.fetching
+	if t.outdated {
 		return nil
 	}
 	t.fetching = true
@@ -171,7 +173,8 @@ func (m *model) fetch() tea.Cmd {
 
 func (m *model) extend(f fetched) tea.Cmd {
 	t := f.into
-	if t.fetching, t.err = false, f.err; f.err == nil {
+	t.fetching, t.err = false, f.err
+	if f.err == nil {
 		t.add(f.thread)
 	}
 	if t == m.thread && t.outdated {
@@ -214,7 +217,8 @@ func (m *model) tell(a answered) {
 // pen stops the timers while the data is stale: what has happened since is unknown.
 func (m *model) pen() pen {
 	p := pen{m.Options.View}.within(m.width)
-	if p.Now = m.now(); m.lost != nil && !m.heardAt.IsZero() {
+	p.Now = m.now()
+	if m.lost != nil && !m.heardAt.IsZero() {
 		p.Now = m.heardAt
 	}
 	return p

@@ -52,7 +52,8 @@ func (n *narrator) tell(ctx context.Context, u update) (lines []string) {
 	p.Now = n.now()
 	stamp := p.paint(dim, p.Now.Format(time.TimeOnly)) + "  "
 	wasLost := n.lost
-	switch n.lost = u.err != nil; {
+	n.lost = u.err != nil
+	switch {
 	case n.lost && wasLost:
 		return nil
 	case n.lost:
@@ -70,7 +71,8 @@ func (n *narrator) tell(ctx context.Context, u update) (lines []string) {
 			if refs == nil {
 				refs = view.Refs(u.snapshot.Agents)
 			}
-			if t.who = p.Parts(a).Name; t.who != a.ID {
+			t.who = p.Parts(a).Name
+			if t.who != a.ID {
 				t.who += " " + refs[a.ID]
 			}
 		}

@@ -134,7 +134,8 @@ func TestAThreadFollowsNewEntriesUnlessScrolledBack(t *testing.T) {
 	record("First")
 	wantText(t, d.screen(), "First")
 	before := d.keys("g").screen()
-	if record("Second"); d.screen() != before {
+	record("Second")
+	if d.screen() != before {
 		t.Errorf("a new entry moved the screen to:\n%s", d.screen())
 	}
 	if screen := d.keys("G").screen(); strings.Count(screen, "First") != 1 || strings.Count(screen, "Second") != 1 {
@@ -148,7 +149,8 @@ func TestAnAgentOfASilentHostIsNotSaidToNeedYou(t *testing.T) {
 	n.tell(t.Context(), update{snapshot: meanwhile.Snapshot{Agents: agents}})
 	agents[len(agents)-1].StaleSince = ago(90)
 	screen := newDesk(80, 30, agents).screen()
-	if wantText(t, screen, "4 running · 1 stale", "? review"); strings.Contains(screen, "needs you") {
+	wantText(t, screen, "4 running · 1 stale", "? review")
+	if strings.Contains(screen, "needs you") {
 		t.Errorf("old news passes for new:\n%s", screen)
 	}
 	wantText(t, strings.Join(n.tell(t.Context(), update{snapshot: meanwhile.Snapshot{Agents: agents}}), "\n"), "review   stale")
@@ -156,7 +158,8 @@ func TestAnAgentOfASilentHostIsNotSaidToNeedYou(t *testing.T) {
 
 func TestAFleetIsGroupedByHost(t *testing.T) {
 	screen := newDesk(80, 24, []meanwhile.Agent{{ID: "build-7/a", Host: "build-7", State: meanwhile.StateIdle}}).screen()
-	if wantText(t, screen, "build-7 ─"); strings.Contains(screen, "no project") {
+	wantText(t, screen, "build-7 ─")
+	if strings.Contains(screen, "no project") {
 		t.Errorf("a fleet is told no projects:\n%s", screen)
 	}
 }

@@ -97,7 +97,8 @@ func (fr *framer) next(v view.View) frame {
 			}
 			a := describe(v, w.from)
 			// A row that has ticked settles it, without the slow comparison.
-			if a.Version = w.version; a.Row != w.sent.Row || !reflect.DeepEqual(a, w.sent) {
+			a.Version = w.version
+			if a.Row != w.sent.Row || !reflect.DeepEqual(a, w.sent) {
 				f.Changed, w.sent = append(f.Changed, a), a
 			}
 		}

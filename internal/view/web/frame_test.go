@@ -99,7 +99,8 @@ func BenchmarkFrame(b *testing.B) {
 			frames.take(agents)
 			frames.next(v)
 			for b.Loop() {
-				if v.Now = v.Now.Add(elapsed); elapsed == 0 {
+				v.Now = v.Now.Add(elapsed)
+				if elapsed == 0 {
 					agents[0].OutputTokens++
 					frames.take(agents)
 				}

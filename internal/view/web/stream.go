@@ -66,7 +66,8 @@ func (s *Server) getEvents(w http.ResponseWriter, r *http.Request) {
 		if err := send(w, f); err != nil {
 			return
 		}
-		if tick = nil; latest.err == nil && slices.ContainsFunc(latest.agents, hasTimer) {
+		tick = nil
+		if latest.err == nil && slices.ContainsFunc(latest.agents, hasTimer) {
 			tick = time.After(v.Now.Truncate(time.Second).Add(time.Second).Sub(v.Now))
 		}
 	}

@@ -139,7 +139,8 @@ func (f *fixture) stream() func(func(frame) bool) frame {
 			f.must(err)
 			var fr frame
 			if data, ok := strings.CutPrefix(line, "data: "); ok {
-				if f.must(json.Unmarshal([]byte(data), &fr)); condition(fr) {
+				f.must(json.Unmarshal([]byte(data), &fr))
+				if condition(fr) {
 					return fr
 				}
 			}

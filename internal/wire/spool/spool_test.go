@@ -33,7 +33,8 @@ func plant(t *testing.T, dir, name, content string) {
 func drain(t *testing.T, dir string) (agents []string, err error) {
 	err = spool.Drain(dir, func(events []event.Event) error {
 		for _, e := range events {
-			if agents = append(agents, e.Agent); !e.Late {
+			agents = append(agents, e.Agent)
+			if !e.Late {
 				t.Errorf("the event of %s could draw a directive", e.Agent)
 			}
 		}
