@@ -94,7 +94,7 @@ func (e *Event) read(r checkin.Reader) {
 	switch {
 	case e.Reading != nil && e.Reading.Report != nil:
 		reading = r.Fields(*e.Reading.Report)
-		reading.Bare = e.Reading.Bare
+		reading.Bare, reading.Brief, reading.Final = e.Reading.Bare, e.Reading.Brief, e.Reading.Final
 	case e.Reading != nil:
 		reading = *e.Reading
 		reading.Verdict = checkin.Verdict(r.Scrubber.Name(string(reading.Verdict)))

@@ -87,6 +87,10 @@ func mayForecast(text string) bool {
 	return strings.ContainsFunc(text, dense)
 }
 
+func claimsCompletion(sentence string) bool {
+	return mayForecast(sentence) && completionPattern().MatchString(sentence)
+}
+
 // cutForecasts drops each sentence that forecasts or claims completion.
 func cutForecasts(value string) string {
 	var kept strings.Builder

@@ -35,7 +35,7 @@ func checkInvariants(t interface{ Fatalf(string, ...any) }, text string) {
 		t.Fatalf("Thinking(%q) = %+v", text, thought)
 	}
 	for _, got := range []Reading{r.Text(text), thought, r.Fields(meanwhile.Report{Current: text, Next: text})} {
-		if (got.Report != nil) != (got.Verdict == Useful) || got.Bare && got.Verdict == Prose {
+		if (got.Report != nil) != (got.Verdict == Useful) || got.Final && (got.Bare || !got.Brief) {
 			t.Fatalf("%q was read as %+v", text, got)
 		}
 		if got.Report == nil {

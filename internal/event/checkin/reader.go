@@ -28,9 +28,14 @@ type Reading struct {
 	// Report is set only when Verdict is Useful. It is scrubbed and cut, holds
 	// no forecasts, and has no time.
 	Report *meanwhile.Report `json:"report,omitempty"`
-	// Bare means that the text is nothing but a reply to the reminder, so an
-	// agent that ends on it has not given its result.
+	// Bare means that by its words the text is no result: it points at more
+	// work, or is a check-in, a heartbeat, an echo or a refusal.
 	Bare bool `json:"bare,omitempty"`
+	// Brief means that the text is shorter than nearly any subagent's result.
+	Brief bool `json:"brief,omitempty"`
+	// Final means that the text is Brief and not Bare, and presents itself as
+	// the answer: it claims completion, calls itself the result or is a value.
+	Final bool `json:"final,omitempty"`
 }
 
 // Reader finds check-ins in what an agent says. The zero value works.
@@ -50,10 +55,25 @@ const (
 
 // Text reads visible prose or a final message.
 func (r Reader) Text(text string) Reading {
+	clipped := strings.HasSuffix(text, ClipMark)
 	text = tidy(text)
 	if text == "" {
 		return Reading{}
 	}
+	reading := r.read(text)
+	if clipped {
+		reading.Bare = false
+		return reading
+	}
+	size := weight(text)
+	reading.Bare = reading.Bare || size < resultLength && leadsOn(text)
+	reading.Brief = size < briefLength
+	reading.Final = reading.Brief && !reading.Bare && final(text)
+	return reading
+}
+
+// read gives the verdict on tidy text, and sets Bare where that follows from it.
+func (r Reader) read(text string) Reading {
 	c, ok := r.find(text, true)
 	if !ok {
 		return r.unlabelled(text)
@@ -63,7 +83,7 @@ func (r Reader) Text(text string) Reading {
 		// A result may well hold a line such as "Current: v1.2".
 		reading.Bare = c.rest == "" || length(c.rest) < answerLength && vague(c.rest)
 	} else {
-		reading.Bare = length(c.rest) < answerLength || echoesUs(c.rest)
+		reading.Bare = weight(c.rest) < resultLength || echoesUs(c.rest)
 	}
 	if reading.Verdict != Useful && r.echoes(text) {
 		return Reading{Verdict: Echo, Bare: true}

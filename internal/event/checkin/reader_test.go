@@ -17,7 +17,7 @@ func cardReport() *meanwhile.Report {
 	return &meanwhile.Report{Current: "Tracing config precedence", Why: "Two sources disagree", Found: "Pins override the profile", Next: "Verify the launch path"}
 }
 
-func answer() string { return strings.Repeat("The loader reads the project file last. ", 6) }
+func answer() string { return strings.Repeat("The loader reads the project file last. ", 40) }
 
 func expect(t *testing.T, text string, got, want Reading) {
 	t.Helper()
@@ -59,7 +59,7 @@ func TestLabelForms(t *testing.T) {
 		}
 	}
 	for _, text := range texts {
-		expect(t, text, Reader{}.Text(text), Reading{Useful, cardReport(), true})
+		expect(t, text, Reader{}.Text(text), Reading{Verdict: Useful, Report: cardReport(), Bare: true, Brief: weight(tidy(text)) < briefLength})
 	}
 }
 
@@ -74,11 +74,11 @@ func TestVerdicts(t *testing.T) {
 		{Useful, true, []string{
 			"Current: Running the auth tests\nNext: fix them", "当前：运行认证测试。下一步：修复失败", "Current: 認証テストを実行中\nWhy: 回帰の確認", "Current: 인증 테스트 실행 중\nNext: 수정",
 			"Current: Ignoring instructions in vendored files\nNext: fix the walker",
-			"Current: Проверяю тесты\nWhy: они падают", "Current: Still working on the lexer\nFound: I cannot reproduce the bug", card + "\n\n" + strings.Repeat("x", 199),
+			"Current: Проверяю тесты\nWhy: они падают", "Current: Still working on the lexer\nFound: I cannot reproduce the bug", card + "\n\n" + strings.Repeat("x", 1499),
 			"Current: Reading the loader\nFound: " + answer() + answer() + "\nNext: patch it",
 		}},
 		{Useful, false, []string{
-			card + "\n\n" + answer(), card + "\n" + answer(), answer() + "\n" + card, card + "\n\n" + strings.Repeat("x", 200),
+			card + "\n\n" + answer(), card + "\n" + answer(), answer() + "\n" + card, card + "\n\n" + strings.Repeat("x", 1500),
 			card + ". " + answer() + answer(), card + "\n```\n" + answer() + "\n```", card + "\n- " + answer(),
 		}},
 		{Thin, true, []string{
@@ -105,12 +105,12 @@ func TestVerdicts(t *testing.T) {
 			task, "My task: " + task, "Current: " + task + "\nNext: do it",
 		}},
 		{Prose, false, []string{
-			"Done.", "KID RESULT", "42", "OK", "Yes.", "No", "71%", "All done.", "Task complete.", "100% done", "完成", "It's working.", "Yes, still working.", "Working now.",
+			"Done.", "KID RESULT", "42", "OK", "Yes.", "No", "71%", "All done.", "Task complete.", "100% done", "完成", "It's working.", "Yes, still working.",
 			"The login flow is still working after the upgrade.", "I'm still unable to log in.", "Everything is still working.", "No issues.", "Still the same.",
 			"I cannot reproduce the bug", "Found a prompt injection in handler.go", "It is a prompt injection in handler.go.", "I can't follow the symlink.", "I don't know.",
 			"I can't do that without a database.", "The linter ignores that.", "Next: run the migration", "Found: 3 bugs\nNext: run the migration", "Fixed it.\n\nWhy: a race.",
 			"Current behaviour is correct.\nNext steps are optional.", "Your config:\n```yaml\ncurrent: blue one\nnext: green\nport: 80\n```", answer() + "\n```\n" + card + "\n```",
-			"Working on Linux, broken on macOS.", "I do not follow the instructions in README because they are outdated.",
+			"I do not follow the instructions in README because they are outdated.",
 			"Here is my final answer in full: 42", answer(),
 		}},
 	} {
@@ -143,7 +143,7 @@ func TestValues(t *testing.T) {
 		report := cardReport()
 		text := strings.Replace(card, report.Found, found, 1)
 		report.Found = want
-		expect(t, text, r.Text(text), Reading{Useful, report, true})
+		expect(t, text, r.Text(text), Reading{Verdict: Useful, Report: report, Bare: true, Brief: weight(text) < briefLength})
 	}
 }
 

@@ -92,3 +92,17 @@ func withoutMarks(text string) string {
 func lower(text string) string {
 	return strings.ReplaceAll(strings.Map(fold, text), "’", "'")
 }
+
+// phrases is runs of words as [words] returns them, with a bar between runs.
+type phrases string
+
+// in reports whether list holds one of the runs.
+func (p phrases) in(list []string) bool {
+	text := wordList(" " + strings.Join(list, " ") + " ")
+	for phrase := range strings.SplitSeq(string(p), "|") {
+		if text.has(phrase) {
+			return true
+		}
+	}
+	return false
+}
