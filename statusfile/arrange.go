@@ -101,7 +101,7 @@ func (f *File) arrange(steps []Step, now time.Time) {
 		name, wanted := names[s.id]
 		switch {
 		case wanted && name != s.title:
-			s.set(colID, s.id) // it may have been derived from the old name
+			s.set(colID, cmp.Or(s.text(colID), s.id)) // it may have been derived from the old name
 			s.set(colName, name)
 		case !wanted && len(s.subs) > 0 && !s.status.finished() && !s.status.halted():
 			f.move(i, Skipped, now)
@@ -139,7 +139,8 @@ func (f *File) arrange(steps []Step, now time.Time) {
 		s := old[want.ID]
 		values[i] = cells{"", want.ID, want.Name, string(Pending), dash, dash, ""}
 		if s != nil {
-			values[i] = cells{"", s.id, s.title, s.text(colStatus), s.text(colStarted), s.text(colCompleted), s.text(colNotes)}
+			values[i] = cells{"", cmp.Or(s.text(colID), s.id), cmp.Or(s.text(colName), s.title),
+				s.text(colStatus), s.text(colStarted), s.text(colCompleted), s.text(colNotes)}
 		}
 		if s == nil || s.table != tableAt(i) {
 			for c, value := range values[i] {

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,6 +14,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/meanwhile/meanwhile/internal/system/textfile"
 )
 
 // ErrWrite marks an error of [Update] that is the file system's and not the
@@ -46,24 +47,12 @@ func parseAt(path string, data []byte) (*File, error) {
 	return f, nil
 }
 
-// readBytes reads just enough past the limit for Parse to refuse it.
 func readBytes(path string) ([]byte, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
+	data, err := textfile.ReadBytes(path, maxSize)
+	if errors.Is(err, textfile.TooLarge(maxSize)) {
+		return nil, fmt.Errorf("%s: %w", path, errTooLarge)
 	}
-	if !info.Mode().IsRegular() { // opening a pipe would never return
-		return nil, fmt.Errorf("%s: not a regular file", path)
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	var b bytes.Buffer
-	b.Grow(int(min(info.Size(), maxSize)) + bytes.MinRead)
-	_, err = b.ReadFrom(io.LimitReader(file, maxSize+1))
-	return b.Bytes(), err
+	return data, err
 }
 
 // Update reads the file at path, calls edit, and replaces the file atomically
@@ -95,6 +84,9 @@ func Update(path string, edit func(*File) error) error {
 	defer lock.Close()
 
 	before, err := readBytes(path)
+	if errors.Is(err, errTooLarge) {
+		return err
+	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%w: %w", ErrWrite, err)
 	}
@@ -108,7 +100,7 @@ func Update(path string, edit func(*File) error) error {
 	switch after := f.Bytes(); {
 	case bytes.Equal(before, after):
 	case len(after) > maxSize:
-		return fmt.Errorf("%s would be %w", path, errTooLarge())
+		return fmt.Errorf("%s would be %w", path, errTooLarge)
 	default:
 		if err := replace(path, after); err != nil {
 			return fmt.Errorf("%w: %w", ErrWrite, err)

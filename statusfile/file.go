@@ -13,7 +13,6 @@
 package statusfile
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -23,9 +22,7 @@ import (
 
 const maxSize = 4 << 20
 
-func errTooLarge() error {
-	return errors.New("over the limit of 4 MiB for a status file; move its earlier runs elsewhere")
-}
+const errTooLarge constError = "over the limit of 4 MiB for a status file; move its earlier runs elsewhere"
 
 // A File is one status file. The zero value is an empty file, ready for
 // [File.Start]. An edit that returns an error has changed nothing. A File is
@@ -91,14 +88,15 @@ type Decision struct {
 	Reasoning string     `json:"reasoning"`
 }
 
-// Parse reads a status file in UTF-8, UTF-16 or Windows-1252. It fails only
-// for data over 4 MiB and for what is no status file at all. Blank data gives
-// an empty file.
+// Parse reads a status file in UTF-8, or in UTF-16 with a byte order mark. Bytes
+// that are not UTF-8 stay in the file, and are U+FFFD in what it reports. Parse
+// fails only for data over 4 MiB and for what is no status file at all. Blank
+// data gives an empty file.
 func Parse(data []byte) (*File, error) { return parse(data, time.Time{}) }
 
 func parse(data []byte, written time.Time) (*File, error) {
 	if len(data) > maxSize {
-		return nil, errTooLarge()
+		return nil, errTooLarge
 	}
 	doc, err := markdown.Decode(data)
 	if err != nil {
@@ -129,21 +127,21 @@ func (f *File) State() State {
 	for _, st := range f.steps {
 		subs := []SubStep{}
 		for _, sub := range st.subs {
-			subs = append(subs, SubStep{sub.name(colName), sub.status, sub.text(colNotes)})
+			subs = append(subs, SubStep{sub.name(colName), sub.status, sub.shown(colNotes)})
 		}
 		s.Steps = append(s.Steps, Step{
-			Number: st.number, ID: st.id, Name: st.title, Status: st.status, Notes: st.text(colNotes),
+			Number: st.number, ID: st.id, Name: st.title, Status: st.status, Notes: st.shown(colNotes),
 			Started: optional(st.began), Completed: optional(st.ended), SubSteps: subs,
 		})
 	}
 	for _, r := range f.outputs {
-		s.Outputs = append(s.Outputs, Output{r.name(colName), r.status, r.text(colNotes)})
+		s.Outputs = append(s.Outputs, Output{r.name(colName), r.status, r.shown(colNotes)})
 	}
 	for _, r := range f.failures {
-		s.Errors = append(s.Errors, Failure{optional(r.began), r.name(colID), r.text(colName), r.text(colNotes)})
+		s.Errors = append(s.Errors, Failure{optional(r.began), r.name(colID), r.shown(colName), r.shown(colNotes)})
 	}
 	for _, r := range f.decisions {
-		s.Decisions = append(s.Decisions, Decision{optional(r.began), r.text(colName), r.text(colNotes)})
+		s.Decisions = append(s.Decisions, Decision{optional(r.began), r.shown(colName), r.shown(colNotes)})
 	}
 	return s
 }

@@ -3,6 +3,7 @@ package statusfile
 import (
 	"encoding/binary"
 	"encoding/json"
+	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"testing"
 	"time"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -60,7 +62,6 @@ func drifts() map[string]func(string) string {
 		"BOM":               func(s string) string { return "\ufeff" + s },
 		"UTF-16LE":          wide(binary.LittleEndian, "\ufeff"),
 		"UTF-16BE":          wide(binary.BigEndian, "\ufeff"),
-		"UTF-16 unmarked":   wide(binary.LittleEndian, ""),
 		"Windows-1252":      replacing("—", "\x97"),
 		"line above":        func(s string) string { return "Status: draft\n\n" + s },
 		"front matter":      func(s string) string { return "---\nstatus: draft\n---\n" + s },
@@ -165,6 +166,21 @@ func TestEditsKeepTheEncoding(t *testing.T) {
 	}
 }
 
+func TestBytesThatAreNotUTF8AreKeptAndNotReported(t *testing.T) {
+	latin := replacing("Half way", "H\xe4lfte", "Verify row", "Pr\xfcfe", "| verify", "| pr\xfcfen", "migrator", "m\xfcller", "too long", "\xfcber")
+	f := mustParse(t, latin(clean(t)))
+	must(t, f.Sub("credits", Complete, "", later()))
+	must(t, f.Start(Plan{}, later()))
+	for _, kept := range []string{"H\xe4lfte; 2 of 3", "| pr\xfcfen | Pr\xfcfe counts |", "m\xfcller", "\xfcber"} {
+		if !strings.Contains(string(f.Bytes()), kept) {
+			t.Errorf("%q is gone from %q", kept, f.Bytes())
+		}
+	}
+	if shown := fmt.Sprint(f.State()); !utf8.ValidString(shown) || !strings.Contains(shown, "H\ufffdlfte") {
+		t.Errorf("the state is %q", shown)
+	}
+}
+
 func TestAmbiguityNamesItsLine(t *testing.T) {
 	for _, c := range []struct {
 		old, new string
@@ -201,10 +217,11 @@ func TestAmbiguityNamesItsLine(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for data, want := range map[string]string{
-		"\n# Shopping\n- milk\n":       "line 2: not a status file",
-		"abc\nd\x00":                   "line 2: a NUL byte",
-		"\xff\xfea":                    "UTF-16",
-		strings.Repeat("x", maxSize+1): "4 MiB",
+		"\n# Shopping\n- milk\n":                "line 2: not a status file",
+		"abc\nd\x00":                            "line 2: a NUL byte",
+		wide(binary.LittleEndian, "")(clean(t)): "UTF-16 without a byte order mark",
+		"\xff\xfea":                             "UTF-16",
+		strings.Repeat("x", maxSize+1):          "4 MiB",
 	} {
 		if _, err := Parse([]byte(data)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -38,6 +38,7 @@ type transition struct {
 	status Status
 }
 
+// text is for writing back, since it keeps bytes that are not UTF-8.
 func (r *row) text(c column) string {
 	if cell := r.Cell(r.table.index[c]); !markdown.Empty(cell) {
 		return unmask(cell)
@@ -45,7 +46,9 @@ func (r *row) text(c column) string {
 	return ""
 }
 
-func (r *row) name(c column) string { return markdown.Unwrap(r.text(c)) }
+func (r *row) shown(c column) string { return markdown.Valid(r.text(c)) }
+
+func (r *row) name(c column) string { return markdown.Unwrap(r.shown(c)) }
 
 // placeholder reports whether the row only says that the table is empty.
 func (r *row) placeholder() bool {

@@ -154,7 +154,7 @@ func cutTitle(heading string) (agent string, ok bool) {
 			break
 		}
 	}
-	return markdown.Unwrap(unmask(agent)), true
+	return markdown.Unwrap(markdown.Valid(unmask(agent))), true
 }
 
 // cutField reads "- **Status:** DONE", wherever the emphasis begins and ends.

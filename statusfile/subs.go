@@ -90,6 +90,6 @@ func (v *view) readTransition(parent *step, b placed) bool {
 	if status == Unknown {
 		return false
 	}
-	parent.log = append(parent.log, transition{b.Line, v.readTime(when, b.Line), unmask(rest[:colon]), status})
+	parent.log = append(parent.log, transition{b.Line, v.readTime(when, b.Line), markdown.Valid(unmask(rest[:colon])), status})
 	return true
 }

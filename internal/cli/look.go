@@ -9,13 +9,12 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/daemon/fleet"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/relay/hook"
+	"github.com/meanwhile/meanwhile/internal/system/textfile"
 	"github.com/meanwhile/meanwhile/internal/view"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
@@ -143,19 +142,16 @@ func lineAgents(in *invocation, agent string) ([]meanwhile.Agent, error) {
 func readActivity(path string, r io.Reader) (activity meanwhile.Activity, err error) {
 	source := "stdin"
 	if path != "-" {
-		f, err := os.Open(path)
+		f, err := os.Open(path) // a pipe will do, as from a shell's <(…)
 		if err != nil {
 			return activity, err
 		}
 		defer f.Close()
 		source, r = path, f
 	}
-	data, err := io.ReadAll(transform.NewReader(io.LimitReader(r, event.MaxSize+1), unicode.BOMOverride(transform.Nop)))
-	if err == nil && len(data) > event.MaxSize {
-		err = errors.New("it is over the limit of 1 MiB")
-	}
+	text, err := textfile.ReadFrom(r, event.MaxSize)
 	if err == nil {
-		err = event.Unmarshal(data, &activity)
+		err = event.Unmarshal([]byte(text), &activity)
 	}
 	if err != nil {
 		return activity, fmt.Errorf("%s does not hold an activity as JSON: %w", source, err)

@@ -4,14 +4,23 @@ import (
 	"strings"
 
 	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/steps"
+	"github.com/meanwhile/meanwhile/internal/system/textfile"
 )
+
+// ReadDefinition returns the text of an agent's definition, or as much of it as
+// can be read.
+func ReadDefinition(path string) string {
+	text, _ := textfile.Read(path, steps.MaxDefinition)
+	return text
+}
 
 // FrontMatter returns the top-level fields of a definition, with the items of
 // a list of tools joined by commas. It is not a YAML parser because Claude Code
 // takes front matter that is not YAML, such as a description with an unquoted colon.
 func FrontMatter(text string) map[string]string {
 	fields := map[string]string{}
-	rest, ok := strings.CutPrefix(strings.TrimLeft(text, "\uFEFF \r\n"), "---")
+	rest, ok := strings.CutPrefix(strings.TrimLeft(text, " \r\n"), "---")
 	if !ok {
 		return fields
 	}

@@ -2,13 +2,14 @@ package harness
 
 import (
 	"bufio"
-	"fmt"
 	"io"
 	"iter"
 	"os"
 	"slices"
 	"strings"
 	"unsafe"
+
+	"github.com/meanwhile/meanwhile/internal/system/textfile"
 )
 
 // Adapters read files only through these functions, which pass over a FIFO or
@@ -18,20 +19,14 @@ const (
 	Window = 256 << 10
 	// firstRead is often all that a hook needs, and each fresh page costs it time.
 	firstRead = 8 << 10
-	// maxSettings is the largest settings file that an install edits, too.
-	maxSettings = 4 << 20
+	// MaxSettings is the size of the largest settings file that is read or edited.
+	MaxSettings = 4 << 20
 )
 
-// ReadSettings returns all of a settings file, less its byte order mark.
+// ReadSettings returns a harness's settings file, less a UTF-8 byte order mark.
+// UTF-16 is not decoded, so that doctor can name it as what the harness trips on.
 func ReadSettings(path string) (string, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return "", err
-	}
-	if !info.Mode().IsRegular() || info.Size() > maxSettings {
-		return "", fmt.Errorf("%s is not a regular file of at most 4 MiB", path)
-	}
-	data, err := os.ReadFile(path)
+	data, err := textfile.ReadBytes(path, MaxSettings)
 	return strings.TrimPrefix(string(data), "\uFEFF"), err
 }
 

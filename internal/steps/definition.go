@@ -3,13 +3,12 @@ package steps
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/meanwhile/meanwhile/internal/redact"
 	"github.com/meanwhile/meanwhile/internal/system/markdown"
+	"github.com/meanwhile/meanwhile/internal/system/textfile"
 	"github.com/meanwhile/meanwhile/statusfile"
 )
 
@@ -20,7 +19,8 @@ type noStepTable struct{}
 
 func (noStepTable) Error() string { return `no "## Progress Steps" section` }
 
-const maxDefinition = 4 << 20
+// MaxDefinition is the size of the largest agent definition that is read.
+const MaxDefinition = 4 << 20
 
 // A Definition is the Progress Steps section of an agent's definition.
 type Definition struct {
@@ -42,16 +42,10 @@ type Mode struct {
 // ReadDefinition is [ParseDefinition] for a file. Its errors leave the file to
 // the caller to name.
 func ReadDefinition(path string) (*Definition, error) {
-	// Opening a pipe would never return.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, errors.New("not a regular file")
+	data, err := textfile.ReadBytes(path, MaxDefinition)
+	if limit, ok := errors.AsType[textfile.TooLarge](err); ok {
+		return nil, fmt.Errorf("%w for an agent definition", limit)
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, errors.Unwrap(err)
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxDefinition+1))
 	if err != nil {
 		return nil, errors.Unwrap(err)
 	}
@@ -60,9 +54,6 @@ func ReadDefinition(path string) (*Definition, error) {
 
 // ParseDefinition reads the step tables of an agent definition.
 func ParseDefinition(data []byte) (*Definition, error) {
-	if len(data) > maxDefinition {
-		return nil, errors.New("over the limit of 4 MiB for an agent definition")
-	}
 	doc, err := markdown.Decode(data)
 	if err != nil {
 		return nil, err

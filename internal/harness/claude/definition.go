@@ -122,7 +122,7 @@ func (f agentFolder) walk(yield func(definition) bool) bool {
 	more, seen := true, 0
 	_ = filepath.WalkDir(root, func(path string, _ fs.DirEntry, _ error) error { // an unreadable part is passed over
 		if filepath.Ext(path) == ".md" {
-			text := harness.Head(path)
+			text := harness.ReadDefinition(path)
 			fields := harness.FrontMatter(text)
 			maxTurns, _ := strconv.Atoi(fields["maxTurns"])
 			more = yield(definition{

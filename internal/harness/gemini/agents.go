@@ -110,7 +110,7 @@ func definitionOf(env harness.Env, project, agentName string) string {
 			if filepath.Ext(f.Name()) != ".md" || strings.HasPrefix(f.Name(), "_") {
 				continue
 			}
-			if text, _ := harness.ReadAt(filepath.Join(dir, f.Name()), 0); agentName != "" && harness.FrontMatter(text)["name"] == agentName {
+			if text := harness.ReadDefinition(filepath.Join(dir, f.Name())); agentName != "" && harness.FrontMatter(text)["name"] == agentName {
 				return text
 			}
 		}

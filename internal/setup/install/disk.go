@@ -9,13 +9,12 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/system/home"
+	"github.com/meanwhile/meanwhile/internal/system/textfile"
 )
 
-const (
-	maxFileSize = 4 << 20
-	maxLinks    = 40
-)
+const maxLinks = 40
 
 // content is the state of a file. The zero value is one that does not exist.
 type content struct {
@@ -24,17 +23,11 @@ type content struct {
 }
 
 func read(path string) (content, error) {
-	info, err := os.Stat(path)
+	data, err := textfile.ReadBytes(path, harness.MaxSettings)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
 		return content{}, nil
 	case err != nil:
-		return content{}, fmt.Errorf("cannot read %s: %w", path, cause(err))
-	case !info.Mode().IsRegular() || info.Size() > maxFileSize:
-		return content{}, fmt.Errorf("%s is not a regular file of at most 4 MiB", path)
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
 		return content{}, fmt.Errorf("cannot read %s: %w", path, cause(err))
 	}
 	return content{text: string(data), exists: true}, nil

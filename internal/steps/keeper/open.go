@@ -9,6 +9,7 @@ import (
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/core"
 	"github.com/meanwhile/meanwhile/internal/steps"
+	"github.com/meanwhile/meanwhile/internal/system/textfile"
 	"github.com/meanwhile/meanwhile/statusfile"
 )
 
@@ -130,9 +131,6 @@ func branch(dir string) string {
 }
 
 func readSmall(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 4096 {
-		return ""
-	}
-	data, _ := os.ReadFile(path)
-	return strings.TrimSpace(string(data))
+	text, _ := textfile.Read(path, 4096)
+	return strings.TrimSpace(text)
 }

@@ -33,6 +33,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"CRLF":             strings.ReplaceAll(plain, "\n", "\r\n"),
 		"UTF-16LE":         utf16(unicode.LittleEndian),
 		"UTF-16BE":         utf16(unicode.BigEndian),
+		"Latin-1 comments": strings.ReplaceAll(plain, "\n", " # f\xfcr mich\n"),
 		"no final newline": strings.TrimSpace(plain),
 		"other spellings":  "\n\ncheckins = { enabled = 'OFF', after = '1m 30s' }",
 	} {
@@ -65,6 +66,13 @@ func TestAMistakeIsNamedAndCostsOnlyItself(t *testing.T) {
 	}
 }
 
+func TestANULByteCostsOnlyItsLine(t *testing.T) {
+	s, err := resolve(t, plain+"\x00\x00")
+	if err == nil || !strings.Contains(err.Error(), "line 5: a NUL byte") || !s.Policy().CheckinsOff {
+		t.Errorf("got %+v, %v", s.Policy(), err)
+	}
+}
+
 func TestKeysUnderABrokenHeadingJoinNoOtherTable(t *testing.T) {
 	for heading, wantOff := range map[string]bool{"[checkins # quiet": true, "[check ins]": false} {
 		s, err := resolve(t, "[steps]\n"+heading+"\nenabled = false\n")
@@ -79,7 +87,7 @@ func TestALargeFileIsAnsweredBriefly(t *testing.T) {
 		strings.Repeat("a=1\n", 1<<16):      "config.toml:10: unknown key",
 		strings.Repeat("a.", 1<<16) + "a=1": "config.toml:1: unknown key",
 		"a=" + strings.Repeat("[", 1<<19):   "more than 1000 tables",
-		"#" + strings.Repeat(" ", 1<<20):    "config.toml: not a regular file of at most 1 MiB",
+		"#" + strings.Repeat(" ", 1<<20):    "config.toml: over the limit of 1 MiB",
 	} {
 		if _, err := resolve(t, text); err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 10_000 {
 			t.Errorf("%.20q: got %.200v, want %q", text, err, want)

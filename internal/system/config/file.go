@@ -2,19 +2,17 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/meanwhile/meanwhile/internal/redact"
+	"github.com/meanwhile/meanwhile/internal/system/textfile"
 )
 
 const (
@@ -35,35 +33,18 @@ type entry struct{ value, source string }
 
 // readFile returns the known keys of a TOML file, which need not exist.
 func readFile(path string) (map[string]entry, error) {
-	info, err := os.Stat(path)
-	switch {
-	case path == "" || errors.Is(err, fs.ErrNotExist):
+	text, readErr := textfile.Read(path, maxFileSize)
+	if path == "" || errors.Is(readErr, fs.ErrNotExist) {
 		return nil, nil
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular() || info.Size() > maxFileSize:
-		return nil, fmt.Errorf("%s: not a regular file of at most 1 MiB", path)
 	}
-	opened, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer opened.Close()
-	// A link may lead to a file of the kernel's, which gives no size.
-	data, err := io.ReadAll(io.LimitReader(opened, info.Size()))
-	if err != nil {
-		return nil, err
-	}
-	return parseFile(path, data)
+	entries, err := parseFile(path, []byte(text))
+	return entries, cmp.Or(readErr, err)
 }
 
 // parseFile lets a broken line cost only itself, so that a typo elsewhere in the
 // file cannot switch back on what the user turned off.
 func parseFile(path string, data []byte) (map[string]entry, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
+	data = bytes.ToValidUTF8(data, []byte("\ufffd")) // the parser refuses other bytes, even in a comment
 	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > maxBrackets {
 		return nil, fmt.Errorf("%s: more than %d tables and lists", path, maxBrackets)
 	}

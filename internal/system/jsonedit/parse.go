@@ -22,8 +22,8 @@ const (
 
 // parse returns a value whose offsets are into text.
 func parse(text string) (hujson.Value, error) {
-	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
-		return hujson.Value{}, errors.New("line 1, column 1: the file is UTF-16; save it as UTF-8")
+	if at := strings.IndexByte(text, 0); at >= 0 {
+		return hujson.Value{}, errorAt(text, at, "a NUL byte, as in UTF-16; save the file as UTF-8")
 	}
 	if strings.Count(text, "[")+strings.Count(text, "{") > maxBrackets {
 		return hujson.Value{}, fmt.Errorf("more than %d objects and lists", maxBrackets)

@@ -75,7 +75,7 @@ func (d *Doc) Blocks() []Block {
 func (d *Doc) visible() []string {
 	lines := make([]string, len(d.lines))
 	for i, l := range d.lines {
-		lines[i] = readable(l.text)
+		lines[i] = trim(l.text)
 	}
 	closed := findClosers(lines)
 	for i := 0; i < len(lines); i++ {

@@ -6,59 +6,36 @@
 package markdown
 
 import (
-	"bytes"
-	"encoding/binary"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf16"
-)
 
-const byteOrderMark = "\ufeff"
+	"github.com/meanwhile/meanwhile/internal/system/textfile"
+)
 
 // A Doc is a text file as lines. The zero value is an empty UTF-8 file.
 type Doc struct {
 	lines []line
-	bom   bool
-	wide  byteOrder // nil unless the file is UTF-16
+	mark  textfile.Mark
 	// queued holds the lines that Settle will add, by the index they go in at.
 	queued map[int][]string
 }
 
 type line struct{ text, end string }
 
-type byteOrder interface {
-	binary.ByteOrder
-	binary.AppendByteOrder
-}
-
-// Decode splits data, which is UTF-8, UTF-16 or Windows-1252, into lines.
+// Decode splits the bytes of a file into lines.
 func Decode(data []byte) (*Doc, error) {
-	d := &Doc{wide: wideOrder(data)}
-	text := string(data)
-	if d.wide != nil {
-		units := make([]uint16, len(data)/2)
-		for i := range units {
-			units[i] = d.wide.Uint16(data[2*i:])
-		}
-		runes := utf16.Decode(units)
-		if len(data)%2 != 0 || !slices.Equal(utf16.Encode(runes), units) {
-			return nil, errors.New("line 1: the file begins as UTF-16 but is damaged; save it as UTF-8")
-		}
-		text = string(runes)
+	text, mark, err := textfile.Decode(data)
+	if err != nil {
+		return nil, err
 	}
-	text, d.bom = strings.CutPrefix(text, byteOrderMark)
+	d := &Doc{mark: mark}
 	d.lines = make([]line, 0, strings.Count(text, "\n")+1)
 	for text != "" {
-		end := strings.IndexAny(text, "\r\n\x00")
-		switch {
-		case end < 0:
+		end := strings.IndexAny(text, "\r\n")
+		if end < 0 {
 			d.lines = append(d.lines, line{text: text})
-			return d, nil
-		case text[end] == 0:
-			return nil, fmt.Errorf("line %d: a NUL byte, so this is not text; save it as UTF-8", len(d.lines)+1)
+			break
 		}
 		next := end + 1
 		if strings.HasPrefix(text[end:], "\r\n") {
@@ -70,38 +47,14 @@ func Decode(data []byte) (*Doc, error) {
 	return d, nil
 }
 
-// wideOrder recognises UTF-16 by its mark, or by the zero half of a first
-// character that is ASCII.
-func wideOrder(data []byte) byteOrder {
-	switch {
-	case len(data) < 2:
-		return nil
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), data[0] != 0 && data[1] == 0:
-		return binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), data[0] == 0 && data[1] != 0:
-		return binary.BigEndian
-	}
-	return nil
-}
-
 // Bytes returns the file in the encoding that it came in.
 func (d *Doc) Bytes() []byte {
-	var b bytes.Buffer
-	if d.bom {
-		b.WriteString(byteOrderMark)
-	}
+	var b strings.Builder
 	for _, l := range d.lines {
 		b.WriteString(l.text)
 		b.WriteString(l.end)
 	}
-	if d.wide == nil {
-		return b.Bytes()
-	}
-	out := make([]byte, 0, 2*b.Len())
-	for _, unit := range utf16.Encode(bytes.Runes(b.Bytes())) {
-		out = d.wide.AppendUint16(out, unit)
-	}
-	return out
+	return d.mark.Encode(b.String())
 }
 
 // Len returns the number of lines.

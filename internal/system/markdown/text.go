@@ -5,8 +5,6 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
 )
 
 func trim(s string) string {
@@ -15,37 +13,26 @@ func trim(s string) string {
 	})
 }
 
-// readable trims s and reads bytes that are not UTF-8 as Windows-1252, which
-// is how a Windows editor saves an em dash.
-func readable(s string) string {
-	if utf8.ValidString(s) {
-		return trim(s)
-	}
-	var b strings.Builder
-	for s != "" {
-		r, size := utf8.DecodeRuneInString(s)
-		if r == utf8.RuneError && size == 1 {
-			r = charmap.Windows1252.DecodeByte(s[0])
-		}
-		b.WriteRune(r)
-		s = s[size:]
-	}
-	return trim(b.String())
-}
+// Valid replaces the bytes of s that are not UTF-8. Lines and cells keep them,
+// so that an edit can write them back.
+func Valid(s string) string { return strings.ToValidUTF8(s, "\ufffd") }
 
 // OneLine turns any text into a single line that a cell gives back unchanged.
 func OneLine(s string) string {
-	s = trim(strings.Join(strings.FieldsFunc(strings.ToValidUTF8(s, "\ufffd"), func(r rune) bool {
+	s = trim(strings.Join(strings.FieldsFunc(s, func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.IsControl(r)
 	}), " "))
 	if Empty(s) {
 		return ""
 	}
-	return s
+	return Valid(s)
 }
 
-// Empty reports whether s is nothing, or a dash that stands for nothing.
-func Empty(s string) bool { return strings.Trim(s, "-–—− ") == "" }
+// Empty reports whether s says nothing: it is blank, a dash, or one byte that is
+// no character.
+func Empty(s string) bool {
+	return strings.Trim(s, "-–—− ") == "" || len(s) == 1 && !utf8.ValidString(s)
+}
 
 // Key reduces a heading, label or column title to lower-case words with one
 // space between them, so that case, emphasis and emoji do not matter.
