@@ -29,7 +29,8 @@ func TestImportsPointOneWay(t *testing.T) {
 	}{
 		{"the vocabulary needs only the standard library", `\.`, transitive, `[^/]*\..*`},
 		{"adapters hold no policy", `\./internal/harness.*`, transitive, `\./internal/(core|daemon).*|` + sqlite},
-		{"a hook only relays", `\./internal/relay/hook|\./client`, transitive, `\./internal/(core|daemon).*|` + sqlite},
+		{"only the kit reads an agent's text", `\./internal/harness/.+`, direct, `\./internal/event/checkin`},
+		{"a hook only relays", `\./internal/relay.*|\./client`, transitive, `\./internal/(core|daemon).*|` + sqlite},
 		{"front ends read snapshots", `\./internal/(view.*|relay/statusline)`, transitive, sqlite},
 		{"embedding needs no database, screen or broker", `\./(supervisor|client|render|statusfile)`, transitive, `charm\.land/.*|github\.com/nats-io/.*|` + sqlite},
 		{"the core does no I/O and starts nothing", `\./internal/core`, direct, `(os|net|sync|syscall|io|log|context|math/rand|crypto/rand)(/.*)?|\./internal/system/(clock|home|proc)`},

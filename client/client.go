@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/relay/hook"
+	"github.com/meanwhile/meanwhile/internal/relay"
 	"github.com/meanwhile/meanwhile/internal/system/home"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
@@ -17,7 +17,7 @@ import (
 // Client is safe for concurrent use, and needs no closing.
 type Client struct {
 	daemon  wire.Client
-	emitter *hook.Emitter
+	emitter *relay.Emitter
 }
 
 // New returns a Client for the instance that this process's environment names.
@@ -31,7 +31,7 @@ func New() (*Client, error) {
 	if path, err := exec.LookPath("meanwhile"); err == nil {
 		daemon.Executable, _ = filepath.Abs(path)
 	}
-	return &Client{daemon, hook.NewEmitter(daemon, os.Environ(), nil)}, nil
+	return &Client{daemon, relay.NewEmitter(daemon, os.Environ(), nil)}, nil
 }
 
 // Send does for one event what `meanwhile emit` does for one line. The

@@ -17,6 +17,7 @@ import (
 	"github.com/meanwhile/meanwhile/internal/harness/gemini"
 	"github.com/meanwhile/meanwhile/internal/harness/opencode"
 	"github.com/meanwhile/meanwhile/internal/harness/pi"
+	"github.com/meanwhile/meanwhile/internal/relay"
 	"github.com/meanwhile/meanwhile/internal/relay/hook"
 	"github.com/meanwhile/meanwhile/internal/system/config"
 	"github.com/meanwhile/meanwhile/internal/system/proc"
@@ -117,7 +118,7 @@ one, on stdout. It always exits 0, and notes failures only in meanwhile's log.
 }
 
 func runHook(args []string) {
-	env, envErr := hook.NewEnv()
+	env, envErr := relay.NewEnv()
 	adapter, err := adapterFor(args)
 	if err == nil && adapter.Decode == nil {
 		err = fmt.Errorf("%s has no command hooks; attach with `meanwhile run %[1]s`", adapter.Name)
@@ -141,7 +142,7 @@ the event is committed. A bad line gets a reply with "error", and reading goes o
 		Example: `  echo '{"agent":"a1","kind":"start","name":"build"}' | meanwhile emit`,
 		Args:    cobra.NoArgs,
 		RunE: lenient(func(in *invocation, _ []string) error {
-			return hook.NewEmitter(in.daemon, in.env.Environ, in.flags).Serve(in.cmd.Context(), in.cmd.InOrStdin(), in.out)
+			return relay.NewEmitter(in.daemon, in.env.Environ, in.flags).Serve(in.cmd.Context(), in.cmd.InOrStdin(), in.out)
 		}),
 	}
 	addSettingFlags(cmd)

@@ -11,8 +11,8 @@ import (
 
 	"github.com/meanwhile/meanwhile/internal/cli/demo"
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/relay"
 	"github.com/meanwhile/meanwhile/internal/relay/bridge"
-	"github.com/meanwhile/meanwhile/internal/relay/hook"
 	"github.com/meanwhile/meanwhile/internal/relay/statusline"
 )
 
@@ -64,12 +64,12 @@ func followSession(in *invocation, args []string) error {
 	if err := errors.Join(err, json.Unmarshal([]byte(args[1]), &session)); err != nil {
 		return err
 	}
-	return hook.Follow(in.cmd.Context(), adapter, in.env, session)
+	return relay.Follow(in.cmd.Context(), adapter, in.env, session)
 }
 
 // runStatusLine takes a harness, and optionally the file of the user's own status line.
 func runStatusLine(args []string) {
-	env, envErr := hook.NewEnv()
+	env, envErr := relay.NewEnv()
 	adapter, err := adapterFor(args)
 	if err = errors.Join(err, envErr); err == nil && adapter.StatusLine != nil {
 		err = statusline.Draw(adapter, env, append(args, "")[1], os.Stdin, os.Stdout)

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/relay/hook"
+	"github.com/meanwhile/meanwhile/internal/relay"
 	"github.com/meanwhile/meanwhile/internal/system/config"
 	"github.com/meanwhile/meanwhile/internal/view"
 	"github.com/meanwhile/meanwhile/internal/wire"
@@ -52,7 +52,7 @@ func lenient(act action) func(*cobra.Command, []string) error {
 
 func invoke(act action, onProblems func(*cobra.Command, error) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		env, err := hook.NewEnv()
+		env, err := relay.NewEnv()
 		if err != nil {
 			return err
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/daemon/fleet"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/relay/hook"
+	"github.com/meanwhile/meanwhile/internal/relay"
 	"github.com/meanwhile/meanwhile/internal/system/textfile"
 	"github.com/meanwhile/meanwhile/internal/view"
 	"github.com/meanwhile/meanwhile/internal/wire"
@@ -127,7 +127,7 @@ func lineAgents(in *invocation, agent string) ([]meanwhile.Agent, error) {
 		snapshot, err := in.fleetSnapshot(agent != "")
 		return fleet.Qualify(snapshot.Agents), err
 	}
-	ctx, cancel := context.WithTimeout(in.cmd.Context(), 4*hook.Deadline)
+	ctx, cancel := context.WithTimeout(in.cmd.Context(), 4*relay.Deadline())
 	defer cancel()
 	snapshot, err := in.running().Snapshot(ctx, wire.Query{Agent: agent, All: agent != ""})
 	if err == nil && agent != "" && len(snapshot.Agents) == 0 {

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/meanwhile/meanwhile/internal/redact"
-	"github.com/meanwhile/meanwhile/internal/relay/hook"
+	"github.com/meanwhile/meanwhile/internal/relay"
 	"github.com/meanwhile/meanwhile/internal/system/config"
 )
 
@@ -87,7 +87,7 @@ the environment, then the project's ` + config.ProjectFile + `, then your config
 			}
 			fmt.Fprintf(table, "\nYour config file:\t%s\nState folder:\t%s\n", in.env.Home.ConfigFile, in.env.Home.State)
 			// It has the fleet's variables of whichever process started it.
-			ctx, cancel := context.WithTimeout(in.cmd.Context(), hook.Deadline)
+			ctx, cancel := context.WithTimeout(in.cmd.Context(), relay.Deadline())
 			defer cancel()
 			if status, _ := in.running().Status(ctx); status.Fleet != nil {
 				fmt.Fprintf(table, "The running daemon:\tis in a fleet, as %s\n", status.Fleet.Host)

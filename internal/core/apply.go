@@ -5,7 +5,6 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/event/checkin"
 )
 
 // Apply takes one prepared event and returns the directives that it draws.
@@ -13,7 +12,7 @@ import (
 func (m *Machine) Apply(now Stamp, e event.Event) ([]meanwhile.Directive, error) {
 	m.Tick(now)
 	a := m.agents[e.Agent]
-	if !e.Known() || a == nil && (e.Inferred || e.Kind == event.KindPoll) {
+	if !e.Known() || a == nil && (e.Inferred || e.Kind == event.KindPoll || e.Kind == event.KindUndelivered) {
 		return nil, nil
 	}
 	if err := m.admit(a, &e); err != nil {
@@ -31,6 +30,12 @@ func (m *Machine) Apply(now Stamp, e event.Event) ([]meanwhile.Directive, error)
 		return nil, nil
 	case event.KindPoll:
 		return m.takeStop(a, &e), nil
+	case event.KindUndelivered:
+		m.takeBack(a, e.Undelivered, "harness")
+		if a.live() && e.Undelivered.Has(meanwhile.DirectiveResume) {
+			m.letFinish(a, &e)
+		}
+		return nil, nil
 	case meanwhile.KindUsage:
 		a.InputTokens += e.InputTokens
 		a.OutputTokens += e.OutputTokens
@@ -71,6 +76,7 @@ func (m *Machine) work(a *Agent, e *event.Event) []meanwhile.Directive {
 	case meanwhile.KindText:
 		t.enter(phase{Phase: meanwhile.PhaseWorking, Inferred: e.Inferred})
 	case meanwhile.KindModelRequest:
+		m.guardRequest(a, e)
 		m.request(a, e, phase{Phase: meanwhile.PhaseWaitingModel})
 	case meanwhile.KindRecover:
 		m.request(a, e, phase{Phase: meanwhile.PhaseRecovering})
@@ -103,26 +109,6 @@ func (m *Machine) work(a *Agent, e *event.Event) []meanwhile.Directive {
 		m.idle(a)
 	}
 	return nil
-}
-
-func (m *Machine) finishing(a *Agent, e *event.Event) []meanwhile.Directive {
-	m.closeCalls(a)
-	a.Turn.Requests++
-	directives := m.guard(a, e)
-	if len(directives) == 0 && a.endsOnStepLine(e) {
-		directives = []meanwhile.Directive{{Kind: meanwhile.DirectiveResume, Text: checkin.StepResumeText}}
-	}
-	switch {
-	case len(directives) > 0 || e.Guarded:
-		m.prepare(a, e)
-	case e.Then == meanwhile.KindIdle:
-		m.idle(a)
-	case e.Then == meanwhile.KindEnd:
-		m.end(a, ending{outcome: meanwhile.StateDone, at: m.timeOf(e)})
-	default:
-		a.Turn.enter(phase{Phase: meanwhile.PhaseWorking})
-	}
-	return directives
 }
 
 // timeOf is when e happened, for history. No sender can date it in the future.

@@ -46,9 +46,10 @@ type cycle struct {
 	AskedCount    int       `json:"askedCount,omitempty"`
 	AnsweredCount int       `json:"answeredCount,omitempty"`
 
-	// Armed is set from a reminder until the first reply to it.
-	Armed bool `json:"armed,omitempty"`
-	// Bare is set while the agent's last word is a bare reply to a reminder.
+	event.Guard
+	// Resumed is set from a resume until the agent's next call.
+	Resumed bool `json:"resumed,omitempty"`
+	// Bare is set while the agent's last word is a reply to a reminder, and no result.
 	Bare   bool              `json:"bare,omitempty"`
 	Report *meanwhile.Report `json:"report,omitempty"`
 }
@@ -103,7 +104,10 @@ func (m *Machine) boundary(a *Agent, e *event.Event) []meanwhile.Directive {
 // remind is the only place where a reminder leaves.
 func (m *Machine) remind(a *Agent, e *event.Event) []meanwhile.Directive {
 	c := &a.Checkin
-	c.Armed = false
+	c.Step(e, false)
+	if c.Unread {
+		return nil // this is still the batch that the last one left in
+	}
 	if c.Stage == meanwhile.CheckinAsked {
 		c.Boundaries++
 		if c.Boundaries >= answerWindow {
@@ -136,7 +140,8 @@ func (m *Machine) remind(a *Agent, e *event.Event) []meanwhile.Directive {
 	}
 	m.record(a, history.Entry{Kind: history.Remind, Reason: reason})
 	c.Stage, c.Reason, c.From = meanwhile.CheckinAsked, "", c.quiet(m.now())
-	c.AskedAt, c.AskedBy, c.Boundaries, c.Armed = m.wall, e.Carrier(), 0, true
+	c.AskedAt, c.AskedBy, c.Boundaries = m.wall, e.Carrier(), 0
+	c.Arm(e)
 	c.AskedCount++
 	return []meanwhile.Directive{{Kind: meanwhile.DirectiveRemind, Text: checkin.Reminder(e.Channel)}}
 }
@@ -151,37 +156,6 @@ func (a *Agent) withhold(e *event.Event) string {
 		return "turn-limit"
 	}
 	return ""
-}
-
-// Undelivered takes back whatever was drawn by the event with this Carrier, whose sender
-// turns out not to have had the reply.
-func (m *Machine) Undelivered(now Stamp, agent, carrier, reason string) {
-	m.Tick(now)
-	a := m.agents[agent]
-	if a == nil {
-		return
-	}
-	defer m.touch(a)
-	m.takeBack(a, carrier)
-	c := &a.Checkin
-	if c.AskedBy != carrier {
-		return
-	}
-	// An ending or a report may have settled the reminder in the meantime.
-	switch {
-	case c.Stage == meanwhile.CheckinAsked:
-		c.Stage = meanwhile.CheckinDue
-	case c.Stage == meanwhile.CheckinAnswered:
-		c.Stage = meanwhile.CheckinNotDue
-		c.AnsweredCount--
-	case c.Misses > 0:
-		c.Stage, c.Reason = meanwhile.CheckinNotDue, ""
-		c.Misses--
-		a.Tally.Unanswered--
-	}
-	c.AskedAt, c.AskedBy, c.Armed = time.Time{}, "", false
-	c.AskedCount--
-	m.record(a, history.Entry{Kind: history.Undelivered, Reason: reason})
 }
 
 func (m *Machine) miss(a *Agent) {
@@ -207,7 +181,7 @@ func (m *Machine) hear(a *Agent, e *event.Event) {
 		return
 	}
 	if e.Kind == meanwhile.KindText && !e.Inferred {
-		c.Bare = e.Reading.Bare && (c.Armed || c.Bare)
+		a.noteLastWord(e, c.Armed)
 	}
 	switch r := e.Reading.Report; {
 	case r != nil && c.Report != nil && checkin.Repeats(*r, *c.Report):
@@ -248,27 +222,9 @@ func (m *Machine) useful(a *Agent, e *event.Event) {
 	c.Reason, c.Misses, c.From, c.Explained = "", 0, c.quiet(m.now()), c.quiet(m.now())
 }
 
-// guard keeps an agent from ending on its reply to a reminder, which its
-// parent would take for the result. It holds even if check-ins are off by now.
-func (m *Machine) guard(a *Agent, e *event.Event) []meanwhile.Directive {
-	c := &a.Checkin
-	bare := e.Reading != nil && e.Reading.Bare
-	first := c.Armed || e.Guarded
-	c.Armed, c.Bare = false, bare && (first || c.Bare)
-	if !first || !bare || a.Turn.Stopping || e.Late && !e.Guarded {
-		return nil
-	}
-	a.Tally.Resumed++
-	m.record(a, history.Entry{Kind: history.Resume})
-	if e.Late {
-		return nil
-	}
-	return []meanwhile.Directive{{Kind: meanwhile.DirectiveResume, Text: checkin.ResumeText}}
-}
-
 // closeCycle settles the check-in and the commands of a turn that is over.
 func (m *Machine) closeCycle(a *Agent, reason string) {
-	a.Checkin.Armed = false
+	a.Checkin.Guard, a.Checkin.Resumed = event.Guard{}, false
 	if a.Checkin.Stage == meanwhile.CheckinAsked {
 		m.miss(a)
 	}

@@ -152,35 +152,3 @@ func (m *Machine) takeSteers(a *Agent, e *event.Event) (directives []meanwhile.D
 	}
 	return directives
 }
-
-// takeBack makes whatever the given event carried wait again, or expire if it
-// has missed its chance since.
-func (m *Machine) takeBack(a *Agent, carrier string) {
-	for _, c := range a.Commands {
-		if c.By != carrier {
-			continue
-		}
-		c.By = ""
-		switch {
-		case !a.live():
-			m.setCommand(a, c, meanwhile.CommandExpired, string(a.Outcome))
-		case a.Turn.Over:
-			m.setCommand(a, c, meanwhile.CommandExpired, "idle")
-		case c.Scrubbed && c.message == "":
-			m.setCommand(a, c, meanwhile.CommandExpired, "restart")
-		default:
-			m.setCommand(a, c, meanwhile.CommandRequested, "")
-		}
-		if c.Kind == meanwhile.CommandStop {
-			a.Turn.Stopping = false
-			if p := m.agents[a.Parent]; p != nil {
-				m.retract(p, checkin.StoppedNote(a.displayName(), a.Label))
-			}
-		}
-	}
-	for i := range a.Notices {
-		if a.Notices[i].By == carrier {
-			a.Notices[i].By = ""
-		}
-	}
-}

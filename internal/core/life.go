@@ -74,7 +74,7 @@ func (m *Machine) start(a *Agent, e *event.Event) {
 		m.closeCycle(a, "new-turn")
 		a.Turn = turn{tools: tools{Ended: a.Turn.Ended}}
 		a.Checkin.From = a.Checkin.quiet(m.now())
-		a.Checkin.Explained = a.Checkin.From
+		a.Checkin.Explained, a.Checkin.Bare = a.Checkin.From, false
 	case announced || a.Turn.Begun:
 		// A repeat, or a start that its own first events overtook.
 		return

@@ -255,7 +255,7 @@ func (a *actor) heartbeat(kind meanwhile.Kind) *message {
 }
 
 func (a *actor) prose(kind meanwhile.Kind) *message {
-	m := a.message(meanwhile.Event{Kind: kind, Text: "Pins override the global profile."})
+	m := a.message(meanwhile.Event{Kind: kind, Text: realResult()})
 	m.prose = true
 	return m
 }

@@ -85,7 +85,7 @@ func (m *Machine) toolStart(a *Agent, e *event.Event) {
 	if c == nil || c.Started {
 		return
 	}
-	a.Checkin.Armed, a.Checkin.Bare = false, false
+	a.guardCall(e)
 	c.Input, c.Spawn, c.Since, c.StartedAt = e.Digest, e.Spawn, m.now(), m.wall
 	c.Waits = e.Waits
 	if e.Late {
@@ -115,7 +115,6 @@ func (m *Machine) toolEnd(a *Agent, e *event.Event) {
 	if c == nil || c.Ended {
 		return
 	}
-	a.Checkin.Armed = a.Checkin.Armed && !c.Started
 	c.Ended, c.Result, c.Failed = true, e.Digest, e.Failed
 	if !c.Started {
 		c.Since, c.StartedAt, t.LastTool = m.now(), m.wall, c.Tool

@@ -40,6 +40,7 @@ const indent = "    "
 //	undelivered AGENT EVENT          the sender of that event had stopped waiting
 //	show                             every agent, changed or not
 //
+// $RESULT in a value that is not quoted stands for a result of ordinary length.
 // "N times: " before the commands repeats them. The output is the directives
 // ("->"), the decisions that went into the history ("log"), and each agent
 // that a viewer would now draw differently. Timers are as a viewer computes
@@ -161,7 +162,7 @@ func (s *scenario) run(words []string) {
 			s.m.Observe(s.now, c, meanwhile.ProcessState(words[1]), s.duration(words[2]), words[3:])
 		}
 	case "undelivered":
-		s.m.Undelivered(s.now, words[1], words[2], "timeout")
+		s.m.Undelivered(s.now, words[1], lost(words[2]), "timeout")
 	case "show":
 		clear(s.drawn)
 	default:
@@ -190,7 +191,7 @@ func (s *scenario) event(agent, kind string, fields []string) {
 	object := map[string]any{"agent": agent, "kind": kind}
 	for _, field := range fields {
 		name, value, _ := strings.Cut(field, "=")
-		object[name] = value
+		object[name] = strings.ReplaceAll(value, "$RESULT", realResult())
 		if json.Valid([]byte(value)) {
 			object[name] = json.RawMessage(value)
 		}
@@ -210,6 +211,8 @@ func (s *scenario) event(agent, kind string, fields []string) {
 		s.say("-> %s %s", d.Kind, agent)
 	}
 }
+
+func realResult() string { return strings.Repeat("Pins override the global profile. ", 50) }
 
 // words collects the parts of a description.
 type words []string

@@ -34,7 +34,7 @@ func TestWhatNeverReachedAnEndedAgentIsNotShownAsDelivered(t *testing.T) {
 		t.Fatalf("the boundary drew %v", drawn)
 	}
 	w.send(meanwhile.Event{Agent: "main", Kind: meanwhile.KindEnd, Outcome: meanwhile.StateCancelled})
-	w.m.Undelivered(w.now, "blocking", lostID, "timeout")
+	w.m.Undelivered(w.now, "blocking", lost(lostID), "timeout")
 
 	a := w.agent("blocking")
 	if c := a.Commands[0]; c.State != meanwhile.CommandExpired || c.Reason != "cancelled" {
@@ -57,12 +57,12 @@ func TestAParentHearsOfEachStopThatArrived(t *testing.T) {
 	}{
 		"a sibling's stop is taken back": {notes: 1, race: func(w *world) {
 			stop(w, "blocking", lostID)
-			w.m.Undelivered(w.now, "blocking", lostID, "timeout")
+			w.m.Undelivered(w.now, "blocking", lost(lostID), "timeout")
 		}},
 		"a sibling is stopped while the first note is being lost": {notes: 2, race: func(w *world) {
 			w.boundary("main", lostID)
 			stop(w, "blocking", "")
-			w.m.Undelivered(w.now, "main", lostID, "timeout")
+			w.m.Undelivered(w.now, "main", lost(lostID), "timeout")
 		}},
 	} {
 		w := startFamily(t)
@@ -90,4 +90,10 @@ func TestCommandsDoNotPileUpOverRuns(t *testing.T) {
 	if n := len(w.agent("blocking").Commands); n != 7 {
 		t.Errorf("the agent keeps %d commands", n)
 	}
+}
+
+// lost is what the reply to an event would have carried.
+func lost(eventID string) event.Undelivered {
+	e := event.Event{Event: meanwhile.Event{EventID: eventID}}
+	return e.Unanswered()
 }

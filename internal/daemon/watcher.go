@@ -2,17 +2,15 @@ package daemon
 
 import (
 	"context"
+	"errors"
 	"os"
-	"path/filepath"
-	"strconv"
 	"time"
 
 	"github.com/meanwhile/meanwhile/internal/core"
 	"github.com/meanwhile/meanwhile/internal/daemon/probe"
 	"github.com/meanwhile/meanwhile/internal/redact"
+	"github.com/meanwhile/meanwhile/internal/system/home"
 	"github.com/meanwhile/meanwhile/internal/system/proc"
-	"github.com/meanwhile/meanwhile/internal/wire"
-	"github.com/meanwhile/meanwhile/internal/wire/spool"
 )
 
 const (
@@ -20,8 +18,6 @@ const (
 	// restInterval applies with no live agent; any change ends it early.
 	restInterval = 5 * time.Second
 	sweepRounds  = 30
-	// markerLife outlasts any wait for the reply to a reminder.
-	markerLife = 7 * 24 * time.Hour
 )
 
 // watcher does what no event prompts.
@@ -76,7 +72,7 @@ func (w *watcher) run(ctx context.Context, listener *socket) {
 		if !listener.reachable() {
 			// Not if the whole folder has been deleted, which a log would bring back.
 			if _, err := os.Stat(w.Home.State); err == nil && ctx.Err() == nil {
-				w.Home.Logf("daemon: %s", wire.SocketDeleted)
+				w.Home.Logf("daemon: %v", home.SocketDeleted.Mark(errors.New("its socket was deleted, so it has exited")))
 			}
 			return
 		}
@@ -104,7 +100,7 @@ func (w *watcher) round() (live int, revision int64) {
 	}
 	w.sample(calls)
 	if lost || w.rounds%sweepRounds == 0 {
-		w.sweep()
+		sweep(w.Home)
 	}
 	w.rounds++
 	return live, revision
@@ -137,21 +133,4 @@ func (w *watcher) sample(calls []core.LongCall) {
 		}
 		w.do(func(m *core.Machine, now core.Stamp) { m.Observe(now, c, found.State, found.Span, found.Programs) })
 	}
-}
-
-// sweep removes the files that harness processes left behind.
-func (w *watcher) sweep() {
-	sessions, _ := os.ReadDir(w.Home.Sessions())
-	for _, e := range sessions {
-		if pid, err := strconv.Atoi(e.Name()); err == nil && !proc.Alive(pid, 0) {
-			os.RemoveAll(filepath.Join(w.Home.Sessions(), e.Name()))
-		}
-	}
-	markers, _ := os.ReadDir(w.Home.Markers())
-	for _, e := range markers {
-		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > markerLife {
-			os.Remove(filepath.Join(w.Home.Markers(), e.Name()))
-		}
-	}
-	spool.Sweep(w.Home.Spool())
 }

@@ -3,8 +3,6 @@
 package event
 
 import (
-	"strconv"
-
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event/checkin"
 )
@@ -73,11 +71,19 @@ type Event struct {
 	// event announces it.
 	RequestFollows bool `json:"requestFollows,omitempty"`
 
-	// Guarded, on finishing, says that the sender's marker shows this to be a
-	// bare first reply to a reminder. If the event is Late as well, the sender
-	// has resumed the agent by itself.
+	// Early, on boundary, says that more calls may start before the model-request that follows.
+	Early bool `json:"early,omitempty"`
+	// OwnCallsOnly, on boundary, says that the agent called nothing but meanwhile's tools.
+	OwnCallsOnly bool `json:"ownCallsOnly,omitempty"`
+	// Tentative, on finishing, says that this is the last moment for a resume,
+	// though a call may yet follow the text and make that needless.
+	Tentative bool `json:"tentative,omitempty"`
+	// Guarded, on finishing, says that the sender's Guard calls for a resume.
+	// If the event is Late as well, the sender has resumed the agent by itself.
 	Guarded bool `json:"guarded,omitempty"`
-	// Then, on finishing, is idle or end: what follows unless the agent is
+	// Undelivered is for the event of that kind.
+	Undelivered Undelivered `json:"undelivered,omitzero"`
+	// Then, on finishing and undelivered, is idle or end: what follows unless the agent is
 	// resumed. On start, idle says that a session opens with no turn yet.
 	Then meanwhile.Kind `json:"then,omitempty"`
 	// Exit, on end, says that the whole session closed, background children included.
@@ -98,15 +104,6 @@ func New(agent string, kind meanwhile.Kind) Event {
 	return Event{Event: meanwhile.Event{Agent: agent, Kind: kind}}
 }
 
-// Carrier names the sending of e whose reply carries its directives. If that
-// same one turns up in the spool, they never arrived.
-func (e *Event) Carrier() string {
-	if e.Copy == 0 {
-		return e.EventID
-	}
-	return e.EventID + "/" + strconv.FormatUint(uint64(e.Copy), 36)
-}
-
 // Known reports whether this release acts on the event's kind.
 func (e *Event) Known() bool {
 	switch e.Kind {
@@ -114,7 +111,7 @@ func (e *Event) Known() bool {
 		meanwhile.KindToolStart, meanwhile.KindToolEnd, meanwhile.KindBoundary, meanwhile.KindReport,
 		meanwhile.KindRetry, meanwhile.KindCompactStart, meanwhile.KindCompactEnd, meanwhile.KindRecover,
 		meanwhile.KindInputNeeded, meanwhile.KindInputGiven, meanwhile.KindUsage, meanwhile.KindFinishing,
-		meanwhile.KindStep, meanwhile.KindIdle, meanwhile.KindEnd, KindDescribe, KindPoll:
+		meanwhile.KindStep, meanwhile.KindIdle, meanwhile.KindEnd, KindDescribe, KindPoll, KindUndelivered:
 		return true
 	}
 	return false

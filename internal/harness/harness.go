@@ -1,6 +1,7 @@
-// Package harness is what adapters have in common. An adapter turns a
-// harness's native payloads into events and directives into native replies.
-// It holds no policy.
+// Package harness is the contract of an adapter, and its kit. An adapter turns
+// a harness's native payloads into events, through a [Builder], and
+// [Directives] into native replies. It keeps state between hooks in a [Ledger].
+// It holds no policy, and never reads what an agent says.
 package harness
 
 import (
@@ -110,12 +111,9 @@ type Call struct {
 	Events  []event.Event
 	// Closing says that the session is over, and needs no follower.
 	Closing bool
-	// Directives are the adapter's own, for a shim that must act before it has
-	// an event to give the core. A bridge adds them to its answer.
-	Directives []meanwhile.Directive
-	// Reply encodes the directives that the events drew, which may be none.
-	// It returns nil for no output. A bridge has a reply of its own and ignores it.
-	Reply func([]meanwhile.Directive) []byte
+	// Reply takes the directives that it can deliver, and encodes them. It
+	// returns nil for no output. A bridge has a reply of its own and ignores it.
+	Reply func(*Directives) []byte
 }
 
 // Follower reads a session's files incrementally.

@@ -52,7 +52,7 @@ func exercise(env harness.Env, h subject, payloads []string) {
 	for _, payload := range payloads {
 		call, _ = decode(env, []byte(payload))
 		if call.Reply != nil {
-			call.Reply([]meanwhile.Directive{{Kind: meanwhile.DirectiveRemind}})
+			call.Answer(harness.Directives{{Kind: meanwhile.DirectiveRemind}})
 		}
 	}
 	if h.Follow != nil {

@@ -13,16 +13,16 @@ const (
 	StepTool   = "step"   // for the status file
 )
 
-const toolsFile = "tools"
+const toolsEntry = "tools"
 
 // Offer notes which tools the MCP server gave the harness process pid. They
 // are fixed for its life, so that its prompt cache holds, whereas check-ins
 // can be switched on at any time: hooks must not name a tool that is not there.
 func Offer(h home.Home, pid int, tools []string) error {
-	return home.WriteFile(h.Session(pid, toolsFile), []byte(strings.Join(tools, "\n")))
+	return LedgerOf(h, pid).At(toolsEntry).Put(strings.Join(tools, "\n"))
 }
 
 // Offered reports whether the harness process pid has been given a tool.
 func Offered(h home.Home, pid int, tool string) bool {
-	return slices.Contains(strings.Fields(Head(h.Session(pid, toolsFile))), tool)
+	return slices.Contains(strings.Fields(LedgerOf(h, pid).At(toolsEntry).Get()), tool)
 }

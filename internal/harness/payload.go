@@ -7,8 +7,6 @@ import (
 	"unsafe"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/meanwhile/meanwhile"
 )
 
 // maxBrackets is the depth that encoding/json allows.
@@ -46,12 +44,4 @@ func ParseObject(data []byte) (Object, error) {
 		return nil, errors.New("the payload is not a JSON object")
 	}
 	return Members(v), nil
-}
-
-// EventID is the same in every hook that sees the same thing happen.
-func EventID(kind meanwhile.Kind, id string) string {
-	if id == "" {
-		return ""
-	}
-	return string(kind) + ":" + id
 }

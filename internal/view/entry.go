@@ -40,6 +40,8 @@ func (v View) entryText(e history.Entry) string {
 		return text
 	case e.Kind == history.Remind:
 		return fmt.Sprintf("reminder sent (%s)", reason)
+	case e.Kind == history.Undelivered && reason == "resume":
+		return "not resumed after all: its harness was not told"
 	case e.Kind == history.Withheld, e.Kind == history.Dropped, e.Kind == history.Undelivered:
 		return fmt.Sprintf("reminder %s (%s)", e.Kind, reason)
 	case e.Kind == history.Ignored:

@@ -2,7 +2,6 @@ package wire
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -13,9 +12,6 @@ import (
 	"github.com/meanwhile/meanwhile/internal/event/history"
 	"github.com/meanwhile/meanwhile/internal/system/home"
 )
-
-// ErrNotRunning says that no daemon listens and none was to be started.
-var ErrNotRunning = errors.New("the daemon is not running")
 
 // Client is safe for concurrent use, and outlives daemons.
 type Client struct {

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -46,14 +45,14 @@ func (c Client) do(ctx context.Context, method, target string, body []byte, into
 		unwatch := context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })
 		written, err := conn.Write(request)
 		if err != nil {
-			err = fmt.Errorf("writing to the daemon: %w", err)
+			err = because(ErrBroken, err)
 		} else {
 			err = c.read(conn, into)
 		}
 		c.release(conn, unwatch() && err == nil)
 		switch {
 		case err != nil && ctx.Err() != nil:
-			return fmt.Errorf("the daemon did not answer in time: %w", ctx.Err())
+			return because(ErrTimeout, ctx.Err())
 		case kept && written == 0:
 			// Its daemon had gone. Only a request that never left is safe to send again.
 		default:
@@ -76,18 +75,18 @@ func (c Client) release(conn *connection, sound bool) {
 func (c Client) read(conn *connection, into []any) error {
 	resp, err := http.ReadResponse(conn.answers, nil)
 	if err != nil {
-		return fmt.Errorf("reading from the daemon: %w", err)
+		return because(ErrBroken, err)
 	}
 	defer resp.Body.Close() // which reads to its end, and so leaves conn at the next answer
 	defer c.succeed(resp.Header.Get(ReleaseHeader))
 	if resp.StatusCode != http.StatusOK {
 		message, _ := io.ReadAll(io.LimitReader(resp.Body, 4096))
-		return errors.New(strings.TrimSpace(string(message)))
+		return answered{resp.StatusCode, strings.TrimSpace(string(message))}
 	}
 	dec := json.NewDecoder(resp.Body)
 	for _, v := range into {
 		if err := dec.Decode(v); err != nil {
-			return fmt.Errorf("reading from the daemon: %w", err)
+			return because(ErrBroken, err)
 		}
 	}
 	return nil

@@ -22,14 +22,12 @@ const (
 	// StartError is the file, in the state folder, in which a daemon that
 	// could not start says why. It has no stderr to say it on.
 	StartError = "daemon.error"
-	// SocketDeleted is what a daemon logs as it exits for that reason.
-	SocketDeleted = "its socket was deleted, so it has exited"
 )
 
 func (c Client) connect(ctx context.Context) (net.Conn, error) {
 	socket, err := c.Home.Socket()
 	if err != nil {
-		return nil, err
+		return nil, because(ErrCannotStart, err)
 	}
 	var exited <-chan error
 	for {
@@ -41,7 +39,7 @@ func (c Client) connect(ctx context.Context) (net.Conn, error) {
 			return nil, ErrNotRunning
 		case exited == nil && !c.Locked():
 			if exited, err = c.start(); err != nil {
-				return nil, fmt.Errorf("starting the daemon: %w", err)
+				return nil, because(ErrCannotStart, err)
 			}
 		}
 		select {
@@ -51,7 +49,7 @@ func (c Client) connect(ctx context.Context) (net.Conn, error) {
 				return nil, c.startError()
 			}
 		case <-ctx.Done():
-			return nil, fmt.Errorf("the daemon did not start in time: %w", ctx.Err())
+			return nil, fmt.Errorf("%w, as it was starting: %w", ErrTimeout, ctx.Err())
 		case <-time.After(pollInterval):
 		}
 	}
@@ -88,9 +86,9 @@ func (c Client) daemonEnviron() []string {
 
 func (c Client) startError() error {
 	if why, err := os.ReadFile(c.Home.Path(StartError)); err == nil {
-		return fmt.Errorf("the daemon cannot start: %s", strings.TrimSpace(string(why)))
+		return fmt.Errorf("%w: %s", ErrCannotStart, strings.TrimSpace(string(why)))
 	}
-	return fmt.Errorf("the daemon cannot start; is %s writable? `meanwhile daemon run` shows the cause", c.Home.State)
+	return fmt.Errorf("%w; is %s writable? `meanwhile daemon run` shows the cause", ErrCannotStart, c.Home.State)
 }
 
 // Locked reports whether a daemon is starting, running or stopping.
@@ -113,7 +111,7 @@ func (c Client) Stop(ctx context.Context) error {
 		}
 		select {
 		case <-ctx.Done():
-			return fmt.Errorf("the daemon did not stop in time: %w", ctx.Err())
+			return fmt.Errorf("%w, as it was stopping: %w", ErrTimeout, ctx.Err())
 		case <-time.After(pollInterval):
 		}
 	}

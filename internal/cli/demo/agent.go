@@ -7,13 +7,13 @@ import (
 	"time"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/relay/hook"
+	"github.com/meanwhile/meanwhile/internal/relay"
 )
 
 type stage struct {
 	ctx        context.Context
 	fail       func(error)
-	emitter    *hook.Emitter
+	emitter    *relay.Emitter
 	executable string
 	project    string
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/daemon"
-	"github.com/meanwhile/meanwhile/internal/relay/hook"
+	"github.com/meanwhile/meanwhile/internal/relay"
 	"github.com/meanwhile/meanwhile/internal/system/home"
 	"github.com/meanwhile/meanwhile/internal/view/tui"
 	"github.com/meanwhile/meanwhile/internal/wire"
@@ -60,7 +60,7 @@ func Run(ctx context.Context, executable string, out io.Writer, watch func(conte
 
 	fmt.Fprint(out, opening)
 	client := wire.Client{Home: h}
-	s := &stage{ctx: playing, fail: stop, emitter: hook.NewEmitter(client, nil, nil), executable: executable, project: filepath.Join(dir, "shop")}
+	s := &stage{ctx: playing, fail: stop, emitter: relay.NewEmitter(client, nil, nil), executable: executable, project: filepath.Join(dir, "shop")}
 	wg.Go(s.play)
 	err = watch(playing, tui.Options{Source: client, Title: "demo: scripted agents", Brief: true, Until: over})
 	switch {

@@ -139,7 +139,7 @@ func (e *Engine) HandleContext(ctx context.Context, events []event.Event) ([]mea
 		_ = e.Do(func(m *core.Machine, now core.Stamp) {
 			for _, i := range applied {
 				if ev := &prepared[i]; ev.EventID != "" && len(replies[i].Directives) > 0 {
-					m.Undelivered(now, ev.Agent, ev.Carrier(), "storage")
+					m.Undelivered(now, ev.Agent, ev.Unanswered(), "storage")
 				}
 			}
 		})
@@ -191,7 +191,7 @@ func (e *Engine) repeatsLocked(m *core.Machine, now core.Stamp, ev event.Event) 
 		return false
 	}
 	if ev.Late {
-		m.Undelivered(now, ev.Agent, ev.Carrier(), "timeout")
+		m.Undelivered(now, ev.Agent, ev.Unanswered(), "timeout")
 	}
 	return true
 }

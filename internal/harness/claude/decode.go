@@ -3,31 +3,31 @@ package claude
 import (
 	"cmp"
 	"strings"
+	"sync"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
 // hookCall is one hook payload being decoded.
 type hookCall struct {
+	harness.Builder
 	env     harness.Env
 	payload harness.Object
 	session harness.Session
 	agent   string
 	child   bool
 
-	events harness.Events
 	// allow is set for a call to one of meanwhile's own tools.
 	allow bool
-	brief *brief // read on first use
+	brief func() brief
 }
 
 // handlers has an entry for each hook that the plugin registers.
 func handlers() map[string]func(*hookCall) {
 	return map[string]func(*hookCall){
-		"SessionStart":       func(c *hookCall) { harness.SessionStart(c.payload, c.child, c.add) },
+		"SessionStart":       func(c *hookCall) { c.SessionStart(c.payload, c.child) },
 		"UserPromptSubmit":   (*hookCall).promptSubmit,
 		"SubagentStart":      (*hookCall).subagentStart,
 		"PreToolUse":         (*hookCall).preToolUse,
@@ -35,15 +35,15 @@ func handlers() map[string]func(*hookCall) {
 		"PostToolUseFailure": (*hookCall).postToolUse,
 		"PostToolBatch":      (*hookCall).postToolBatch,
 		"PermissionRequest":  (*hookCall).permissionRequest,
-		"Elicitation":        func(c *hookCall) { c.add(meanwhile.KindInputNeeded).Reason = "question" },
-		"ElicitationResult":  func(c *hookCall) { c.add(meanwhile.KindInputGiven) },
-		"PreCompact":         func(c *hookCall) { harness.PreCompact(c.payload, c.child, c.add) },
-		"PostCompact":        func(c *hookCall) { c.add(meanwhile.KindCompactEnd).RequestFollows = true },
+		"Elicitation":        func(c *hookCall) { c.Add(meanwhile.KindInputNeeded).Reason = "question" },
+		"ElicitationResult":  func(c *hookCall) { c.Add(meanwhile.KindInputGiven) },
+		"PreCompact":         func(c *hookCall) { c.PreCompact(c.payload, c.child) },
+		"PostCompact":        func(c *hookCall) { c.Add(meanwhile.KindCompactEnd).RequestFollows = true },
 		"SubagentStop":       (*hookCall).subagentStop,
 		"Stop":               (*hookCall).stop,
-		"StopFailure":        func(c *hookCall) { c.add(meanwhile.KindEnd).Outcome = meanwhile.StateFailed },
-		"Interrupt":          func(c *hookCall) { c.add(meanwhile.KindEnd).Outcome = meanwhile.StateCancelled },
-		"SessionEnd":         func(c *hookCall) { c.add(meanwhile.KindEnd).Exit = true },
+		"StopFailure":        func(c *hookCall) { c.Ends(meanwhile.StateFailed) },
+		"Interrupt":          func(c *hookCall) { c.Ends(meanwhile.StateCancelled) },
+		"SessionEnd":         func(c *hookCall) { c.Add(meanwhile.KindEnd).Exit = true },
 	}
 }
 
@@ -59,46 +59,32 @@ func decode(env harness.Env, payload []byte) (harness.Call, error) {
 	c := &hookCall{env: env, payload: p, session: session, agent: cmp.Or(p.Str("agent_id"), session.Root)}
 	c.child = c.agent != session.Root
 	hook := p.Str("hook_event_name")
+	call := harness.Call{Session: session, Closing: hook == "SessionEnd", Reply: c.reply}
+	c.brief = sync.OnceValue(func() (b brief) {
+		if c.child {
+			b = readBrief(c.transcript())
+		}
+		return b
+	})
+	c.Builder = harness.NewBuilder(env, &call, c.agent, func() string { return c.brief().task })
+	c.Who = c.who
 	// An agent without a type is the harness's own, such as compaction's summariser.
 	if handle := handlers()[hook]; handle != nil && (!c.child || p.Str("agent_type") != "") {
 		handle(c)
 	}
-	return harness.Call{
-		Session: session, Events: c.events, Closing: hook == "SessionEnd",
-		Reply: func(directives []meanwhile.Directive) []byte { return encodeReply(hook, c.allow, directives) },
-	}, nil
+	return call, nil
 }
 
-// add appends an event about the hook's own agent. Each says who that is,
-// since meanwhile may have missed its start. The pointer is good until the next add.
-func (c *hookCall) add(kind meanwhile.Kind) *event.Event {
-	e := event.New(c.agent, kind)
+func (c *hookCall) who(e *event.Event) {
 	e.Harness, e.Project, e.PID = name, c.session.Project, c.session.PID
 	e.Name, e.Model, e.Mode = c.payload.Str("agent_type"), c.payload.Str("model"), c.payload.Str("permission_mode")
 	e.ChildrenUnguarded = c.autoMode()
 	if c.child {
 		e.Parent, e.Guess = c.session.Root, true
 	}
-	return c.events.Add(e)
 }
-
-func (c *hookCall) push(events ...event.Event) { c.events = append(c.events, events...) }
 
 func (c *hookCall) transcript() string { return transcriptOf(c.session, c.agent) }
-
-func (c *hookCall) readBrief() brief {
-	if c.brief == nil {
-		c.brief = &brief{}
-		if c.child {
-			*c.brief = readBrief(c.transcript())
-		}
-	}
-	return *c.brief
-}
-
-func (c *hookCall) reader() checkin.Reader {
-	return checkin.Reader{Scrubber: c.env.Scrubber(c.session.Project), Task: c.readBrief().task}
-}
 
 func (c *hookCall) autoMode() bool { return c.payload.Str("permission_mode") == "auto" }
 
@@ -112,7 +98,7 @@ func (c *hookCall) start() *event.Event {
 	if c.offered(harness.StepTool) && def.Limits.allows(toolPrefix+harness.StepTool) {
 		channel = meanwhile.ChannelTool
 	}
-	e := c.add(meanwhile.KindStart)
+	e := c.Add(meanwhile.KindStart)
 	e.Plan, e.RequestFollows = event.ReadPlan(def.Prompt, channel), true
 	if c.child {
 		e.TurnLimit, e.Interrupt = def.MaxTurns, "press Esc in Claude Code, or use /tasks for a background agent"
@@ -136,7 +122,7 @@ func (c *hookCall) promptSubmit() {
 		"completed": meanwhile.StateDone, "failed": meanwhile.StateFailed, "killed": meanwhile.StateCancelled,
 	}[element(rest, "status")]
 	if id := element(rest, "task-id"); id != "" && outcome != "" {
-		c.push(harness.PresumedEnd(id, outcome))
+		c.Other(id).Ends(outcome)
 	}
 }
 
@@ -155,19 +141,18 @@ func (c *hookCall) subagentStart() {
 
 func (c *hookCall) describeFromMeta() {
 	if m, ok := readMeta(c.transcript()); ok && c.child {
-		c.push(m.describe(c.session, c.agent, c.readBrief()))
+		m.describe(c.Builder, c.session, c.brief())
 	}
 }
 
 func (c *hookCall) stop() {
 	for _, task := range c.payload["background_tasks"].Array() {
 		if task.Get("type").Str == "subagent" && task.Get("status").Str == "running" {
-			e := event.New(task.Get("id").Str, event.KindDescribe)
-			e.Background, e.Label, e.Inferred = true, task.Get("description").Str, true
-			c.push(e)
+			e := c.Other(task.Get("id").Str).Add(event.KindDescribe)
+			e.Background, e.Label = true, task.Get("description").Str
 		}
 	}
-	c.finishing().Then = meanwhile.KindIdle
+	c.finishing(c.payload.Str("last_assistant_message")).Then = meanwhile.KindIdle
 }
 
 func (c *hookCall) subagentStop() {
@@ -175,19 +160,18 @@ func (c *hookCall) subagentStop() {
 		return
 	}
 	c.describeFromMeta()
-	c.push(c.recent().answers(c.agent, c.reader())...)
-	e := c.finishing()
+	c.hear(c.recent())
+	e := c.finishing(c.payload.Str("last_assistant_message"))
 	// In auto mode a child ends by calling SubagentHandback, and the harness
 	// sends it back to do so the first time that it stops without.
-	b := c.readBrief()
+	b := c.brief()
 	if sentBack := c.autoMode() && !c.payload["stop_hook_active"].Bool() && (b.handsBack || !b.found); !sentBack {
 		e.Then = meanwhile.KindEnd
 	}
 }
 
-func (c *hookCall) finishing() *event.Event {
-	e := c.add(meanwhile.KindFinishing)
-	harness.ReadAnswer(e, c.reader(), c.payload.Str("last_assistant_message"))
+func (c *hookCall) finishing(text string) *event.Event {
+	e := c.Finishing("", harness.Message{Text: text})
 	e.RequestFollows = true
 	return e
 }

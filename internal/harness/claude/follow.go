@@ -1,17 +1,16 @@
 package claude
 
 import (
+	"cmp"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
@@ -30,6 +29,7 @@ type follower struct {
 
 // trail is how far one agent's files have been read.
 type trail struct {
+	harness.Builder
 	tail  harness.Tail
 	brief brief
 	meta  meta
@@ -46,55 +46,54 @@ func follow(env harness.Env, s harness.Session) harness.Follower {
 	return &follower{env, s, map[string]*trail{}}
 }
 
-func (f *follower) Poll(now time.Time, agents []meanwhile.Agent) (events []event.Event) {
-	previous := f.trails
+func (f *follower) Poll(now time.Time, agents []meanwhile.Agent) []event.Event {
+	call, previous := harness.Call{Session: f.session}, f.trails
 	f.trails = make(map[string]*trail, len(agents))
 	for _, a := range agents {
-		t := previous[a.ID]
-		if t == nil {
-			t = &trail{}
-		}
+		t := cmp.Or(previous[a.ID], &trail{})
 		f.trails[a.ID] = t
+		t.Builder = harness.NewBuilder(f.env, &call, a.ID, func() string { return t.brief.task }).Inferred(time.Time{})
 		if a.ID != f.session.Root {
-			events = append(events, f.pollMeta(now, a, t)...)
+			f.pollMeta(now, a, t)
 		}
-		events = append(events, f.pollTranscript(a, t)...)
-		events = append(events, f.pollPrompt(now, a, t)...)
+		for text := range t.tail.Lines(transcriptOf(f.session, a.ID)) {
+			if l := parseLine(text); !l.at().Before(a.StartedAt) {
+				t.read(l)
+			}
+		}
+		f.pollPrompt(now, a, t)
 	}
-	return events
+	return call.Events
 }
 
-func (f *follower) pollMeta(now time.Time, a meanwhile.Agent, t *trail) (events []event.Event) {
+func (f *follower) pollMeta(now time.Time, a meanwhile.Agent, t *trail) {
 	m, ok := readMeta(transcriptOf(f.session, a.ID))
 	if !ok {
-		return nil
+		return
 	}
 	if !t.brief.found {
 		t.brief = readBrief(transcriptOf(f.session, a.ID))
 		if t.brief.found || t.meta.writtenAt.IsZero() {
-			events = append(events, m.describe(f.session, a.ID, t.brief))
+			m.describe(t.Builder, f.session, t.brief)
 		}
 	}
 	if (m.Finished || m.StoppedByUser) && now.Sub(m.writtenAt) < metaGrace {
-		return events
+		return
 	}
 	if (m.Finished || m.StoppedByUser) && m != t.meta {
-		e := harness.PresumedEnd(a.ID, meanwhile.StateDone)
-		e.At = m.writtenAt
+		e := t.Inferred(m.writtenAt).Ends(meanwhile.StateDone)
 		if m.StoppedByUser {
 			e.Outcome = meanwhile.StateCancelled
 		}
-		events = append(events, e)
 	}
 	t.meta = m
-	return events
 }
 
 // pollPrompt notices that the user has answered, for which there is no hook.
-func (f *follower) pollPrompt(now time.Time, a meanwhile.Agent, t *trail) []event.Event {
+func (f *follower) pollPrompt(now time.Time, a meanwhile.Agent, t *trail) {
 	if a.Input == nil {
 		t.prompted = false
-		return nil
+		return
 	}
 	data := harness.Head(filepath.Join(configDir(f.env), "sessions", strconv.Itoa(f.session.PID)+".json"))
 	switch status := gjson.Get(data, "status").Str; {
@@ -103,76 +102,58 @@ func (f *follower) pollPrompt(now time.Time, a meanwhile.Agent, t *trail) []even
 	case status != "busy" && status != "idle":
 	case t.prompted || now.Sub(a.Input.Since) > promptGrace:
 		t.prompted = false
-		e := event.New(a.ID, meanwhile.KindInputGiven)
-		e.Inferred = true
-		return []event.Event{e}
+		t.Add(meanwhile.KindInputGiven)
 	}
-	return nil
 }
 
-func (f *follower) pollTranscript(a meanwhile.Agent, t *trail) (events []event.Event) {
-	reader := sync.OnceValue(func() checkin.Reader {
-		return checkin.Reader{Scrubber: f.env.Scrubber(f.session.Project), Task: t.brief.task}
-	})
-	for text := range t.tail.Lines(transcriptOf(f.session, a.ID)) {
-		if l := parseLine(text); !l.at().Before(a.StartedAt) {
-			events = append(events, t.read(a.ID, l, reader())...)
-		}
-	}
-	return events
-}
-
-// read returns the events that a line is evidence of. A retry or a recovery
+// read adds the events that a line is evidence of. A retry or a recovery
 // shows only as its request goes out, so its phase is held until the reply.
-func (t *trail) read(agent string, l line, reader checkin.Reader) []event.Event {
+func (t *trail) read(l line) {
 	switch l.kind() {
 	case "user":
 		t.recovering = t.recovering || l.Get("isMeta").Bool() && strings.Contains(l.text(), "no visible output")
 	case "system":
 		if l.Get("subtype").Str == "api_error" {
 			t.failure = retryError(l.Get("error"))
-			e := l.event(agent, meanwhile.KindRetry)
+			e := l.event(t.Builder, meanwhile.KindRetry)
 			e.Attempt, e.Error = int(max(l.Get("retryAttempt").Int(), 1))+1, t.failure
 			e.RetryDelayMs = max(l.Get("retryInMs").Int(), 0)
-			return []event.Event{e}
 		}
 	case "api-request":
-		return t.request(agent, l)
+		t.request(l)
 	case "assistant":
 		t.attempt, t.failure, t.recovering = 0, nil, false
-		events := []event.Event{l.said(agent, reader)}
+		if !l.said(t.Builder) {
+			l.event(t.Builder, meanwhile.KindText)
+		}
 		// Each block of a reply has a line of its own, with the same usage.
 		if id := l.Get("message.id").Str; id != t.reply {
 			t.reply = id
-			usage := l.event(agent, meanwhile.KindUsage)
-			usage.EventID = harness.EventID(usage.Kind, id)
-			usage.InputTokens, usage.OutputTokens = l.usage()
-			events = append(events, usage)
+			input, output := l.usage()
+			t.Inferred(l.at()).Used(id, input, output)
 		}
-		return events
 	}
-	return nil
 }
 
-func (t *trail) request(agent string, l line) []event.Event {
+func (t *trail) request(l line) {
 	// Side requests, such as for a title or a summary, share the transcript.
 	source := l.Get("querySource").Str
 	if source != "" && source != "sdk" && !strings.HasPrefix(source, "repl_main_thread") && !strings.HasPrefix(source, "agent:") {
-		return nil
+		return
 	}
 	tail := l.Get("tail")
 	if repeated := tail.IsArray() && len(tail.Array()) == 0; repeated && t.attempt > 0 {
 		t.attempt++
-		e := l.event(agent, meanwhile.KindRetry)
+		e := l.event(t.Builder, meanwhile.KindRetry)
 		e.Attempt, e.Error = t.attempt, t.failure
-		return []event.Event{e}
+		return
 	}
 	kind := meanwhile.KindModelRequest
 	if t.recovering {
 		kind = meanwhile.KindRecover
 	}
 	t.attempt, t.failure, t.recovering = 1, nil, false
-	return []event.Event{l.event(agent, kind)}
+	l.event(t.Builder, kind)
 }
 
 func retryError(v gjson.Result) *meanwhile.RetryError {

@@ -35,12 +35,11 @@ func readMeta(transcript string) (m meta, ok bool) {
 	return m, json.Unmarshal([]byte(data), &m) == nil
 }
 
-func (m meta) describe(s harness.Session, agent string, b brief) event.Event {
-	e := event.New(agent, event.KindDescribe)
+func (m meta) describe(agent harness.Builder, s harness.Session, b brief) {
+	e := agent.Inferred(time.Time{}).Add(event.KindDescribe)
 	e.Parent, e.Label, e.Model = cmp.Or(m.ParentAgentID, s.Root), m.Description, m.Model
-	e.Background, e.Inferred = m.RequestShape == "background", true
+	e.Background = m.RequestShape == "background"
 	if b.found {
 		e.Dispatch = event.ReadDispatch(b.task)
 	}
-	return e
 }

@@ -1,30 +1,27 @@
 package claude
 
 import (
+	"cmp"
+
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
-type hookOutput struct {
-	HookEventName      string `json:"hookEventName"`
-	AdditionalContext  string `json:"additionalContext,omitempty"`
-	PermissionDecision string `json:"permissionDecision,omitempty"`
-}
-
-// encodeReply returns nil unless there is something to say: any output on a
-// stop hook can replace a child's result. A resume travels as context too,
+// reply returns nil unless there is something to say: any output on a stop
+// hook can replace a child's result. A resume travels as context there,
 // because decision:"block" is worded to the model as an error.
-func encodeReply(hook string, allow bool, directives []meanwhile.Directive) []byte {
-	for _, d := range directives {
-		if d.Kind == meanwhile.DirectiveStop {
-			return harness.Encode(jsonObject{"continue": false, "stopReason": d.Text}, "")
-		}
+func (c *hookCall) reply(directives *harness.Directives) []byte {
+	hook := c.payload.Str("hook_event_name")
+	if reason := directives.Take(meanwhile.DirectiveStop); reason != "" {
+		return harness.Encode(jsonObject{"continue": false, "stopReason": reason}, "")
 	}
-	out := hookOutput{HookEventName: hook, AdditionalContext: harness.Words(directives)}
-	if allow {
-		out.PermissionDecision = "allow"
-	} else if out.AdditionalContext == "" {
-		return nil
+	resume := directives.Take(meanwhile.DirectiveResume)
+	decision := jsonObject{"hookEventName": hook, "permissionDecision": "allow"}
+	switch {
+	case hook == "PreToolUse" && resume != "":
+		decision["permissionDecision"], decision["permissionDecisionReason"] = "deny", resume
+	case !c.allow:
+		return harness.Context(hook, cmp.Or(resume, directives.TakeMessages()))
 	}
-	return harness.Encode(jsonObject{"hookSpecificOutput": out}, "")
+	return harness.Encode(jsonObject{"hookSpecificOutput": decision}, "")
 }

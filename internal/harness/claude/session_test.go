@@ -37,7 +37,7 @@ func (s *session) hook(payload string) string {
 	if call.Session.Root != s.current.Root {
 		s.current, s.follower = call.Session, claude.Adapter().Follow(s.Env, call.Session)
 	}
-	out := call.Reply(s.Apply(call.Events))
+	out := s.Reply(call)
 	reply := gjson.GetBytes(out, "hookSpecificOutput")
 	if out != nil && reply.Get("hookEventName").Str != gjson.Get(payload, "hook_event_name").Str {
 		s.Errorf("the reply is for another hook: %s", out)

@@ -30,137 +30,121 @@ func ownTool(tool string) string {
 
 func spawns(tool string) bool { return tool == "Agent" || tool == "Task" }
 
+func toolCall(p harness.Object) harness.ToolCall {
+	tool := p.Str("tool_name")
+	return harness.ToolCall{ID: p.Str("tool_use_id"), Tool: tool, Input: p["tool_input"], Shell: tool == "Bash"}
+}
+
 func (c *hookCall) preToolUse() {
-	tool, input := c.payload.Str("tool_name"), c.payload["tool_input"]
-	switch {
-	case ownTool(tool) != "":
+	switch call := toolCall(c.payload); {
+	case c.ownCall(call):
 		c.allow = true
-		c.ownCall(c.payload)
-	case tool == handbackTool && c.child:
+	case call.Tool == handbackTool && c.child:
 		// Should the harness refuse it, the child's next call revives it.
-		c.push(c.recent().answers(c.agent, c.reader())...)
-		c.add(meanwhile.KindEnd)
+		c.hear(c.recent())
+		c.finishing(call.Input.Get("message").Str).Then = meanwhile.KindEnd
 	default:
-		e := c.toolEvent(meanwhile.KindToolStart, c.payload)
-		e.Digest, e.Revive = c.inputDigest(c.payload), c.child
-		if spawns(tool) {
+		e := c.CallStarts(call)
+		e.Revive = c.child
+		if spawns(call.Tool) {
 			e.Spawn = &event.Spawn{
-				Name:     cmp.Or(input.Get("subagent_type").Str, "general-purpose"),
-				Label:    input.Get("description").Str,
-				Dispatch: event.ReadDispatch(input.Get("prompt").Str),
+				Name:     cmp.Or(call.Input.Get("subagent_type").Str, "general-purpose"),
+				Label:    call.Input.Get("description").Str,
+				Dispatch: event.ReadDispatch(call.Input.Get("prompt").Str),
 			}
 		}
 	}
 }
 
-// ownCall reads a call to one of meanwhile's tools. Its MCP server cannot,
-// because it is not told which agent is calling.
-func (c *hookCall) ownCall(call harness.Object) {
-	if ownTool(call.Str("tool_name")) == harness.StepTool {
-		c.stepCall(call)
-		return
+// ownCall reports whether a call is to one of meanwhile's tools, and adds it if so.
+func (c *hookCall) ownCall(call harness.ToolCall) bool {
+	call.Tool = ownTool(call.Tool)
+	if call.Tool != "" {
+		c.OwnCall(call)
 	}
-	reading := c.reader().Fields(harness.Report(call["tool_input"]))
-	e := c.add(meanwhile.KindReport)
-	e.EventID, e.Reading = harness.EventID(e.Kind, call.Str("tool_use_id")), &reading
-}
-
-func (c *hookCall) toolEvent(kind meanwhile.Kind, call harness.Object) *event.Event {
-	e := c.add(kind)
-	e.Call, e.Tool = call.Str("tool_use_id"), call.Str("tool_name")
-	e.EventID = harness.EventID(kind, e.Call)
-	return e
-}
-
-func (c *hookCall) inputDigest(call harness.Object) string {
-	return c.env.Digest(harness.Subject(call["tool_input"], call.Str("tool_name") == "Bash"))
+	return call.Tool != ""
 }
 
 func (c *hookCall) postToolUse() {
-	tool, response := c.payload.Str("tool_name"), c.payload["tool_response"]
-	if ownTool(tool) != "" || tool == handbackTool {
+	call, response := toolCall(c.payload), c.payload["tool_response"]
+	if ownTool(call.Tool) != "" || call.Tool == handbackTool {
 		return
 	}
-	if spawns(tool) {
-		c.spawned(response)
+	if spawns(call.Tool) {
+		c.spawned(call.Input, response)
 	}
 	if response.Exists() {
-		c.todos(tool, c.payload["tool_input"], response)
+		c.todos(call, response)
 	}
-	e := c.toolEvent(meanwhile.KindToolEnd, c.payload)
-	e.Digest = c.env.Digest(cmp.Or(response.Raw, c.payload["error"].Raw))
-	e.Failed = c.payload.Str("hook_event_name") == "PostToolUseFailure" && !c.payload["is_interrupt"].Bool()
+	failed := c.payload.Str("hook_event_name") == "PostToolUseFailure" && !c.payload["is_interrupt"].Bool()
+	c.CallEnds(call, cmp.Or(response.Raw, c.payload["error"].Raw), failed)
 }
 
 // spawned reads the result of an Agent call, which comes when a blocking
 // child has ended, or when a background one is launched: possibly before its start.
-func (c *hookCall) spawned(response gjson.Result) {
-	id, input := response.Get("agentId").Str, c.payload["tool_input"]
+func (c *hookCall) spawned(input, response gjson.Result) {
+	id := response.Get("agentId").Str
 	if id == "" {
 		return
 	}
 	launched := response.Get("status").Str == "async_launched"
-	e := event.New(id, event.KindDescribe)
+	e := c.Other(id).Add(event.KindDescribe)
 	e.Parent, e.Background, e.Label = c.agent, launched, input.Get("description").Str
 	e.Name, e.Inferred = input.Get("subagent_type").Str, !launched
 	e.Dispatch = event.ReadDispatch(input.Get("prompt").Str)
-	c.push(e)
 	if response.Get("status").Str == "completed" {
-		c.push(harness.PresumedEnd(id, meanwhile.StateDone))
+		c.Other(id).Ends(meanwhile.StateDone)
 	}
 }
 
 func (c *hookCall) permissionRequest() {
-	e := c.add(meanwhile.KindInputNeeded)
-	// The payload has no call id, so the input stands in for it.
-	e.Reason, e.Digest = "permission", c.inputDigest(c.payload)
-	if c.payload.Str("tool_name") == "AskUserQuestion" {
-		e.Reason = "question"
+	call, reason := toolCall(c.payload), "permission"
+	if call.Tool == "AskUserQuestion" {
+		reason = "question"
 	}
+	c.Asks(reason, call)
 }
 
 func (c *hookCall) postToolBatch() {
+	batch := c.payload["tool_calls"]
+	if c.child && batch.Get(`#(tool_name=="`+handbackTool+`")`).Exists() {
+		return // no model call follows, unless it was refused
+	}
 	var ids []string
-	for _, raw := range c.payload["tool_calls"].Array() {
-		call := harness.Members(raw)
-		tool := call.Str("tool_name")
-		if tool == handbackTool && c.child {
-			c.events = nil
-			return // no model call follows
+	worked := false
+	for _, raw := range batch.Array() {
+		members := harness.Members(raw)
+		call := toolCall(members)
+		// An agent that lacks our tool gets no PreToolUse for trying it.
+		if !c.ownCall(call) {
+			worked = true
+			c.refusedCall(call, members.Str("tool_response"))
 		}
-		// An agent that lacks the tool gets no PreToolUse for trying it.
-		if ownTool(tool) != "" {
-			c.ownCall(call)
-		} else {
-			c.refusedCall(call)
-		}
-		ids = append(ids, call.Str("tool_use_id"))
+		ids = append(ids, call.ID)
 	}
 	c.describeFromMeta()
 	recent := c.recent()
-	c.push(recent.answers(c.agent, c.reader())...)
+	c.hear(recent)
 
-	e := c.add(meanwhile.KindBoundary)
-	e.EventID, e.RequestFollows = harness.EventID(e.Kind, strings.Join(ids, ",")), true
+	e := c.Once(meanwhile.KindBoundary, strings.Join(ids, ","))
+	e.RequestFollows, e.OwnCallsOnly = true, !worked
 	e.Channel, e.Withhold = c.howToAsk(recent)
 }
 
 // refusedCall makes up for the hooks that a denied, unknown or invalid call
 // does not get. Any that it did get have the same event ids, and count first.
-func (c *hookCall) refusedCall(call harness.Object) {
-	response := call.Str("tool_response")
+func (c *hookCall) refusedCall(call harness.ToolCall, response string) {
 	for _, opening := range []string{"<tool_use_error>", "Permission for this", "Permission to use", "PreToolUse:"} {
 		if strings.HasPrefix(response, opening) {
-			c.toolEvent(meanwhile.KindToolStart, call).Digest = c.inputDigest(call)
-			e := c.toolEvent(meanwhile.KindToolEnd, call)
-			e.Digest, e.Failed = c.env.Digest(response), true
+			c.CallStarts(call)
+			c.CallEnds(call, response, true)
 		}
 	}
 }
 
 // howToAsk has no need to watch for compaction: the harness carries a reminder across it.
 func (c *hookCall) howToAsk(recent recent) (channel meanwhile.Channel, withhold string) {
-	hasTool := c.offered(harness.ReportTool) && c.readBrief().limits.allows(toolPrefix+harness.ReportTool)
+	hasTool := c.offered(harness.ReportTool) && c.brief().limits.allows(toolPrefix+harness.ReportTool)
 	// In auto mode the harness answers a child's text-only reply by ordering
 	// it to hand back, whatever a hook says, so text is not safe to ask for.
 	textIsSafe := !c.child || !c.autoMode()

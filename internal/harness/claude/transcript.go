@@ -9,7 +9,6 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
@@ -36,34 +35,16 @@ func (l line) text() string {
 	return content.Str
 }
 
-// event returns an event that the line is evidence of.
-func (l line) event(agent string, kind meanwhile.Kind) event.Event {
-	e := event.New(agent, kind)
-	e.Inferred, e.At = true, l.at()
-	e.EventID = harness.EventID(kind, l.Get("uuid").Str+l.Get("id").Str)
-	return e
+func (l line) id() string { return l.Get("uuid").Str + l.Get("id").Str }
+
+// event adds an event that the line is evidence of.
+func (l line) event(agent harness.Builder, kind meanwhile.Kind) *event.Event {
+	return agent.Inferred(l.at()).Once(kind, l.id())
 }
 
-// said returns the text event of an assistant line. Recent models turn the
-// prose between tool calls into thinking blocks, so those are searched too.
-func (l line) said(agent string, r checkin.Reader) event.Event {
-	e := l.event(agent, meanwhile.KindText)
-	if l.Get("isApiErrorMessage").Bool() {
-		return e
-	}
-	for _, block := range l.Get("message.content").Array() {
-		read, text := r.Text, block.Get("text").Str
-		if block.Get("type").Str == "thinking" {
-			read, text = r.Thinking, block.Get("thinking").Str
-		}
-		text = harness.Clip(text)
-		if reading := read(text); reading.Report != nil || reading.Verdict != "" && (e.Reading == nil || e.Reading.Report == nil) {
-			e.Reading = &reading
-		}
-		stepLines, _ := event.ReadStepLines(text)
-		e.StepLines = append(e.StepLines, stepLines...)
-	}
-	return e
+// said adds what an assistant line says, and reports whether that is anything.
+func (l line) said(agent harness.Builder) bool {
+	return !l.Get("isApiErrorMessage").Bool() && agent.Inferred(l.at()).Said(l.id(), harness.Blocks(l.Get("message.content")))
 }
 
 // brief is what the opening lines of a child's transcript say about it.
@@ -124,16 +105,13 @@ func (c *hookCall) recent() (r recent) {
 func (l line) usage() (input, output int64) {
 	u := harness.Members(l.Get("message.usage"))
 	input = u["input_tokens"].Int() + u["cache_creation_input_tokens"].Int() + u["cache_read_input_tokens"].Int()
-	return max(input, 0), max(u["output_tokens"].Int(), 0)
+	return input, u["output_tokens"].Int()
 }
 
-// answers returns an event for each recent line that says something, so that
-// the core knows of it before a boundary even if no follower runs.
-func (r recent) answers(agent string, reader checkin.Reader) (events []event.Event) {
+// hear adds what the agent has lately said, so that the core knows of it before
+// a boundary or an ending even if no follower runs.
+func (c *hookCall) hear(r recent) {
 	for _, l := range r.replies {
-		if e := l.said(agent, reader); e.Reading != nil || len(e.StepLines) > 0 {
-			events = append(events, e)
-		}
+		l.said(c.Builder)
 	}
-	return events
 }

@@ -4,18 +4,17 @@ import (
 	"cmp"
 	"errors"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/system/proc"
 )
 
 // hookCall is one hook payload being decoded.
 type hookCall struct {
+	harness.Builder
 	env     harness.Env
 	payload harness.Object
 	session harness.Session
@@ -25,14 +24,12 @@ type hookCall struct {
 	// transcript is the agent's own.
 	transcript string
 	ledger     ledger
-
-	events harness.Events
 }
 
 // handlers has an entry for each hook that is registered.
 func handlers() map[string]func(*hookCall) {
 	return map[string]func(*hookCall){
-		"SessionStart":      func(c *hookCall) { harness.SessionStart(c.payload, c.child, c.add) },
+		"SessionStart":      func(c *hookCall) { c.SessionStart(c.payload, c.child) },
 		"UserPromptSubmit":  func(c *hookCall) { c.start().Dispatch = event.ReadDispatch(c.payload.Str("prompt")) },
 		"SubagentStart":     (*hookCall).subagentStart,
 		"PreModelRequest":   (*hookCall).preModelRequest,
@@ -40,11 +37,11 @@ func handlers() map[string]func(*hookCall) {
 		"PreToolUse":        (*hookCall).preToolUse,
 		"PostToolUse":       (*hookCall).postToolUse,
 		"PermissionRequest": (*hookCall).permissionRequest,
-		"PreCompact":        func(c *hookCall) { harness.PreCompact(c.payload, c.child, c.add) },
-		"PostCompact":       func(c *hookCall) { c.add(meanwhile.KindCompactEnd) },
+		"PreCompact":        func(c *hookCall) { c.PreCompact(c.payload, c.child) },
+		"PostCompact":       func(c *hookCall) { c.Add(meanwhile.KindCompactEnd) },
 		"SubagentStop":      func(c *hookCall) { c.finishing(meanwhile.KindEnd) },
 		"Stop":              func(c *hookCall) { c.finishing(meanwhile.KindIdle) },
-		"Interrupt":         func(c *hookCall) { c.add(meanwhile.KindEnd).Outcome = meanwhile.StateCancelled },
+		"Interrupt":         func(c *hookCall) { c.Ends(meanwhile.StateCancelled) },
 		"SessionEnd":        (*hookCall).sessionEnd,
 	}
 }
@@ -68,11 +65,14 @@ func decode(env harness.Env, payload []byte) (harness.Call, error) {
 		c.origin = readOrigin(c.transcript)
 	}
 	hook := p.Str("hook_event_name")
+	call := harness.Call{Session: session, Closing: hook == "SessionEnd", Reply: c.reply}
+	c.Builder = builderFor(env, &call, c.agent, c.transcript)
+	c.Who = c.who
 	// A thread that is neither the root nor a child is the harness's own.
 	if handle := handlers()[hook]; handle != nil && cmp.Or(p.Str("thread_id"), c.agent) == c.agent {
 		handle(c)
 	}
-	return harness.Call{Session: session, Events: c.events, Closing: hook == "SessionEnd", Reply: c.reply}, nil
+	return call, nil
 }
 
 // harnessPID looks past the shell that runs the hook, since Codex names its
@@ -90,10 +90,7 @@ func harnessPID() int {
 	return 0
 }
 
-// add appends an event about the hook's own agent. Each says who that is,
-// since meanwhile may have missed its start. The pointer is good until the next add.
-func (c *hookCall) add(kind meanwhile.Kind) *event.Event {
-	e := event.New(c.agent, kind)
+func (c *hookCall) who(e *event.Event) {
 	e.Harness, e.Project, e.PID, e.Model = name, c.session.Project, c.session.PID, c.payload.Str("model")
 	e.Cannot = map[meanwhile.CommandKind]string{meanwhile.CommandStop: "a Codex hook cannot end an agent; steer it, or press Esc in its thread"}
 	if c.payload.Str("permission_mode") == "plan" {
@@ -108,13 +105,12 @@ func (c *hookCall) add(kind meanwhile.Kind) *event.Event {
 			e.Name, e.Label = e.Label, ""
 		}
 	}
-	return c.events.Add(e)
 }
 
 // start adds the start of a turn, which several hooks can be the first to see.
 func (c *hookCall) start() *event.Event {
-	e := c.add(meanwhile.KindStart)
-	e.EventID, e.Plan = harness.EventID(e.Kind, c.payload.Str("turn_id")), event.ReadPlan("", meanwhile.ChannelText)
+	e := c.Once(meanwhile.KindStart, c.payload.Str("turn_id"))
+	e.Plan = event.ReadPlan("", meanwhile.ChannelText)
 	return e
 }
 
@@ -127,40 +123,23 @@ func (c *hookCall) subagentStart() {
 }
 
 func (c *hookCall) sessionEnd() {
-	e := c.add(meanwhile.KindEnd)
-	e.Exit = !c.child
 	// The session closes in the same way after a turn that failed.
-	if last := endingOf(c.ledger.round()); last != nil {
-		e.Outcome = last[0].Outcome
-	}
+	c.Ends(outcomeOf(c.ledger.round())).Exit = !c.child
 }
 
 func (c *hookCall) finishing(then meanwhile.Kind) {
 	c.hear(c.recent())
-	e, round := c.add(meanwhile.KindFinishing), c.ledger.round()
-	harness.ReadAnswer(e, c.reader(), c.payload.Str("last_assistant_message"))
-	e.EventID, e.Then = harness.EventID(e.Kind, round.Request), then
-	e.Guarded = e.Reading.Bare && c.ledger.remindedIn(round.Previous)
+	c.Finishing(c.ledger.round().Request, harness.Message{Text: c.payload.Str("last_assistant_message")}).Then = then
 }
 
-func (c *hookCall) reader() checkin.Reader {
-	return readerFor(c.env, c.session, c.agent, c.transcript)
-}
-
-// reply returns nil unless there is something to say.
-func (c *hookCall) reply(directives []meanwhile.Directive) []byte {
-	if slices.ContainsFunc(directives, func(d meanwhile.Directive) bool { return d.Kind == meanwhile.DirectiveRemind }) {
-		c.ledger.noteReminder()
-	}
-	text := harness.Words(directives)
-	if text == "" {
-		return nil
+// reply returns nil unless there is something to say. What PreModelRequest prints reaches no model.
+func (c *hookCall) reply(directives *harness.Directives) []byte {
+	if reason := directives.Take(meanwhile.DirectiveResume); reason != "" {
+		return harness.Encode(object{"decision": "block", "reason": reason}, "")
 	}
 	switch hook := c.payload.Str("hook_event_name"); hook {
-	case "Stop", "SubagentStop":
-		return harness.Encode(object{"decision": "block", "reason": text}, "")
 	case "PostToolUse", "SubagentStart", "UserPromptSubmit":
-		return harness.Encode(object{"hookSpecificOutput": object{"hookEventName": hook, "additionalContext": text}}, "")
+		return harness.Context(hook, directives.TakeMessages())
 	}
 	return nil
 }

@@ -27,7 +27,7 @@ func TestGuardLastsUntilTheReplyToTheReminder(t *testing.T) {
 	}{
 		"a check-in":      {[]string{"r2"}, answer, "resume"},
 		"after a retry":   {[]string{"r2", "r2"}, answer, "resume"},
-		"a result":        {[]string{"r2"}, "The budget is now per worker, and the tests pass.", ""},
+		"a result":        {[]string{"r2"}, strings.Repeat("The budget is now per worker, and the tests pass. ", 10), ""},
 		"a later message": {[]string{"r2", "r3"}, answer, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -39,6 +39,9 @@ func TestGuardLastsUntilTheReplyToTheReminder(t *testing.T) {
 				[]string{s.call("Post", "a"), s.call("Pre", "b"), s.call("Post", "b"), s.call("Pre", "c"), s.call("Post", "c")}, []string{"remind", "", "", "", ""})
 			s.Equal("the check-in", s.poll().Checkin.State, meanwhile.CheckinAsked)
 			for _, id := range c.requests {
+				if id == "r3" {
+					s.call("Pre", "d")
+				}
 				s.request(id)
 			}
 			s.Equal("the reply to the ending", s.kidHook("SubagentStop", fields{"last_assistant_message": c.last}), c.want)

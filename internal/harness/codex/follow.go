@@ -1,12 +1,11 @@
 package codex
 
 import (
-	"sync"
+	"cmp"
 	"time"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
@@ -22,26 +21,27 @@ func follow(env harness.Env, s harness.Session) harness.Follower {
 	return &follower{env: env, session: s}
 }
 
-func (f *follower) Poll(_ time.Time, agents []meanwhile.Agent) (events []event.Event) {
-	previous := f.tails
+func (f *follower) Poll(_ time.Time, agents []meanwhile.Agent) []event.Event {
+	call, previous := harness.Call{Session: f.session}, f.tails
 	f.tails = make(map[string]*harness.Tail, len(agents))
 	for _, a := range agents {
 		r := ledgerOf(f.env, f.session, a.ID).round()
 		if r.Transcript == "" {
 			continue
 		}
-		tail := previous[a.ID]
-		if tail == nil {
-			tail = &harness.Tail{}
-		}
+		tail := cmp.Or(previous[a.ID], &harness.Tail{})
 		f.tails[a.ID] = tail
-		reader := sync.OnceValue(func() checkin.Reader { return readerFor(f.env, f.session, a.ID, r.Transcript) })
+		agent := builderFor(f.env, &call, a.ID, r.Transcript)
 		for text := range tail.Lines(r.Transcript) {
 			// An agent that has started again still has its last turn in the ledger.
 			if l := parseLine(text); !l.Get("timestamp").Time().Before(a.StartedAt) {
-				events = append(append(events, l.said(a.ID, reader)...), l.ending(r)...)
+				l.said(agent, a.ID)
+				if outcome := l.outcome(r); outcome != "" {
+					// Undated: the line is about the latest turn, so no hook still in flight outranks it.
+					agent.Inferred(time.Time{}).Ends(outcome)
+				}
 			}
 		}
 	}
-	return events
+	return call.Events
 }

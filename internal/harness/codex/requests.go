@@ -13,8 +13,8 @@ func (c *hookCall) sampling() bool { return c.payload.Str("kind") == "sampling" 
 
 func (c *hookCall) attempt() int { return int(max(c.payload["attempt_number"].Int(), 1)) }
 
-func (c *hookCall) attemptID(kind meanwhile.Kind) string {
-	if id := harness.EventID(kind, c.payload.Str("request_id")); id != "" {
+func (c *hookCall) attemptID() string {
+	if id := c.payload.Str("request_id"); id != "" {
 		return fmt.Sprint(id, ":", c.attempt())
 	}
 	return ""
@@ -31,29 +31,25 @@ func (c *hookCall) preModelRequest() {
 	}
 	c.ledger.open(round{Agent: c.agent, Transcript: c.transcript, Turn: turn, Request: c.payload.Str("request_id")})
 	// A request also closes the calls that got no end, as a command that outlives its yield time.
-	e := c.add(meanwhile.KindModelRequest)
-	e.EventID, e.Revive = c.attemptID(e.Kind), c.child
+	c.Once(meanwhile.KindModelRequest, c.attemptID()).Revive = c.child
 }
 
 func (c *hookCall) postModelRequest() {
-	if usage := c.payload["token_usage"]; usage.IsObject() {
-		e := c.add(meanwhile.KindUsage)
-		e.EventID, e.InputTokens, e.OutputTokens = c.attemptID(e.Kind), max(usage.Get("input_tokens").Int(), 0), max(usage.Get("output_tokens").Int(), 0)
-	}
+	usage := c.payload["token_usage"]
+	c.Used(c.attemptID(), usage.Get("input_tokens").Int(), usage.Get("output_tokens").Int())
 	if !c.sampling() {
 		return
 	}
 	switch c.payload.Str("status") {
 	case "completed":
 		// The wait for the model is over, and what follows may have no hook.
-		c.add(meanwhile.KindText).EventID = c.attemptID(meanwhile.KindText)
+		c.Once(meanwhile.KindText, c.attemptID())
 		c.poll()
 	case "failed":
 		// Codex does not say whether it will try again. If not, the transcript ends the turn.
-		c.ledger.noteFailure()
-		e := c.add(meanwhile.KindRetry)
-		e.EventID, e.Inferred = c.attemptID(e.Kind), true
-		e.Attempt, e.Error = c.attempt()+1, retryError(c.payload.Str("error"))
+		c.ledger.batch().At(failureEntry).Claim("")
+		e := c.Once(meanwhile.KindRetry, c.attemptID())
+		e.Inferred, e.Attempt, e.Error = true, c.attempt()+1, retryError(c.payload.Str("error"))
 	}
 }
 

@@ -33,7 +33,7 @@ func (s *session) hook(payload string) string {
 	if s.follower == nil {
 		s.follower = codex.Adapter().Follow(s.Env, call.Session)
 	}
-	switch out := string(call.Reply(s.Apply(call.Events))); out {
+	switch out := string(s.Reply(call)); out {
 	case adaptertest.JSON(fields{"hookSpecificOutput": fields{"hookEventName": "PostToolUse", "additionalContext": checkin.Reminder(meanwhile.ChannelText)}}):
 		return "remind"
 	case adaptertest.JSON(fields{"decision": "block", "reason": checkin.ResumeText}):

@@ -4,45 +4,32 @@ import (
 	"strings"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
 const waitTool = "wait_agent"
 
-// tool returns the call's tool without the namespace that Codex glues to its
-// own, the agent tools of either generation among them.
-func (c *hookCall) tool() string {
+// call leaves out the namespace that Codex glues to its own tools, the agent
+// tools of either generation among them.
+func (c *hookCall) call() harness.ToolCall {
 	tool := c.payload.Str("tool_name")
 	for _, namespace := range []string{"collaboration", "multi_agent_v1", "clock"} {
 		tool = strings.TrimPrefix(tool, namespace)
 	}
-	return tool
-}
-
-func (c *hookCall) toolEvent(kind meanwhile.Kind) *event.Event {
-	e := c.add(kind)
-	e.Call, e.Tool = c.payload.Str("tool_use_id"), c.tool()
-	e.EventID = harness.EventID(kind, e.Call)
-	return e
-}
-
-func (c *hookCall) inputDigest() string {
-	return c.env.Digest(harness.Subject(c.payload["tool_input"], c.tool() == "Bash"))
+	call := harness.ToolCall{ID: c.payload.Str("tool_use_id"), Tool: tool, Shell: tool == "Bash"}
+	// A wait has no input to compare: it times out and is called again, which is no loop.
+	if tool != waitTool {
+		call.Input = c.payload["tool_input"]
+	}
+	return call
 }
 
 func (c *hookCall) preToolUse() {
-	c.ledger.openCall(c.payload.Str("tool_use_id"))
-	e := c.toolEvent(meanwhile.KindToolStart)
-	if c.tool() == waitTool {
-		// No digest: it times out and is called again, which is no loop.
-		e.Waits = true
-		return
-	}
-	e.Digest = c.inputDigest()
-	if c.tool() == "request_user_input" {
-		e = c.add(meanwhile.KindInputNeeded)
-		e.Reason, e.Call = "question", c.payload.Str("tool_use_id")
+	call := c.call()
+	c.ledger.batch().At(callEntry, call.ID).Claim("")
+	c.CallStarts(call).Waits = call.Tool == waitTool
+	if call.Tool == "request_user_input" {
+		c.Asks("question", call)
 	}
 }
 
@@ -62,53 +49,41 @@ func (c *hookCall) poll() {
 			tool = "Bash"
 		}
 		if tool != "" && item.Str("namespace") == "" {
-			e := c.add(meanwhile.KindToolStart)
-			e.Call, e.Tool, e.EventID = item.Str("call_id"), tool, harness.EventID(e.Kind, item.Str("call_id"))
+			c.CallStarts(harness.ToolCall{ID: item.Str("call_id"), Tool: tool})
 			return
 		}
 	}
 }
 
-func (c *hookCall) permissionRequest() {
-	e := c.add(meanwhile.KindInputNeeded)
-	// The payload has no call id, so the input stands in for it.
-	e.Reason, e.Digest = "permission", c.inputDigest()
-}
+func (c *hookCall) permissionRequest() { c.Asks("permission", c.call()) }
 
 func (c *hookCall) postToolUse() {
-	call, recent := c.payload.Str("tool_use_id"), c.recent()
+	call, recent := c.call(), c.recent()
 	c.hear(recent)
-	switch c.tool() {
+	switch call.Tool {
 	case "update_plan":
-		c.plan()
+		c.Todos(call.ID, call.Input.Get("plan"), "step")
 	case waitTool:
 		// A child that fails has no hook, and its parent must not seem to wait on.
 		for _, failed := range c.ledger.failures() {
-			c.events = append(c.events, endingOf(failed)...)
+			if outcome := outcomeOf(failed); outcome != "" {
+				c.Other(failed.Agent).Ends(outcome)
+			}
 		}
 	}
-	e := c.toolEvent(meanwhile.KindToolEnd)
-	e.Failed = recent.failed[call]
-	if c.tool() != waitTool {
-		e.Digest = c.env.Digest(c.payload["tool_response"].Raw)
-	}
+	c.CallEnds(call, c.payload["tool_response"].Raw, recent.failed[call.ID])
 
 	// This is the only hook that can add to the next request, and none marks the
 	// end of a batch. So each call that leaves no other open counts as a
-	// boundary, until one has carried a reminder that the model has yet to see.
-	if othersOpen := c.ledger.closeCall(call); othersOpen || c.ledger.remindedIn(c.ledger.round().Request) {
+	// boundary. Of two that end at once, at least one finds that none is.
+	c.ledger.batch().At(callEntry, call.ID).Take()
+	if len(c.ledger.batch().All(callEntry)) > 0 {
 		return
 	}
-	e = c.add(meanwhile.KindBoundary)
-	e.EventID, e.Channel = harness.EventID(e.Kind, call), meanwhile.ChannelText
+	e := c.Once(meanwhile.KindBoundary, call.ID)
+	// Unless no request has been heard of: the user trusts each hook apart.
+	e.Channel, e.Early = meanwhile.ChannelText, c.ledger.round().Request != ""
 	if recent.nearlyFull() {
 		e.Withhold = "compaction-near"
-	}
-}
-
-func (c *hookCall) plan() {
-	if list := harness.Todos(c.payload["tool_input"].Get("plan"), "step"); len(list) > 0 {
-		e := c.add(meanwhile.KindStep)
-		e.EventID, e.Steps = harness.EventID(e.Kind, c.payload.Str("tool_use_id")), list
 	}
 }

@@ -6,14 +6,10 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
@@ -55,66 +51,39 @@ func (l line) item(agent string) gjson.Result {
 	return l.Get("payload.item")
 }
 
-func (l line) event(agent string, kind meanwhile.Kind) event.Event {
-	e := event.New(agent, kind)
-	e.Inferred, e.At = true, l.Get("timestamp").Time()
-	return e
-}
-
-func joined(parts gjson.Result) string {
-	var texts []string
-	for _, part := range parts.Array() {
-		texts = append(texts, part.Str)
-	}
-	return harness.Clip(strings.Join(texts, "\n"))
-}
-
-// said returns the event of a message or a reasoning summary that says something.
-func (l line) said(agent string, reader func() checkin.Reader) []event.Event {
-	var text string
-	var reading checkin.Reading
-	item := l.item(agent)
+// said adds what a message or a reasoning summary of the agent with this id says.
+func (l line) said(agent harness.Builder, id string) {
+	var m harness.Message
+	item := l.item(id)
 	switch item.Get("type").Str {
 	case "AgentMessage":
-		text = joined(item.Get("content.#.text"))
-		reading = reader().Text(text)
+		m.Text = harness.Paragraphs(item.Get("content.#.text"))
 	case "Reasoning":
-		reading = reader().Thinking(joined(item.Get("summary_text")))
+		m.Thinking = harness.Paragraphs(item.Get("summary_text"))
 	}
-	e := l.event(agent, meanwhile.KindText)
-	e.StepLines, _ = event.ReadStepLines(text)
-	if reading.Report == nil && reading.Verdict == "" && len(e.StepLines) == 0 {
-		return nil
-	}
-	e.EventID, e.Reading = harness.EventID(e.Kind, item.Get("id").Str+l.Get("timestamp").Str), &reading
-	return []event.Event{e}
+	agent.Inferred(l.Get("timestamp").Time()).Said(item.Get("id").Str+l.Get("timestamp").Str, m)
 }
 
-// ending returns the end of a turn that failed or was interrupted. Neither has
-// a hook for a child, and a failure has none for a main agent either.
-func (l line) ending(r round) []event.Event {
-	outcome := meanwhile.StateCancelled
-	if kind := l.kind(); kind == "task_complete" && l.Get("payload.error").IsObject() {
-		outcome = meanwhile.StateFailed
-	} else if kind != "turn_aborted" {
-		return nil
+// outcome returns how the round's turn failed or was interrupted, or "". Neither
+// has a hook for a child, and a failure has none for a main agent either.
+func (l line) outcome(r round) meanwhile.State {
+	switch kind := l.kind(); {
+	case l.Get("payload.turn_id").Str != r.Turn:
+	case kind == "turn_aborted":
+		return meanwhile.StateCancelled
+	case kind == "task_complete" && l.Get("payload.error").IsObject():
+		return meanwhile.StateFailed
 	}
-	if l.Get("payload.turn_id").Str != r.Turn {
-		return nil
-	}
-	e := l.event(r.Agent, meanwhile.KindEnd)
-	// The line is about the latest turn, so no hook still in flight outranks it.
-	e.Outcome, e.At = outcome, time.Time{}
-	return []event.Event{e}
+	return ""
 }
 
-func endingOf(r round) []event.Event {
+func outcomeOf(r round) meanwhile.State {
 	for l := range lastLines(r.Transcript) {
-		if end := l.ending(r); end != nil || l.kind() == "token_usage_record" {
-			return end
+		if outcome := l.outcome(r); outcome != "" || l.kind() == "token_usage_record" {
+			return outcome
 		}
 	}
-	return nil
+	return ""
 }
 
 // origin is what the first line of a child's transcript says about it.
@@ -139,22 +108,21 @@ func readOrigin(transcript string) origin {
 	return o
 }
 
-// readerFor knows a child's task, so as to tell an echo of it, where Codex has
-// it in the clear: the newer agent tools encrypt it.
-func readerFor(env harness.Env, s harness.Session, agent, transcript string) checkin.Reader {
-	r := checkin.Reader{Scrubber: env.Scrubber(s.Project)}
-	if agent == s.Root {
-		return r
-	}
-	for text := range harness.FirstLines(transcript) {
-		if item := parseLine(text).item(agent); item.Exists() {
-			if item.Get("type").Str == "UserMessage" {
-				r.Task = joined(item.Get("content.#.text"))
-			}
-			break
+// builderFor knows a child's task where Codex has it in the clear: the newer agent tools encrypt it.
+func builderFor(env harness.Env, call *harness.Call, agent, transcript string) harness.Builder {
+	return harness.NewBuilder(env, call, agent, func() string {
+		if agent == call.Session.Root {
+			return ""
 		}
-	}
-	return r
+		for text := range harness.FirstLines(transcript) {
+			if item := parseLine(text).item(agent); item.Get("type").Str == "UserMessage" {
+				return harness.Paragraphs(item.Get("content.#.text"))
+			} else if item.Exists() {
+				break
+			}
+		}
+		return ""
+	})
 }
 
 // recent is what the last lines of a transcript say.
@@ -196,8 +164,7 @@ func (r recent) nearlyFull() bool { return r.window > 0 && r.used*10 >= r.window
 // hear adds what the agent has lately said, so that the core knows of it before
 // a boundary or an ending even if no follower runs.
 func (c *hookCall) hear(r recent) {
-	reader := sync.OnceValue(c.reader)
 	for _, l := range r.items {
-		c.events = append(c.events, l.said(c.agent, reader)...)
+		l.said(c.Builder, c.agent)
 	}
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
@@ -20,12 +19,12 @@ type hookCall struct {
 	payload harness.Object
 	hook    string
 	session harness.Session
-	ledger  ledger
+	ledger  harness.Ledger
 	// agents begins with main.
 	agents []*agent
 	main   *agent
 
-	events harness.Events
+	call harness.Call
 	// addressee is the agent that the reply reaches, if that is certain.
 	addressee *agent
 }
@@ -35,7 +34,7 @@ type hookCall struct {
 // every request, whether or not anything is compacted.
 func handlers() map[string]func(*hookCall) {
 	return map[string]func(*hookCall){
-		"SessionStart": func(c *hookCall) { c.add(c.main, meanwhile.KindStart).Then = meanwhile.KindIdle },
+		"SessionStart": func(c *hookCall) { c.of(c.main).Opens() },
 		"BeforeAgent":  (*hookCall).beforeAgent,
 		"BeforeModel":  (*hookCall).beforeModel,
 		"BeforeTool":   (*hookCall).beforeTool,
@@ -59,21 +58,26 @@ func decode(env harness.Env, payload []byte) (harness.Call, error) {
 		session.PID = pid
 	}
 	c := &hookCall{env: env, payload: p, hook: p.Str("hook_event_name"), session: session, ledger: ledgerOf(env, session)}
+	c.call = harness.Call{Session: session, Closing: c.hook == "SessionEnd", Reply: c.reply}
 	if handle := handlers()[c.hook]; handle != nil {
 		c.agents = readAgents(session)
 		c.main = c.agents[0]
 		handle(c)
 	}
 	if c.hook == "SessionStart" {
-		session.Transcript = "" // a resumed session has yet to change to its own, so it is too soon to follow
+		c.call.Session.Transcript = "" // a resumed session has yet to change to its own, so it is too soon to follow
 	}
-	return harness.Call{Session: session, Events: c.events, Closing: c.hook == "SessionEnd", Reply: c.reply}, nil
+	return c.call, nil
 }
 
-// add appends an event that says who its agent is, since meanwhile may have
-// missed the start. The pointer is good until the next add.
-func (c *hookCall) add(a *agent, kind meanwhile.Kind) *event.Event {
-	e := event.New(a.id, kind)
+// of returns the builder of an agent's events.
+func (c *hookCall) of(a *agent) harness.Builder {
+	b := harness.NewBuilder(c.env, &c.call, a.id, func() string { return a.task })
+	b.Who = func(e *event.Event) { c.who(a, e) }
+	return b
+}
+
+func (c *hookCall) who(a *agent, e *event.Event) {
 	e.Harness, e.Project, e.PID = name, c.session.Project, c.session.PID
 	e.Interrupt = "press Esc in Gemini CLI, which ends the whole turn"
 	if a.child {
@@ -85,37 +89,25 @@ func (c *hookCall) add(a *agent, kind meanwhile.Kind) *event.Event {
 			meanwhile.CommandStop: "another subagent has the same task, and Gemini CLI does not say which of them makes a request; press Esc there",
 		}
 	}
-	return c.events.Add(e)
-}
-
-// addOnce is add for something that more than one hook may see.
-func (c *hookCall) addOnce(a *agent, kind meanwhile.Kind, id string) *event.Event {
-	e := c.add(a, kind)
-	e.EventID = harness.EventID(kind, id)
-	return e
-}
-
-func (c *hookCall) reader(a *agent) checkin.Reader {
-	return checkin.Reader{Scrubber: c.env.Scrubber(c.session.Project), Task: harness.Clip(a.task)}
 }
 
 func (c *hookCall) beforeAgent() {
 	prompt := c.payload.Str("prompt")
-	if prompt == checkin.ResumeText || prompt == checkin.StepResumeText {
-		return // the harness passes a resume off as a new prompt
+	if harness.IsResume(prompt) {
+		return
 	}
-	c.ledger.clear()
+	c.ledger.Clear()
 	if c.main.ending.Exists() {
-		c.ledger.claim(markSpent, c.main.ending.id())
+		c.ledger.At(markSpent, c.main.ending.id()).Claim("")
 	}
-	e := c.add(c.main, meanwhile.KindStart)
+	e := c.of(c.main).Add(meanwhile.KindStart)
 	e.Plan, e.Dispatch = event.ReadPlan("", meanwhile.ChannelText), event.ReadDispatch(prompt)
 	c.addressee = c.main
 }
 
 // cutShort returns how the current turn was ended from outside, or "".
-func cutShort(main *agent, l ledger) meanwhile.State {
-	if !main.ending.Exists() || l.has(markSpent, main.ending.id()) {
+func cutShort(main *agent, l harness.Ledger) meanwhile.State {
+	if !main.ending.Exists() || l.At(markSpent, main.ending.id()).Exists() {
 		return ""
 	}
 	return main.ending.ending()
@@ -124,12 +116,12 @@ func cutShort(main *agent, l ledger) meanwhile.State {
 // afterAgent takes the answer from the transcript, because the payload's
 // prompt_response runs together everything said in the turn.
 func (c *hookCall) afterAgent() {
-	if c.ledger.has(markStopped, c.main.id) {
-		c.add(c.main, meanwhile.KindEnd).Outcome = meanwhile.StateCancelled
+	if c.ledger.At(markStopped, c.main.id).Exists() {
+		c.of(c.main).Ends(meanwhile.StateCancelled)
 		return
 	}
 	if outcome := cutShort(c.main, c.ledger); outcome != "" {
-		c.add(c.main, meanwhile.KindEnd).Outcome = outcome
+		c.of(c.main).Ends(outcome)
 		return
 	}
 	var text string
@@ -137,13 +129,10 @@ func (c *hookCall) afterAgent() {
 		text = c.main.reply.text()
 		c.usage(c.main)
 	}
-	e := c.add(c.main, meanwhile.KindFinishing)
-	harness.ReadAnswer(e, c.reader(c.main), text)
-	e.Then = meanwhile.KindIdle
+	c.of(c.main).Finishing("", harness.Message{Text: text}).Then = meanwhile.KindIdle
 	c.addressee = c.main
 }
 
 func (c *hookCall) sessionEnd() {
-	e := c.add(c.main, meanwhile.KindEnd)
-	e.Exit, e.Outcome = true, cutShort(c.main, c.ledger)
+	c.of(c.main).Ends(cutShort(c.main, c.ledger)).Exit = true
 }

@@ -15,37 +15,37 @@ import (
 // follower sees the two things for which no hook runs: that the user has
 // interrupted the turn, and that they have allowed a command.
 type follower struct {
+	env     harness.Env
 	session harness.Session
-	ledger  ledger
+	ledger  harness.Ledger
 	// main is as of when its transcript had this size.
 	main agent
 	size int64
 }
 
 func follow(env harness.Env, s harness.Session) harness.Follower {
-	return &follower{session: s, ledger: ledgerOf(env, s)}
+	return &follower{env: env, session: s, ledger: ledgerOf(env, s)}
 }
 
-func (f *follower) Poll(now time.Time, agents []meanwhile.Agent) (events []event.Event) {
+func (f *follower) Poll(now time.Time, agents []meanwhile.Agent) []event.Event {
+	var call harness.Call
 	if info, err := os.Stat(f.session.Transcript); err == nil && info.Size() != f.size {
 		f.main.tail, f.size = readTail(f.session.Transcript), info.Size()
 	}
 	for _, a := range agents {
+		// Dated before the checks, so that it yields to a turn that starts meanwhile.
+		agent := harness.NewBuilder(f.env, &call, a.ID, nil).Inferred(now)
 		if a.ID == f.session.Root && a.State != meanwhile.StateIdle {
 			if outcome := cutShort(&f.main, f.ledger); outcome != "" {
-				// Dated before the check, so that it yields to a turn that starts meanwhile.
-				e := harness.PresumedEnd(a.ID, outcome)
-				e.At = now
-				return []event.Event{e}
+				agent.Ends(outcome)
+				break
 			}
 		}
 		if a.Input != nil && f.commandBegan(a) {
-			e := event.New(a.ID, meanwhile.KindInputGiven)
-			e.Inferred, e.At = true, now
-			events = append(events, e)
+			agent.Add(meanwhile.KindInputGiven)
 		}
 	}
-	return events
+	return call.Events
 }
 
 // commandBegan reports whether the harness has started one of the agent's

@@ -31,7 +31,7 @@ func (c *hookCall) beforeModel() {
 		// A stop is drawn here if no boundary has carried it.
 		c.request(a, strings.Contains(last, emptyNudge))
 		if !a.twin {
-			c.add(a, event.KindPoll)
+			c.of(a).Add(event.KindPoll)
 		}
 		return
 	}
@@ -44,7 +44,7 @@ func (c *hookCall) beforeModel() {
 }
 
 func (c *hookCall) unsent(a *agent) bool {
-	return a.request.Exists() && !c.ledger.has(markRequested, a.id, a.request.id(), "1")
+	return a.request.Exists() && !c.ledger.At(markRequested, a.id, a.request.id(), "1").Exists()
 }
 
 // requester returns the agent whose conversation begins with this message, or
@@ -76,30 +76,30 @@ func (c *hookCall) requester(first string) *agent {
 // request reports that a's request goes out. The hook runs again for each
 // attempt, and nothing runs during the wait before one.
 func (c *hookCall) request(a *agent, nudged bool) {
-	if c.ledger.has(markStopped, a.id) {
+	if c.ledger.At(markStopped, a.id).Exists() {
 		return
 	}
 	attempt := 1
-	for a.request.Exists() && !c.ledger.claim(markRequested, a.id, a.request.id(), strconv.Itoa(attempt)) && attempt < maxAttempts {
+	for a.request.Exists() && !c.ledger.At(markRequested, a.id, a.request.id(), strconv.Itoa(attempt)).Claim("") && attempt < maxAttempts {
 		attempt++
 	}
-	if a.child && c.ledger.claim(markAnnounced, a.id) {
-		e := c.addOnce(a, meanwhile.KindStart, a.id)
+	if a.child && c.ledger.At(markAnnounced, a.id).Claim("") {
+		e := c.of(a).Once(meanwhile.KindStart, a.id)
 		e.Plan = event.ReadPlan(definitionOf(c.env, c.session.Project, a.name), meanwhile.ChannelText)
 		e.Dispatch = event.ReadDispatch(a.task)
-		c.add(c.main, meanwhile.KindInputGiven) // it may have asked leave to start this child
+		c.of(c.main).Add(meanwhile.KindInputGiven) // it may have asked leave to start this child
 	}
 	if attempt == 1 && (a.child || a.request.Get("content.0.functionResponse").Exists()) {
 		c.settle(a)
 	}
 	switch {
 	case nudged || a.child && strings.Contains(a.request.text(), lastChance):
-		c.add(a, meanwhile.KindRecover).Inferred = true
+		c.of(a).Add(meanwhile.KindRecover).Inferred = true
 	case attempt > 1 && a == c.addressee:
-		e := c.add(a, meanwhile.KindRetry)
+		e := c.of(a).Add(meanwhile.KindRetry)
 		e.Attempt, e.Inferred = attempt, true
 	default:
-		e := c.addOnce(a, meanwhile.KindModelRequest, a.request.id())
+		e := c.of(a).Once(meanwhile.KindModelRequest, a.request.id())
 		if a == c.addressee {
 			e.Model = c.payload["llm_request"].Get("model").Str
 		}
@@ -112,12 +112,12 @@ func (c *hookCall) settle(a *agent) {
 	c.said(a)
 	for _, call := range a.calls {
 		if id := call.record.Get("agentId").Str; id != "" && call.tool == spawnTool {
-			c.events = append(c.events, harness.PresumedEnd(id, outcomeOf(call.status(), call.record.Get("resultDisplay"))))
+			c.of(a).Other(id).Ends(outcomeOf(call.status(), call.record.Get("resultDisplay")))
 		}
-		if call.status() == "scheduled" || !c.ledger.claim(markEnded, a.id, call.id) {
+		if call.status() == "scheduled" || !c.ledger.At(markEnded, a.id, call.id).Claim("") {
 			continue
 		}
-		if c.ledger.claim(markStarted, a.id, call.id) {
+		if c.ledger.At(markStarted, a.id, call.id).Claim("") {
 			c.toolStart(a, call)
 		}
 		response := call.record.Get("result.0.functionResponse.response")
@@ -131,28 +131,11 @@ func (c *hookCall) settle(a *agent) {
 
 // said passes on what came with the calls of a's latest reply.
 func (c *hookCall) said(a *agent) {
-	if !a.reply.Exists() {
-		return
-	}
 	c.usage(a)
-	reader, text := c.reader(a), harness.Clip(a.reply.text())
-	reading := reader.Text(text)
-	for _, thought := range a.reply.Get("thoughts.#.description").Array() {
-		if r := reader.Thinking(harness.Clip(thought.Str)); reading.Report == nil && r.Report != nil {
-			reading = r
-		}
-	}
-	if reading.Verdict != "" {
-		e := c.addOnce(a, meanwhile.KindText, a.reply.id())
-		e.Reading = &reading
-		e.StepLines, _ = event.ReadStepLines(text)
-	}
+	c.of(a).Said(a.reply.id(), harness.Message{Text: a.reply.text(), Thinking: harness.Paragraphs(a.reply.Get("thoughts.#.description"))})
 }
 
 func (c *hookCall) usage(a *agent) {
-	if tokens := a.reply.Get("tokens"); tokens.IsObject() {
-		e := c.addOnce(a, meanwhile.KindUsage, a.reply.id())
-		e.InputTokens = max(tokens.Get("input").Int(), 0)
-		e.OutputTokens = max(tokens.Get("output").Int()+tokens.Get("thoughts").Int(), 0)
-	}
+	tokens := a.reply.Get("tokens")
+	c.of(a).Used(a.reply.id(), tokens.Get("input").Int(), tokens.Get("output").Int()+tokens.Get("thoughts").Int())
 }

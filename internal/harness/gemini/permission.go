@@ -15,15 +15,15 @@ func (c *hookCall) notification() {
 	}
 	details := harness.Members(c.payload["details"])
 	calls := c.openCalls(markEnded, func(p placed) bool {
-		return c.ledger.has(markStarted, p.id, p.call.id) && asksAbout(details, p.call, len(c.agents) > 1)
+		return c.ledger.At(markStarted, p.id, p.call.id).Exists() && asksAbout(details, p.call, len(c.agents) > 1)
 	})
 	asker := c.main // the session needs the user, whichever agent asks
 	if oneAgent(calls) {
 		asker = calls[0].agent
 	} else {
-		c.ledger.claim(markUnplaced)
+		c.ledger.At(markUnplaced).Claim("")
 	}
-	e := c.add(asker, meanwhile.KindInputNeeded)
+	e := c.of(asker).Add(meanwhile.KindInputNeeded)
 	e.Reason = "permission"
 	if details.Str("type") == "ask_user" {
 		e.Reason = "question"

@@ -1,10 +1,9 @@
 package gemini
 
 import (
-	"strings"
+	"cmp"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
@@ -15,33 +14,27 @@ type jsonObject = map[string]any
 // Words for an agent travel as context after its last tool result, where they
 // stay in its history. BeforeModel could add them only to one request, and only
 // by replacing all its messages, which would undo the edits of the user's own hooks.
-func (c *hookCall) reply(directives []meanwhile.Directive) []byte {
+func (c *hookCall) reply(directives *harness.Directives) []byte {
 	a := c.addressee
 	if a == nil {
 		return nil
 	}
-	var texts []string
-	for _, d := range directives {
-		switch d.Kind {
-		case meanwhile.DirectiveStop:
-			c.ledger.claim(markStopped, a.id)
-		case meanwhile.DirectiveResume:
-			return harness.Encode(jsonObject{"decision": "deny", "reason": d.Text}, "")
-		case meanwhile.DirectiveSteer:
-			texts = append(texts, d.Text)
-		case meanwhile.DirectiveRemind, meanwhile.DirectiveNote:
-			// A child that answered with a bare step line would end on it.
-			if !a.child {
-				texts = append(texts, d.Text)
-			}
-		}
+	if reason := directives.Take(meanwhile.DirectiveResume); reason != "" {
+		return harness.Encode(jsonObject{"decision": "deny", "reason": reason}, "")
 	}
-	switch {
-	case c.hook == "BeforeModel" && c.ledger.has(markStopped, a.id):
+	stopped, reason := c.ledger.At(markStopped, a.id), directives.Take(meanwhile.DirectiveStop)
+	if reason != "" {
+		stopped.Claim(reason)
+	}
+	switch reason = cmp.Or(reason, stopped.Get()); {
+	case c.hook == "BeforeModel" && reason != "":
 		// Only this hook can stop a child, and it must again on the child's last chance.
-		return harness.Encode(jsonObject{"continue": false, "stopReason": checkin.StopText}, "")
-	case c.hook == "BeforeModel" || len(texts) == 0:
+		return harness.Encode(jsonObject{"continue": false, "stopReason": reason}, "")
+	case c.hook == "BeforeModel":
 		return nil
+	case a.child:
+		// No note: a child that answered one with a bare step line would end on it.
+		return harness.Context(c.hook, directives.Take(meanwhile.DirectiveSteer))
 	}
-	return harness.Encode(jsonObject{"hookSpecificOutput": jsonObject{"hookEventName": c.hook, "additionalContext": strings.Join(texts, "\n\n")}}, "")
+	return harness.Context(c.hook, directives.TakeMessages())
 }

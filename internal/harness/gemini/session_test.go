@@ -105,7 +105,7 @@ func (s *session) want(call harness.Call, events string) {
 // wantReply checks that the reply holds the text, or is absent if that is empty.
 func (s *session) wantReply(call harness.Call, kind meanwhile.DirectiveKind, text string) {
 	s.Helper()
-	got := string(call.Reply([]meanwhile.Directive{{Kind: kind, Text: "words"}}))
+	got := string(call.Reply(&harness.Directives{{Kind: kind, Text: "words"}}))
 	if !strings.Contains(got, text) || text == "" && got != "" {
 		s.Errorf("the reply to %q is %q; want %q", kind, got, text)
 	}

@@ -21,7 +21,7 @@ type placed struct {
 func (c *hookCall) openCalls(lacking string, fits func(placed) bool) (found []placed) {
 	for _, a := range c.agents {
 		for _, call := range a.open() {
-			if p := (placed{a, call}); fits(p) && !c.ledger.has(lacking, a.id, call.id) {
+			if p := (placed{a, call}); fits(p) && !c.ledger.At(lacking, a.id, call.id).Exists() {
 				found = append(found, p)
 			}
 		}
@@ -47,7 +47,7 @@ func oneAgent(calls []placed) bool {
 // claimOne takes the first of the calls that no other hook has.
 func (c *hookCall) claimOne(mark string, calls []placed) (placed, bool) {
 	for _, p := range calls {
-		if c.ledger.claim(mark, p.id, p.call.id) {
+		if c.ledger.At(mark, p.id, p.call.id).Claim("") {
 			return p, true
 		}
 	}
@@ -83,8 +83,8 @@ func (c *hookCall) afterTool() {
 		c.toolEnd(c.main, c.ownCall(), result, failed)
 		return
 	}
-	if c.ledger.take(markUnplaced) {
-		c.add(c.main, meanwhile.KindInputGiven)
+	if c.ledger.At(markUnplaced).Take() {
+		c.of(c.main).Add(meanwhile.KindInputGiven)
 	}
 	calls := c.candidates(markEnded)
 	if !oneAgent(calls) {
@@ -101,7 +101,7 @@ func (c *hookCall) afterTool() {
 		}
 		c.childReturned(p.call, outcomeOf(status, response["returnDisplay"]))
 	}
-	if c.ledger.claim(markStarted, p.id, p.call.id) {
+	if c.ledger.At(markStarted, p.id, p.call.id).Claim("") {
 		c.toolStart(p.agent, p.call) // BeforeTool could not place it
 	}
 	c.toolEnd(p.agent, p.call, result, failed)
@@ -110,9 +110,9 @@ func (c *hookCall) afterTool() {
 	// follows a call that the user has interrupted.
 	heard := !failed && !strings.Contains(opening(result.Str), "cancelled by user")
 	if heard && !slices.ContainsFunc(p.calls, func(other call) bool {
-		return other.tool == finishTool || !c.ledger.has(markEnded, p.id, other.id)
+		return other.tool == finishTool || !c.ledger.At(markEnded, p.id, other.id).Exists()
 	}) {
-		c.addOnce(p.agent, meanwhile.KindBoundary, p.reply.id()).Channel = meanwhile.ChannelText
+		c.of(p.agent).Once(meanwhile.KindBoundary, p.reply.id()).Channel = meanwhile.ChannelText
 		c.addressee = p.agent
 	}
 }
@@ -130,22 +130,19 @@ func (c *hookCall) childReturned(spawn call, outcome meanwhile.State) {
 		switch {
 		case a.task != spawn.args.Get("prompt").Str:
 		case !a.twin:
-			c.add(a, meanwhile.KindEnd).Outcome = outcome
+			c.of(a).Ends(outcome)
 		case a.finished():
-			c.add(a, meanwhile.KindEnd)
+			c.of(a).Add(meanwhile.KindEnd)
 		}
 	}
 }
 
-func (c *hookCall) toolEvent(a *agent, kind meanwhile.Kind, call call) *event.Event {
-	e := c.addOnce(a, kind, call.id)
-	e.Call, e.Tool = call.id, call.tool
-	return e
+func (c call) native() harness.ToolCall {
+	return harness.ToolCall{ID: c.id, Tool: c.tool, Input: c.args, Shell: c.tool == shellTool}
 }
 
 func (c *hookCall) toolStart(a *agent, call call) {
-	e := c.toolEvent(a, meanwhile.KindToolStart, call)
-	e.Digest = c.env.Digest(harness.Subject(call.args, call.tool == shellTool))
+	e := c.of(a).CallStarts(call.native())
 	if call.tool == spawnTool {
 		e.Spawn = &event.Spawn{Name: call.args.Get("agent_name").Str}
 	}
@@ -153,19 +150,12 @@ func (c *hookCall) toolStart(a *agent, call call) {
 
 func (c *hookCall) toolEnd(a *agent, call call, result gjson.Result, failed bool) {
 	if call.tool == todoTool && !failed && call.status() != "cancelled" {
-		c.todos(a, call)
+		c.of(a).Todos(call.id, call.args.Get("todos"), "description")
 	}
 	text := result.String()
 	// A command's result closes with the number of its process group.
 	if i := strings.LastIndex(text, "\nProcess Group PGID: "); i >= 0 && call.tool == shellTool {
 		text = text[:i]
 	}
-	e := c.toolEvent(a, meanwhile.KindToolEnd, call)
-	e.Digest, e.Failed = c.env.Digest(text), failed
-}
-
-func (c *hookCall) todos(a *agent, call call) {
-	if list := harness.Todos(call.args.Get("todos"), "description"); len(list) > 0 {
-		c.addOnce(a, meanwhile.KindStep, call.id).Steps = list
-	}
+	c.of(a).CallEnds(call.native(), text, failed)
 }

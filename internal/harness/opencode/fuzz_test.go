@@ -5,7 +5,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/opencode"
 	"github.com/meanwhile/meanwhile/internal/testkit/adaptertest"
@@ -41,11 +40,6 @@ func FuzzSession(f *testing.F) {
 			for _, e := range call.Events {
 				if e.Agent != call.Session.Root {
 					p.Fatalf("the session %q speaks for %q", call.Session.Root, e.Agent)
-				}
-			}
-			for _, d := range call.Directives {
-				if d.Kind != meanwhile.DirectiveResume || !message.Get("reminded").Bool() {
-					p.Fatalf("a %s of the adapter's own answers %s", d.Kind, message.Raw)
 				}
 			}
 		}

@@ -21,6 +21,9 @@ func brief(e event.Event) string {
 	if e.Kind == meanwhile.KindStart {
 		words = append(words, e.Name, e.Label)
 	}
+	if e.Tentative {
+		words = append(words, "tentative")
+	}
 	if e.Failed {
 		words = append(words, "failed")
 	}
@@ -53,9 +56,6 @@ func hear(t *testing.T, messages ...string) string {
 		}
 		for _, e := range call.Events {
 			words = append(words, brief(e))
-		}
-		for _, d := range call.Directives {
-			words = append(words, "=> "+string(d.Kind))
 		}
 	}
 	return strings.ReplaceAll(strings.Join(words, ", "), ", model-request", "\nmodel-request")

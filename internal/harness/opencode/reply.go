@@ -6,22 +6,16 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
 // reply is the model's latest reply, which OpenCode calls a step.
 type reply struct {
-	// calls is set once it has begun a tool call, and spoke once it has text.
-	calls, spoke bool
+	// calls is set once it has begun a tool call, works if that is not to one
+	// of meanwhile's, and spoke once it has text.
+	calls, works, spoke bool
 	// silent says that it ended with neither, in a way that OpenCode runs again.
 	silent bool
-	// held is a bare reply to a reminder, until it is known whether a call follows.
-	held     *checkin.Reading
-	heldText string
-	// finished is set once the core has been told that the agent may end on it.
-	finished bool
 	// structured says that it delivered structured output, which ends the run.
 	structured bool
 }
@@ -32,7 +26,8 @@ func (s *session) boundary() {
 		return
 	}
 	if s.reply.calls {
-		e := s.add(meanwhile.KindBoundary)
+		e := s.Add(meanwhile.KindBoundary)
+		e.OwnCallsOnly = !s.reply.works
 		if !harness.Offered(s.env.Home, s.pid, harness.ReportTool) {
 			e.Channel = meanwhile.ChannelText
 		}
@@ -47,45 +42,25 @@ func (s *session) request(m gjson.Result) {
 	}
 	s.outcome, s.model = meanwhile.StateCancelled, cmp.Or(m.Get("model").Str, s.model)
 	if s.reply.silent {
-		s.add(meanwhile.KindRecover).Inferred = true
+		s.Add(meanwhile.KindRecover).Inferred = true
 	} else {
-		s.add(meanwhile.KindModelRequest)
+		s.Add(meanwhile.KindModelRequest)
 	}
 	s.reply = reply{}
 }
 
 // text takes a whole piece of text. This is OpenCode's last hook before an
-// agent ends, but a tool call may yet follow. So the resume is offered here,
-// for the plugin to withdraw if one does, and the core hears of it only when
-// the reply has ended without.
-func (s *session) text(text string, reminded bool) {
+// agent ends, but a tool call may yet follow. If one does, the plugin withdraws a resume.
+func (s *session) text(text string) {
 	if s.compacting {
 		return
 	}
-	r := &s.reply
-	r.spoke = true
-	text = harness.Clip(text)
-	reading := s.reader.Text(text)
-	kind := meanwhile.KindText
-	switch _, onlySteps := event.ReadStepLines(text); {
-	case r.calls:
-	case reminded && reading.Bare:
-		r.held, r.heldText = &reading, text
-		s.directives = []meanwhile.Directive{{Kind: meanwhile.DirectiveResume, Text: checkin.ResumeText}}
-		return
-	case onlySteps:
-		// Only the core knows whether the agent has a status file to resume for.
-		kind, r.finished = meanwhile.KindFinishing, true
+	s.reply.spoke = true
+	if s.reply.calls {
+		s.Said("", harness.Message{Text: text})
+	} else {
+		s.Finishing("", harness.Message{Text: text}).Tentative = true
 	}
-	e := s.add(kind)
-	e.Text, e.Reading = text, &reading
-}
-
-// release adds an event that carries the held reply, if there is one.
-func (s *session) release(kind meanwhile.Kind) {
-	e := s.add(kind)
-	e.Text, e.Reading = s.reply.heldText, s.reply.held
-	s.reply.heldText, s.reply.held = "", nil
 }
 
 func (s *session) part(part gjson.Result) {
@@ -98,13 +73,11 @@ func (s *session) part(part gjson.Result) {
 	case kind == "tool":
 		s.tool(part)
 	case kind == "text":
-		s.add(meanwhile.KindText)
+		s.Add(meanwhile.KindText)
 	case kind == "reasoning" && !part.Get("time.end").Exists():
-		s.add(meanwhile.KindThinking)
+		s.Add(meanwhile.KindThinking)
 	case kind == "reasoning":
-		if reading := s.reader.Thinking(harness.Clip(part.Get("text").Str)); reading.Report != nil {
-			s.add(meanwhile.KindText).Reading = &reading
-		}
+		s.Said("", harness.Message{Thinking: part.Get("text").Str})
 	}
 }
 
@@ -114,7 +87,7 @@ func (s *session) compact(part gjson.Result) {
 		return
 	}
 	s.compacting = true
-	e := s.add(meanwhile.KindCompactStart)
+	e := s.Add(meanwhile.KindCompactStart)
 	switch {
 	case part.Get("overflow").Bool():
 		e.Reason = "overflow"
@@ -127,11 +100,7 @@ func (s *session) compact(part gjson.Result) {
 
 func (s *session) finish(part gjson.Result) {
 	tokens := func(key string) int64 { return max(0, part.Get("tokens."+key).Int()) }
-	input, output := tokens("input")+tokens("cache.read")+tokens("cache.write"), tokens("output")+tokens("reasoning")
-	if input > 0 || output > 0 {
-		e := s.add(meanwhile.KindUsage)
-		e.InputTokens, e.OutputTokens = input, output
-	}
+	s.Used("", tokens("input")+tokens("cache.read")+tokens("cache.write"), tokens("output")+tokens("reasoning"))
 	switch r, reason := &s.reply, part.Get("reason").Str; {
 	case s.compacting:
 	case r.structured:
@@ -141,8 +110,8 @@ func (s *session) finish(part gjson.Result) {
 		r.silent = true
 	default:
 		s.outcome = meanwhile.StateDone
-		if !r.finished {
-			s.release(meanwhile.KindFinishing)
+		if !r.spoke {
+			s.Finishing("", harness.Message{}).Late = true // no hook is left from which to resume it
 		}
 	}
 }

@@ -33,8 +33,6 @@ class Agent {
 	bridge?: Bridge;
 	/** The answer to its start, until a request has carried it. */
 	started?: Promise<Answer | undefined>;
-	/** Whether the current request carries a reminder that no resume has followed. */
-	reminded = false;
 	/** The status last forwarded for each open tool call. */
 	readonly calls = new Map<string, string>();
 	/** What meanwhile has said, by the id of the message that it follows. */
@@ -215,17 +213,14 @@ function supervise({ client, directory }: PluginInput, program: string, release:
 			const text = [agent.said.get(last.id), textOf(note), textOf(answer)].filter(Boolean).join("\n\n");
 			if (text) agent.said.set(last.id, text);
 			agent.started = undefined;
-			agent.reminded = says("remind", answer);
 			agent.user = messages.map(({ info }) => info).findLast((info) => info.role === "user") ?? agent.user;
 			agent.edit(messages);
 		},
 		async "experimental.text.complete"({ sessionID }, { text }) {
 			const agent = agents.get(sessionID);
 			if (!agent?.running) return;
-			const event = { type: "experimental.text.complete", text, reminded: agent.reminded };
-			const answer = await agent.bridge?.ask({ event });
+			const answer = await agent.bridge?.ask({ event: { type: "experimental.text.complete", text } });
 			if (!says("resume", answer) || !agent.running || !agent.user) return;
-			agent.reminded = false;
 			await resume(agent.user, textOf(answer));
 		},
 		async dispose() {

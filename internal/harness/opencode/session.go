@@ -8,7 +8,6 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
@@ -17,14 +16,14 @@ import (
 // hooks and bus events, under their own names.
 type session struct {
 	// These belong to the message being decoded.
-	env        harness.Env
-	events     harness.Events
-	directives []meanwhile.Directive
+	harness.Builder
+	env  harness.Env
+	call harness.Call
 
 	id, parent, name, label, project, model string
 	pid                                     int
 	background                              bool
-	reader                                  checkin.Reader
+	task                                    string
 
 	// running is set from a start until OpenCode calls the session idle.
 	running bool
@@ -44,12 +43,14 @@ type run struct {
 
 func (s *session) decode(env harness.Env, payload []byte) (harness.Call, error) {
 	m := gjson.ParseBytes(payload)
-	s.env, s.events, s.directives = env, nil, nil
+	s.env, s.call = env, harness.Call{}
+	s.build()
 	switch kind := m.Get("type").Str; {
 	case kind == "definitions":
 		return harness.Call{}, noteStepTables(env, m)
 	case kind == "view":
 		s.id, s.project = m.Get("session").Str, m.Get("directory").Str
+		s.build()
 	case kind == "start":
 		s.start(m)
 	case s.id == "":
@@ -59,16 +60,18 @@ func (s *session) decode(env harness.Env, payload []byte) (harness.Call, error) 
 	case s.running:
 		s.work(kind, m)
 	}
-	return harness.Call{Session: harness.Session{Root: s.id, PID: s.pid, Project: s.project}, Events: s.events, Directives: s.directives}, nil
+	return s.call, nil
 }
 
-// add appends an event about the session's agent. Each says who that is, since
-// the daemon may have missed its start. The pointer is good until the next add.
-func (s *session) add(kind meanwhile.Kind) *event.Event {
-	e := event.New(s.id, kind)
-	e.Harness, e.Project, e.PID, e.Model, e.StopsAtOnce = name, s.project, s.pid, s.model, true
-	e.Parent, e.Name, e.Label, e.Background = s.parent, s.name, s.label, s.background
-	return s.events.Add(e)
+// build must follow a change of session.
+func (s *session) build() {
+	s.call.Session = harness.Session{Root: s.id, PID: s.pid, Project: s.project}
+	s.Builder = harness.NewBuilder(s.env, &s.call, s.id, func() string { return s.task })
+	s.Ordered = true
+	s.Who = func(e *event.Event) {
+		e.Harness, e.Project, e.PID, e.Model, e.StopsAtOnce = name, s.project, s.pid, s.model, true
+		e.Parent, e.Name, e.Label, e.Background = s.parent, s.name, s.label, s.background
+	}
 }
 
 func (s *session) start(m gjson.Result) {
@@ -77,12 +80,13 @@ func (s *session) start(m gjson.Result) {
 		env: s.env, id: m.Get("session").Str, parent: m.Get("parent").Str, name: "main", project: m.Get("directory").Str,
 		model: m.Get("model").Str, pid: int(m.Get("pid").Int()), background: m.Get("background").Bool(), running: true,
 	}
-	s.reader = checkin.Reader{Scrubber: s.env.Scrubber(s.project), Task: harness.Clip(prompt.Str)}
+	s.task = harness.Clip(prompt.Str)
+	s.build()
 	// A main agent's title is left out: a model makes it from the prompt.
 	if s.parent != "" {
 		s.name, s.label = agent, strings.TrimSuffix(m.Get("title").Str, " (@"+agent+" subagent)")
 	}
-	e := s.add(meanwhile.KindStart)
+	e := s.Add(meanwhile.KindStart)
 	if agent == "plan" {
 		e.Mode = "plan"
 	}
@@ -104,20 +108,20 @@ func (s *session) work(kind string, m gjson.Result) {
 	switch kind {
 	case "background":
 		s.background = true
-		s.add(event.KindDescribe)
+		s.Add(event.KindDescribe)
 	case "experimental.chat.messages.transform":
 		s.boundary()
 	case "chat.headers":
 		s.request(m)
 	case "experimental.text.complete":
-		s.text(m.Get("text").Str, m.Get("reminded").Bool())
+		s.text(m.Get("text").Str)
 	case "message.part.updated":
 		s.part(m.Get("part"))
 	case "session.compacted":
 		s.compacting = false
-		s.add(meanwhile.KindCompactEnd)
+		s.Add(meanwhile.KindCompactEnd)
 	case "todo.updated":
-		s.todos(m.Get("todos"))
+		s.Todos("", m.Get("todos"), "content")
 	case "permission.asked", "question.asked":
 		s.ask(strings.TrimSuffix(kind, ".asked"), m)
 	case "permission.replied", "question.replied", "question.rejected":
@@ -139,15 +143,15 @@ func (s *session) status(status gjson.Result) {
 		if s.compacting {
 			return // nothing would bring the compaction back on the row
 		}
-		e := s.add(meanwhile.KindRetry)
+		e := s.Add(meanwhile.KindRetry)
 		e.Attempt, e.RetryDelayMs = int(status.Get("attempt").Int())+1, max(0, status.Get("next").Int()-s.env.Now.UnixMilli())
 		e.Error = &meanwhile.RetryError{Message: harness.Clip(status.Get("message").Str)}
 	case "idle":
 		s.running = false
 		if s.parent == "" && s.outcome == meanwhile.StateDone {
-			s.add(meanwhile.KindIdle)
+			s.Add(meanwhile.KindIdle)
 		} else {
-			s.add(meanwhile.KindEnd).Outcome = s.outcome
+			s.Ends(s.outcome)
 		}
 	}
 }
@@ -157,9 +161,9 @@ func (s *session) close() {
 	switch {
 	case s.running:
 		s.running = false
-		s.add(meanwhile.KindEnd).Outcome = meanwhile.StateCancelled
+		s.Ends(meanwhile.StateCancelled)
 	case s.parent == "":
-		s.add(meanwhile.KindEnd)
+		s.Add(meanwhile.KindEnd)
 	}
 }
 
@@ -169,13 +173,12 @@ func (s *session) ask(reason string, m gjson.Result) {
 	}
 	s.questions[m.Get("id").Str] = true
 	// The question may come before its call is seen to run, which must not count as the answer.
-	e := s.add(meanwhile.KindInputNeeded)
-	e.Reason, e.Call = reason, m.Get("tool.callID").Str
+	s.Asks(reason, harness.ToolCall{ID: m.Get("tool.callID").Str})
 }
 
 func (s *session) answered(id string) {
 	delete(s.questions, id)
 	if len(s.questions) == 0 {
-		s.add(meanwhile.KindInputGiven)
+		s.Add(meanwhile.KindInputGiven)
 	}
 }

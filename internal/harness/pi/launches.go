@@ -2,31 +2,28 @@ package pi
 
 import (
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/system/home"
 )
 
 const (
 	maxLabel = 120
 
-	recordSuffix  = ".json"
-	claimSuffix   = ".child"   // holds the id of the record's child
-	waitingSuffix = ".waiting" // there while a delegating call is open
+	launchFolder = "launch-"
+	recordEntry  = "record"   // in a launchFolder
+	childEntry   = "child"    // in a launchFolder: the id of the child that has claimed it
+	waitingEntry = "waiting-" // there while a delegating call is open
 )
 
-// launches is a folder through which the parents in one tree tell their
+// launches is the ledger through which the parents in one tree tell their
 // children who they are. A child is told nothing else of the call that started
-// it, so it knows its record by the task in its prompt. The daemon removes the
-// folder when the main agent's process has gone. A failure here costs a child
-// its label and its exact parent, and nothing more.
+// it, so it knows its record by the task in its prompt. A failure here costs a
+// child its label and its exact parent, and nothing more.
 type launches struct {
 	env harness.Env
-	dir string
+	harness.Ledger
 }
 
 type launchRecord struct {
@@ -39,7 +36,7 @@ type launchRecord struct {
 	TaskLength int    `json:"taskLength"`
 	TaskDigest string `json:"taskDigest"`
 
-	path string // without a suffix
+	place harness.Ledger
 }
 
 func (l launches) key(agent, call string) string { return l.env.Digest(agent + " " + call) }
@@ -47,18 +44,13 @@ func (l launches) key(agent, call string) string { return l.env.Digest(agent + "
 func (l launches) put(call, task string, r launchRecord) {
 	r.TaskLength, r.TaskDigest = len(task), l.env.Digest(task)
 	data, _ := json.Marshal(r) // strings always encode
-	_ = home.WriteFile(filepath.Join(l.dir, l.key(r.Parent, call)+recordSuffix), data)
+	_ = l.At(launchFolder, r.Parent, call).At(recordEntry).Put(string(data))
 }
 
 func (l launches) records() (records []*launchRecord) {
-	files, _ := os.ReadDir(l.dir)
-	for _, f := range files {
-		path, ok := strings.CutSuffix(filepath.Join(l.dir, f.Name()), recordSuffix)
-		if !ok {
-			continue
-		}
-		data := []byte(harness.Head(path + recordSuffix))
-		if r := (&launchRecord{path: path}); json.Unmarshal(data, r) == nil && r.TaskDigest != "" && r.TaskLength > 0 {
+	for _, place := range l.All(launchFolder) {
+		r := &launchRecord{place: place}
+		if json.Unmarshal([]byte(place.At(recordEntry).Get()), r) == nil && r.TaskDigest != "" && r.TaskLength > 0 {
 			records = append(records, r)
 		}
 	}
@@ -75,9 +67,7 @@ func (l launches) claim(child, name, prompt string) *launchRecord {
 	// One task may begin with another, and a record outlives a child that never started.
 	slices.SortStableFunc(records, func(a, b *launchRecord) int { return l.fit(b, name) - l.fit(a, name) })
 	for _, r := range records {
-		if f, err := os.OpenFile(r.path+claimSuffix, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err == nil {
-			_, _ = f.WriteString(child)
-			f.Close()
+		if r.place.At(childEntry).Claim(child) {
 			return r
 		}
 	}
@@ -90,7 +80,7 @@ func (l launches) fit(r *launchRecord, name string) int {
 	if r.Name == name {
 		fit += 2
 	}
-	if l.waiting(r.Call) {
+	if l.waiting(r.Call).Exists() {
 		fit++
 	}
 	return fit
@@ -108,34 +98,22 @@ func (l launches) holdsTask(prompt string, r *launchRecord) bool {
 	return false
 }
 
-func (r *launchRecord) child() string { return harness.Head(r.path + claimSuffix) }
+func (r *launchRecord) child() string { return r.place.At(childEntry).Get() }
 
-func (r *launchRecord) remove() {
-	os.Remove(r.path + recordSuffix)
-	os.Remove(r.path + claimSuffix)
-}
-
-func (l launches) wait(call string) {
-	_ = home.WriteFile(filepath.Join(l.dir, call+waitingSuffix), nil)
-}
-
-func (l launches) waiting(call string) bool {
-	_, err := os.Stat(filepath.Join(l.dir, call+waitingSuffix))
-	return err == nil
-}
+func (l launches) waiting(call string) harness.Ledger { return l.At(waitingEntry, call) }
 
 // stopWaiting returns the children that run on after the call. A call that
 // failed leaves none, and stays marked so that those still winding down do not
 // take themselves for background ones.
 func (l launches) stopWaiting(call string, failed bool) (children []string) {
 	if !failed {
-		os.Remove(filepath.Join(l.dir, call+waitingSuffix))
+		l.waiting(call).Take()
 	}
 	for _, r := range l.records() {
 		switch child := r.child(); {
 		case r.Call != call:
 		case failed:
-			r.remove()
+			r.place.Clear()
 		case child != "":
 			children = append(children, child)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
 // rootVariable holds "PID:SESSION" of a main agent. The extension sets it, and
@@ -66,7 +67,7 @@ func (s *session) identify(prompt, definition, sessionName string) {
 }
 
 func (s *session) launches() launches {
-	return launches{s.env, s.env.Home.Session(s.rootPID, "launches")}
+	return launches{s.env, harness.LedgerOf(s.env.Home, s.rootPID).At("launches")}
 }
 
 // delegates reports whether a call starts children. pi-subagents manages
@@ -82,7 +83,7 @@ func (s *session) noteLaunch(outer, call, tool string, args gjson.Result) {
 	if !delegates(tool, args) || task == "" {
 		return
 	}
-	scrub := s.reader.Scrubber
+	scrub := s.env.Scrubber(s.project)
 	s.launches().put(call, task, launchRecord{
 		Parent: s.id, Call: s.launches().key(s.id, outer),
 		Name: scrub.Name(args.Get("agent").Str), Label: scrub.Line(cmp.Or(args.Get("label").Str, args.Get("key").Str), maxLabel),
@@ -91,7 +92,7 @@ func (s *session) noteLaunch(outer, call, tool string, args gjson.Result) {
 
 func (s *session) beginWaiting(call string) {
 	l := s.launches()
-	l.wait(l.key(s.id, call))
+	l.waiting(l.key(s.id, call)).Claim("")
 }
 
 // endWaiting puts the call's children in the background. That a call has
@@ -99,22 +100,20 @@ func (s *session) beginWaiting(call string) {
 func (s *session) endWaiting(call string, failed bool) {
 	l := s.launches()
 	for _, child := range l.stopWaiting(l.key(s.id, call), failed) {
-		e := event.New(child, event.KindDescribe)
-		e.Background, e.Inferred = true, true
-		s.events.Add(e)
+		s.Other(child).Add(event.KindDescribe).Background = true
 	}
 }
 
 // checkLaunch is the child's side of endWaiting, for one that had not started by then.
 func (s *session) checkLaunch() {
 	if s.launch != nil && !s.background {
-		s.background = !s.launches().waiting(s.launch.Call)
+		s.background = !s.launches().waiting(s.launch.Call).Exists()
 	}
 }
 
 func (s *session) release() {
 	if s.launch != nil {
-		s.launch.remove()
+		s.launch.place.Clear()
 		s.launch = nil
 	}
 }

@@ -41,7 +41,7 @@ func (s *session) retry() {
 	status := failure.ProviderStatus
 	refused := status/100 == 4 && status != http.StatusRequestTimeout && status != http.StatusTooManyRequests
 	if delay, retries := s.settings.retryDelayMs(s.failures); retries && !refused {
-		e := s.add(meanwhile.KindRetry)
+		e := s.Add(meanwhile.KindRetry)
 		e.Attempt, e.RetryDelayMs, e.Error, e.Inferred = s.failures+1, delay, failure, true
 	}
 }

@@ -8,21 +8,21 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
 // session decodes the messages of one Pi session, which is one agent.
 type session struct {
-	// env and events belong to the message being decoded.
-	env    harness.Env
-	events harness.Events
+	// These belong to the message being decoded.
+	harness.Builder
+	env  harness.Env
+	call harness.Call
 
 	id, project, model string
 	pid                int
 	lineage
 	settings settings
-	reader   checkin.Reader
+	task     string
 
 	// running is set from a prompt until Pi has settled.
 	running bool
@@ -36,7 +36,8 @@ type session struct {
 func (s *session) decode(env harness.Env, payload []byte) (harness.Call, error) {
 	m := gjson.ParseBytes(payload)
 	kind := m.Get("type").Str
-	s.env, s.events = env, nil
+	s.env, s.call = env, harness.Call{}
+	s.build()
 	if kind == "session_start" {
 		s.open(m)
 	}
@@ -61,7 +62,7 @@ func (s *session) decode(env harness.Env, payload []byte) (harness.Call, error) 
 		s.compact(m.Get("reason").Str)
 	case "session_compact", "session_compact_failed":
 		if s.running || s.isMain() {
-			s.add(meanwhile.KindCompactEnd)
+			s.Add(meanwhile.KindCompactEnd)
 		}
 	case "agent_settled":
 		s.settle(m.Get("aborted").Bool())
@@ -74,30 +75,29 @@ func (s *session) decode(env harness.Env, payload []byte) (harness.Call, error) 
 			s.work(kind, m)
 		}
 	}
-	return harness.Call{Session: harness.Session{Root: s.id, PID: s.pid, Project: s.project}, Events: s.events}, nil
+	return s.call, nil
 }
 
-// add appends an event about the session's agent. Each says who that is, since
-// the daemon may have missed its start. The pointer is good until the next add.
-func (s *session) add(kind meanwhile.Kind) *event.Event {
-	e := event.New(s.id, kind)
-	e.Harness, e.Project, e.PID, e.Model = name, s.project, s.pid, s.model
-	e.Parent, e.Guess, e.Name, e.Label, e.Background = s.parent, s.guess, s.name, s.label, s.background
-	return s.events.Add(e)
+// build must follow a change of session.
+func (s *session) build() {
+	s.call.Session = harness.Session{Root: s.id, PID: s.pid, Project: s.project}
+	s.Builder = harness.NewBuilder(s.env, &s.call, s.id, func() string { return s.task })
+	s.Ordered = true
+	s.Who = func(e *event.Event) {
+		e.Harness, e.Project, e.PID, e.Model = name, s.project, s.pid, s.model
+		e.Parent, e.Guess, e.Name, e.Label, e.Background = s.parent, s.guess, s.name, s.label, s.background
+	}
 }
 
 func (s *session) open(m gjson.Result) {
 	*s = session{env: s.env, id: m.Get("session").Str, pid: int(m.Get("pid").Int()), project: m.Get("cwd").Str, model: m.Get("model").Str}
-	s.reader.Scrubber = s.env.Scrubber(s.project)
+	s.build()
 	s.settings = readSettings(s.env, s.project)
 	s.lineage = s.findRoot(m.Get("mode").Str)
 	if s.known {
-		s.announce()
+		s.Opens()
 	}
 }
-
-// announce makes the agent known, or live again, without beginning a run.
-func (s *session) announce() { s.add(meanwhile.KindStart).Then = meanwhile.KindIdle }
 
 func (s *session) prompt(m gjson.Result) {
 	prompt, definition := m.Get("prompt").Str, m.Get("definition").Str
@@ -105,8 +105,8 @@ func (s *session) prompt(m gjson.Result) {
 		s.identify(prompt, definition, m.Get("sessionName").Str)
 	}
 	s.running, s.outcome, s.failures, s.turn = true, meanwhile.StateDone, 0, turn{}
-	s.reader.Task = harness.Clip(prompt)
-	e := s.add(meanwhile.KindStart)
+	s.task = harness.Clip(prompt)
+	e := s.Add(meanwhile.KindStart)
 	e.RequestFollows, e.StopsAtOnce = true, true
 	e.Plan, e.Dispatch = event.ReadPlan(definition, channel), event.ReadDispatch(prompt)
 }
@@ -115,11 +115,11 @@ func (s *session) compact(reason string) {
 	switch {
 	case s.running:
 	case s.isMain():
-		s.announce() // its last run may have been interrupted
+		s.Opens() // its last run may have been interrupted
 	default:
 		return // a child exists only for its runs
 	}
-	s.add(meanwhile.KindCompactStart).Reason = reason
+	s.Add(meanwhile.KindCompactStart).Reason = reason
 }
 
 // settle ends a run. agent_end does not: retries and compaction come after it.
@@ -133,10 +133,10 @@ func (s *session) settle(aborted bool) {
 		s.outcome = meanwhile.StateCancelled
 	}
 	if s.isMain() && s.outcome == meanwhile.StateDone {
-		s.add(meanwhile.KindIdle)
+		s.Add(meanwhile.KindIdle)
 		return
 	}
-	s.add(meanwhile.KindEnd).Outcome = s.outcome
+	s.Ends(s.outcome)
 }
 
 // shutDown is no Exit: a child in a process of its own outlives its parent,
@@ -147,6 +147,6 @@ func (s *session) shutDown(reason string) {
 	case s.running:
 		s.settle(true)
 	case s.isMain():
-		s.add(meanwhile.KindEnd)
+		s.Add(meanwhile.KindEnd)
 	}
 }

@@ -2,7 +2,6 @@ package pi
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -36,16 +35,16 @@ func (s *session) work(kind string, m gjson.Result) {
 	case "before_provider_request":
 		if t.requesting {
 			t.requesting = false
-			s.add(meanwhile.KindModelRequest)
+			s.Add(meanwhile.KindModelRequest)
 		}
 	case "after_provider_response":
 		t.status = int(m.Get("status").Int())
 	case "message_update":
 		switch m.Get("assistantMessageEvent.type").Str {
 		case "thinking_start":
-			s.add(meanwhile.KindThinking)
+			s.Add(meanwhile.KindThinking)
 		case "text_start", "toolcall_start":
-			s.add(meanwhile.KindText)
+			s.Add(meanwhile.KindText)
 		}
 	case "message_end":
 		s.reply(m.Get("message"), m.Get("signalAborted").Bool())
@@ -67,11 +66,7 @@ func (s *session) reply(message gjson.Result, aborted bool) {
 	t := &s.turn
 	t.requesting = false
 	usage := message.Get("usage")
-	input, output := usage.Get("input").Int()+usage.Get("cacheRead").Int()+usage.Get("cacheWrite").Int(), usage.Get("output").Int()
-	if input > 0 || output > 0 {
-		e := s.add(meanwhile.KindUsage)
-		e.InputTokens, e.OutputTokens = max(input, 0), max(output, 0)
-	}
+	s.Used("", usage.Get("input").Int()+usage.Get("cacheRead").Int()+usage.Get("cacheWrite").Int(), usage.Get("output").Int())
 	switch reason := message.Get("stopReason").Str; {
 	case aborted || reason == "aborted":
 		s.outcome = meanwhile.StateCancelled
@@ -80,37 +75,12 @@ func (s *session) reply(message gjson.Result, aborted bool) {
 		s.failures++
 	default:
 		s.outcome, s.failures = meanwhile.StateDone, 0
-		if message.Get(`content.#(type=="toolCall")`).Exists() {
-			s.say(meanwhile.KindText, message)
+		if content := message.Get("content"); content.Get(`#(type=="toolCall")`).Exists() {
+			s.Said("", harness.Blocks(content))
 		} else {
-			s.say(meanwhile.KindFinishing, message).RequestFollows = true
+			s.Finishing("", harness.Blocks(content)).RequestFollows = true
 		}
 	}
-}
-
-// blocks joins a message's blocks of one type.
-func blocks(message gjson.Result, kind string) string {
-	var parts []string
-	for _, block := range message.Get("content").Array() {
-		if block.Get("type").Str == kind {
-			parts = append(parts, block.Get(kind).Str)
-		}
-	}
-	return harness.Clip(strings.Join(parts, "\n\n"))
-}
-
-// say adds an event that carries a reply.
-func (s *session) say(kind meanwhile.Kind, message gjson.Result) *event.Event {
-	text := blocks(message, "text")
-	reading := s.reader.Text(text)
-	if thought := s.reader.Thinking(blocks(message, "thinking")); reading.Report == nil && thought.Report != nil {
-		// With no text beside it, it is all that the agent would end on.
-		thought.Bare = reading.Bare || reading.Verdict == ""
-		reading = thought
-	}
-	e := s.add(kind)
-	e.Text, e.Reading = text, &reading
-	return e
 }
 
 func (s *session) toolStart(m gjson.Result) {
@@ -124,8 +94,7 @@ func (s *session) toolStart(m gjson.Result) {
 		s.turn.calls = map[string]bool{}
 	}
 	s.turn.calls[call] = delegates(tool, args)
-	e := s.add(meanwhile.KindToolStart)
-	e.Call, e.Tool, e.Digest = call, tool, s.env.Digest(args.Raw)
+	e := s.CallStarts(harness.ToolCall{ID: call, Tool: tool, Input: args, Shell: tool == "bash"})
 	if s.turn.calls[call] {
 		e.Spawn = &event.Spawn{Name: args.Get("agent").Str, Label: args.Get("label").Str}
 		s.beginWaiting(call)
@@ -146,9 +115,7 @@ func (s *session) toolEnd(m gjson.Result) {
 	if delegating {
 		s.endWaiting(call, failed)
 	}
-	e := s.add(meanwhile.KindToolEnd)
-	e.Call, e.Tool, e.Failed = call, m.Get("toolName").Str, failed
-	e.Digest = s.env.Digest(m.Get("result.content").Raw)
+	s.CallEnds(harness.ToolCall{ID: call, Tool: m.Get("toolName").Str}, m.Get("result.content").Raw, failed)
 }
 
 // dialog counts only while one of the agent's own calls may be waiting on it:
@@ -161,9 +128,9 @@ func (s *session) dialog(opened bool) {
 	}
 	switch {
 	case waits:
-		s.add(meanwhile.KindInputNeeded).Reason = "question"
+		s.Add(meanwhile.KindInputNeeded).Reason = "question"
 	case t.prompting:
-		s.add(meanwhile.KindInputGiven)
+		s.Add(meanwhile.KindInputGiven)
 	}
 	t.prompting = waits
 }
@@ -175,7 +142,7 @@ func (s *session) turnEnd(m gjson.Result) {
 		// Pi calls a turn whose tool was interrupted completed.
 		s.outcome = meanwhile.StateCancelled
 	case s.outcome == meanwhile.StateDone && results > s.turn.terminating:
-		e := s.add(meanwhile.KindBoundary)
+		e := s.Add(meanwhile.KindBoundary)
 		e.Channel, e.RequestFollows = channel, true
 		e.Withhold = cmp.Or(s.nearCompaction(m), behindQueue(m))
 	}

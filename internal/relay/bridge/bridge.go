@@ -12,10 +12,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/relay/hook"
+	"github.com/meanwhile/meanwhile/internal/relay"
+	"github.com/meanwhile/meanwhile/internal/system/home"
+	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
 const (
@@ -78,7 +79,7 @@ func (b *bridge) read(stdin io.Reader, requests chan<- request) error {
 		requests <- r
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return errors.New("a line is over the limit of 64 MiB")
+		return home.OverLimit.Mark(errors.New("a line is over the limit of 64 MiB"))
 	}
 	return lines.Err()
 }
@@ -93,19 +94,19 @@ func (b *bridge) handle(ctx context.Context, batch []request) {
 	var events []event.Event
 	counts := make([]int, len(batch))
 	for i := range batch {
-		prepared, err := b.prepare(&batch[i])
+		prepared, err := b.prepare(batch[i])
 		b.log(err)
 		events, counts[i] = append(events, prepared...), len(prepared)
 	}
-	replies := b.relay(ctx, events, deadline(batch))
+	sent := b.send(ctx, events, deadline(batch))
 	b.watchForStops(ctx, events)
 
 	for i, r := range batch {
-		a := answer{ID: r.ID, Directives: r.directives}
-		for _, reply := range replies[:counts[i]] {
-			a.Directives = append(a.Directives, reply.Directives...)
-		}
-		replies = replies[counts[i]:]
+		own := sent[:counts[i]]
+		sent = sent[counts[i]:]
+		directives, refusals := relay.Directives(own)
+		b.log(refusals)
+		a := answer{ID: r.ID, Directives: directives}
 		if r.Columns > 0 {
 			b.show(ctx, r.Columns, r.Inline)
 		}
@@ -114,6 +115,8 @@ func (b *bridge) handle(ctx context.Context, batch []request) {
 		}
 		if r.ID != 0 {
 			b.out.send(a)
+		} else {
+			b.log(relay.TakeBack(b.daemon(), own, directives)) // nobody waits for them
 		}
 	}
 }
@@ -121,12 +124,12 @@ func (b *bridge) handle(ctx context.Context, batch []request) {
 // deadline counts from when the shim began to wait, if it does.
 func deadline(batch []request) time.Time {
 	if i := slices.IndexFunc(batch, func(r request) bool { return r.ID != 0 }); i >= 0 {
-		return batch[i].arrived.Add(hook.Deadline)
+		return batch[i].arrived.Add(relay.Deadline())
 	}
-	return time.Now().Add(hook.Deadline)
+	return time.Now().Add(relay.Deadline())
 }
 
-func (b *bridge) prepare(r *request) (events []event.Event, err error) {
+func (b *bridge) prepare(r request) (events []event.Event, err error) {
 	if r.Event == nil {
 		return nil, nil
 	}
@@ -146,28 +149,21 @@ func (b *bridge) prepare(r *request) (events []event.Event, err error) {
 	if r.Replay {
 		return nil, nil
 	}
-	r.directives = call.Directives
-	for i, e := range call.Events {
-		// A reminder that nobody waits for would count as asked.
-		if r.ID == 0 && e.Kind == meanwhile.KindBoundary {
-			call.Events[i].Late = true
-		}
-	}
-	return hook.Prepare(env, call)
+	return relay.Prepare(env, call)
 }
 
-func (b *bridge) relay(ctx context.Context, events []event.Event, deadline time.Time) []meanwhile.Reply {
+func (b *bridge) daemon() wire.Client {
+	return wire.Client{Home: b.env.Home, Executable: b.env.Executable}
+}
+
+func (b *bridge) send(ctx context.Context, events []event.Event, deadline time.Time) []relay.Sent {
 	if len(events) == 0 {
 		return nil
 	}
+	harness.NoteHeard(b.env.Home, b.adapter.Name, time.Now())
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	replies, err := hook.Relay(ctx, b.adapter, b.env, events)
+	sent, err := relay.Send(ctx, b.daemon(), events)
 	b.log(err)
-	for _, reply := range replies {
-		if reply.Error != "" {
-			b.log(errors.New(reply.Error))
-		}
-	}
-	return replies
+	return sent
 }

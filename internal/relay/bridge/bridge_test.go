@@ -15,11 +15,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/daemon"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/relay/bridge"
 	"github.com/meanwhile/meanwhile/internal/system/home"
+	"github.com/meanwhile/meanwhile/internal/testkit/adaptertest"
 )
 
 // decode is an adapter whose native messages are events.
@@ -76,30 +76,9 @@ func (s *shim) until(text string) (lines []string) {
 	return nil
 }
 
-func startDaemon(t *testing.T, h home.Home) (stop func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	ready, done := make(chan struct{}), make(chan error, 1)
-	go func() {
-		done <- daemon.Run(ctx, daemon.Options{Home: h, IdleExit: time.Hour, Ready: func() { close(ready) }})
-	}()
-	select {
-	case <-ready:
-	case err := <-done:
-		t.Fatal(err)
-	}
-	stop = sync.OnceFunc(func() {
-		cancel()
-		if err := <-done; err != nil {
-			t.Error(err)
-		}
-	})
-	t.Cleanup(stop)
-	return stop
-}
-
 func TestScreenFollowsTheDaemon(t *testing.T) {
 	h := home.Under(t.TempDir())
-	stop := startDaemon(t, h)
+	stop := adaptertest.StartDaemon(t, h)
 	s := newShim(t, h)
 	s.send(`{"event":{"agent":"main","kind":"start"},"columns":80}`,
 		`{"event":{"agent":"ghost","kind":"start","parent":"main","name":"ghost"},"replay":true}`,
@@ -118,7 +97,7 @@ func TestScreenFollowsTheDaemon(t *testing.T) {
 
 	stop()
 	lines = append(lines, s.until(`{"push":"rows"}`)...)
-	startDaemon(t, h)
+	adaptertest.StartDaemon(t, h)
 	lines = append(lines, s.until(`"rows","lines"`)...)
 	if all := strings.Join(lines, "\n"); strings.Contains(all, `"card"`) {
 		t.Errorf("the card came again:\n%s", all)

@@ -11,8 +11,12 @@ import (
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
-// listedEnded is how many ended agents a list holds.
-const listedEnded = 10
+const (
+	// listedEnded is how many ended agents a list holds.
+	listedEnded = 10
+	// patience is how long the user is kept waiting for the daemon.
+	patience = time.Second
+)
 
 // command carries out what the user typed after the shim's slash command, and
 // returns the answer. Names are looked up in this session alone.
@@ -28,8 +32,7 @@ func (b *bridge) command(ctx context.Context, typed string) []string {
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	daemon := wire.Client{Home: b.env.Home, Executable: b.env.Executable}
-	agent, err := daemon.CommandIn(ctx, b.session.Root, ref, kind, text)
+	agent, err := b.daemon().CommandIn(ctx, b.session.Root, ref, kind, text)
 	if err != nil {
 		return []string{"meanwhile: " + redact.Plain(err.Error())}
 	}
@@ -38,7 +41,9 @@ func (b *bridge) command(ctx context.Context, typed string) []string {
 
 // list describes the session's live agents and those that started last.
 func (b *bridge) list(ctx context.Context) []string {
-	snapshot, err := treeOf(ctx, wire.Client{Home: b.env.Home, Executable: b.env.Executable}, b.session.Root)
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	snapshot, err := b.daemon().Snapshot(ctx, wire.Query{All: true, Tree: b.session.Root})
 	if err != nil {
 		return []string{"meanwhile: " + err.Error() + "; try `meanwhile doctor`"}
 	}

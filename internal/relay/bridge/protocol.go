@@ -36,8 +36,6 @@ type request struct {
 	Command string `json:"command"`
 
 	arrived time.Time
-	// directives are the adapter's own answer to Event.
-	directives []meanwhile.Directive
 }
 
 // answer is the one line that a request with an ID draws.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/relay/hook"
+	"github.com/meanwhile/meanwhile/internal/relay"
 	"github.com/meanwhile/meanwhile/internal/system/config"
 	"github.com/meanwhile/meanwhile/internal/view"
 	"github.com/meanwhile/meanwhile/internal/wire"
@@ -18,9 +18,6 @@ const (
 	// timer is on screen.
 	frame = 100 * time.Millisecond
 	tick  = 400 * time.Millisecond
-	// patience is how long the rows outlast a daemon that does not answer, and
-	// how often one that has gone is looked for.
-	patience = time.Second
 )
 
 // screen pushes the rows and cards of one tree of agents. Only columns is
@@ -41,7 +38,7 @@ type screen struct {
 }
 
 func (b *bridge) language() string {
-	return hook.Settings(b.env, b.session.Project).Get(config.Language)
+	return relay.Settings(b.env, b.session.Project).Get(config.Language)
 }
 
 // show starts to draw the session, or changes the width.
@@ -63,39 +60,14 @@ func (b *bridge) show(ctx context.Context, columns int, inline bool) {
 }
 
 func (s *screen) run(ctx context.Context) {
-	for ctx.Err() == nil {
-		snapshot, err := treeOf(ctx, s.daemon, s.root)
+	// Ended agents too: one may check in and end between two frames.
+	feed := wire.Feed{Source: s.daemon, Query: wire.Query{All: true, Tree: s.root}, Pace: frame}
+	for snapshot := range feed.Snapshots(ctx) {
 		s.draw(snapshot.Agents)
-		if err != nil {
-			pause(ctx, patience)
-			continue
+		feed.Heartbeat = 0
+		if len(s.rows) > 0 {
+			feed.Heartbeat = tick
 		}
-		pause(ctx, frame)
-		s.awaitChange(ctx, snapshot.Revision)
-	}
-}
-
-// treeOf includes ended agents: one may check in and end between two frames.
-func treeOf(ctx context.Context, daemon wire.Client, root string) (meanwhile.Snapshot, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	return daemon.Snapshot(ctx, wire.Query{All: true, Tree: root})
-}
-
-func (s *screen) awaitChange(ctx context.Context, revision int64) {
-	if len(s.rows) > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, tick)
-		defer cancel()
-	}
-	// However this ends, the next snapshot says what there is to know.
-	_, _ = s.daemon.Snapshot(ctx, wire.Query{Agent: s.root, After: &revision})
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
 	}
 }
 

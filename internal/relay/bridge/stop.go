@@ -8,7 +8,7 @@ import (
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/relay/hook"
+	"github.com/meanwhile/meanwhile/internal/relay"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
@@ -21,39 +21,33 @@ func (b *bridge) watchForStops(ctx context.Context, events []event.Event) {
 	b.watching = true
 	session := b.session
 	b.drawing.Go(func() {
-		daemon, query := wire.Client{Home: b.env.Home}, wire.Query{Agent: session.Root}
-		for ctx.Err() == nil {
-			snapshot, err := daemon.Snapshot(ctx, query)
-			query.After = &snapshot.Revision
-			if err != nil || slices.ContainsFunc(snapshot.Agents, stopWaits(session.Root)) && !b.drawStop(ctx, session) {
-				query.After = nil
-				pause(ctx, patience)
+		feed := wire.Feed{Source: wire.Client{Home: b.env.Home}, Query: wire.Query{Agent: session.Root}, Pace: frame}
+		for snapshot := range feed.Snapshots(ctx) {
+			feed.Heartbeat = 0
+			if slices.ContainsFunc(snapshot.Agents, stopWaits) && !b.pushStop(ctx, session) {
+				feed.Heartbeat = patience
 			}
-			pause(ctx, frame)
 		}
 	})
 }
 
-func stopWaits(id string) func(meanwhile.Agent) bool {
-	return func(a meanwhile.Agent) bool {
-		return a.ID == id && slices.ContainsFunc(a.Commands, func(c meanwhile.Command) bool {
-			return c.Kind == meanwhile.CommandStop && c.State == meanwhile.CommandRequested
-		})
-	}
+func stopWaits(a meanwhile.Agent) bool {
+	return slices.ContainsFunc(a.Commands, func(c meanwhile.Command) bool {
+		return c.Kind == meanwhile.CommandStop && c.State == meanwhile.CommandRequested
+	})
 }
 
-// drawStop draws the stop with an event, so that it is delivered once, whether
+// pushStop fetches the stop with an event, so that it is delivered once, whether
 // here or at a boundary. It reports whether it was here.
-func (b *bridge) drawStop(ctx context.Context, session harness.Session) bool {
+func (b *bridge) pushStop(ctx context.Context, session harness.Session) bool {
 	env := b.env
 	env.Now = time.Now()
-	poll, err := hook.Prepare(env, harness.Call{Session: session, Events: []event.Event{event.New(session.Root, event.KindPoll)}})
+	poll, err := relay.Prepare(env, harness.Call{Session: session, Events: []event.Event{event.New(session.Root, event.KindPoll)}})
 	b.log(err)
-	for _, reply := range b.relay(ctx, poll, env.Now.Add(hook.Deadline)) {
-		if slices.ContainsFunc(reply.Directives, func(d meanwhile.Directive) bool { return d.Kind == meanwhile.DirectiveStop }) {
-			b.out.send(push{Kind: pushStop})
-			return true
-		}
+	directives, _ := relay.Directives(b.send(ctx, poll, env.Now.Add(relay.Deadline())))
+	if directives.Take(meanwhile.DirectiveStop) == "" {
+		return false
 	}
-	return false
+	b.out.send(push{Kind: pushStop})
+	return true
 }

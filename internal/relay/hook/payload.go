@@ -7,6 +7,8 @@ import (
 	"encoding/hex"
 	"errors"
 	"io"
+
+	"github.com/meanwhile/meanwhile/internal/system/home"
 )
 
 const (
@@ -37,7 +39,7 @@ func readPayload(stdin io.Reader) ([]byte, error) {
 		total += len(piece)
 		if total > maxPayload {
 			_, _ = io.Copy(io.Discard, in) // so that the harness sees no broken pipe
-			return nil, errors.New("the payload is over the limit of 64 MiB")
+			return nil, home.OverLimit.Mark(errors.New("the payload is over the limit of 64 MiB"))
 		}
 		text, quote := bytes.CutSuffix(piece, []byte{'"'})
 		run := len(text) - len(bytes.TrimRight(text, `\`))

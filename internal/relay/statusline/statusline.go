@@ -12,7 +12,7 @@ import (
 
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/relay/hook"
+	"github.com/meanwhile/meanwhile/internal/relay"
 	"github.com/meanwhile/meanwhile/internal/system/config"
 	"github.com/meanwhile/meanwhile/internal/view"
 	"github.com/meanwhile/meanwhile/internal/wire"
@@ -38,18 +38,17 @@ func Draw(adapter harness.Adapter, env harness.Env, chainFile string, stdin io.R
 		return err
 	}
 
-	ctx, cancel := context.WithTimeout(context.Background(), hook.Deadline)
+	ctx, cancel := context.WithTimeout(context.Background(), relay.Deadline())
 	defer cancel()
 	snapshot, _ := wire.Client{Home: env.Home}.Snapshot(ctx, wire.Query{Tree: call.Session.Root})
 	if len(snapshot.Agents) == 0 {
 		return nil
 	}
-	settings, _ := config.Resolve(config.Sources{Getenv: env.Getenv, Dir: call.Session.Project, UserFile: env.Home.ConfigFile})
 	columns, err := strconv.Atoi(env.Getenv("COLUMNS"))
 	if err != nil || columns <= call.Margin {
 		columns = defaultColumns
 	}
-	v := view.View{Language: settings.Get(config.Language), Width: columns - call.Margin, Lines: call.Lines, Now: time.Now()}
+	v := view.View{Language: relay.Settings(env, call.Session.Project).Get(config.Language), Width: columns - call.Margin, Lines: call.Lines, Now: time.Now()}
 	for _, line := range v.StatusLine(call.Session.Root, snapshot.Agents) {
 		fmt.Fprintln(stdout, line)
 	}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/wire"
+	"github.com/meanwhile/meanwhile/internal/system/home"
 )
 
 const (
@@ -19,6 +19,7 @@ const (
 )
 
 type failure struct {
+	cause   home.Cause
 	message string
 	count   int
 	last    time.Time
@@ -36,6 +37,9 @@ func recentFailures(log string, since time.Time) (failures []*failure) {
 		f := byMessage[message]
 		if f == nil {
 			f = &failure{message: message}
+			if cause, rest, ok := strings.Cut(message, "] "); ok && strings.HasPrefix(cause, "[") {
+				f.cause, f.message = home.Cause(cause[1:]), rest
+			}
 			byMessage[message], failures = f, append(failures, f)
 		}
 		f.count, f.last = f.count+1, at
@@ -52,12 +56,12 @@ func (e *exam) log() {
 	failures := recentFailures(string(rotated)+string(current), e.env.Now.Add(-logWindow))
 	for _, f := range failures[:min(len(failures), maxFailures)] {
 		severity, fix := harness.Problem, "see "+file+"; delete it once that is dealt with"
-		switch {
-		case strings.HasSuffix(f.message, "the event is spooled"):
+		switch f.cause {
+		case home.Spooled:
 			severity, fix = harness.Warning, "none is needed unless it goes on: the event arrives late, and draws no reminder"
-		case strings.HasSuffix(f.message, wire.SocketDeleted):
+		case home.SocketDeleted:
 			severity, fix = harness.Warning, "keep whatever cleans up files out of the state folder; no event was lost"
-		case strings.Contains(f.message, "over the limit"):
+		case home.OverLimit:
 			fix = "keep the tool's output smaller; the agent went on, but meanwhile missed that event. To clear this, delete " + file
 		}
 		times := "once"

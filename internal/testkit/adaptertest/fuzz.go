@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -126,15 +127,15 @@ func (p *Player) Hook(payload string) (reply gjson.Result, directed bool) {
 	if p.follower == nil || call.Session.Root != p.Current.Root || p.Current.Transcript == "" {
 		p.Current, p.follower = call.Session, p.adapter.Follow(p.Env, call.Session)
 	}
-	out := call.Reply(directives)
+	out, undelivered := call.Answer(directives)
 	p.keepsSecret("a reply", string(out))
 	reply = gjson.ParseBytes(out)
 	if out != nil && (!json.Valid(out) || !reply.IsObject()) {
 		p.Fatalf("the reply is no JSON object: %q", out)
 	}
 	for _, d := range directives {
-		if (d.Kind == meanwhile.DirectiveRemind || d.Kind == meanwhile.DirectiveResume) && out == nil {
-			p.Fatalf("the core takes a %s for delivered, but the hook prints nothing for %s", d.Kind, payload)
+		if (d.Kind == meanwhile.DirectiveRemind || d.Kind == meanwhile.DirectiveResume) && (out == nil || slices.Contains(undelivered, d)) {
+			p.Fatalf("the hook asks for a %s that it cannot print, for %s", d.Kind, payload)
 		}
 	}
 	return reply, len(directives) > 0

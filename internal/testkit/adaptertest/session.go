@@ -131,3 +131,10 @@ func JSON(v any) string {
 	data, _ := json.Marshal(v)
 	return string(data)
 }
+
+// Reply applies a call's events, and returns what its hook would print.
+func (s *Session) Reply(call harness.Call) []byte {
+	s.Helper()
+	out, _ := call.Answer(s.Apply(call.Events))
+	return out
+}

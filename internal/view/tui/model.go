@@ -37,10 +37,9 @@ func run(ctx context.Context, o Options, terminal ...tea.ProgramOption) error {
 	program := tea.NewProgram(newModel(watching, o, time.Now),
 		append(terminal, tea.WithContext(watching), tea.WithoutSignalHandler(), tea.WithColorProfile(colorprofile.ANSI))...)
 	wg.Go(func() {
-		follow(watching, o.Source, func(u update) bool {
-			program.Send(u)
-			return true
-		})
+		for snapshot, err := range o.feed().Snapshots(watching) {
+			program.Send(update{snapshot, err})
+		}
 	})
 	_, err := program.Run()
 	if ctx.Err() != nil && !errors.Is(err, tea.ErrProgramPanic) {

@@ -17,17 +17,19 @@ const whoWidth = 7
 
 // Plain prints a line for each change and each card once, until o.Until holds,
 // ctx is done or out fails. Changes of phase within one pace are merged.
-func Plain(ctx context.Context, o Options, out io.Writer) (err error) {
+func Plain(ctx context.Context, o Options, out io.Writer) error {
 	n := narrator{Options: o, now: time.Now}
-	follow(ctx, o.Source, func(u update) bool {
-		for _, line := range n.tell(ctx, u) {
-			if _, err = fmt.Fprintln(out, line); err != nil {
-				return false
+	for snapshot, outage := range o.feed().Snapshots(ctx) {
+		for _, line := range n.tell(ctx, update{snapshot, outage}) {
+			if _, err := fmt.Fprintln(out, line); err != nil {
+				return err
 			}
 		}
-		return u.err != nil || o.Until == nil || !o.Until(u.snapshot)
-	})
-	return err
+		if outage == nil && o.Until != nil && o.Until(snapshot) {
+			break
+		}
+	}
+	return nil
 }
 
 // narrator turns snapshots into news.

@@ -74,11 +74,13 @@ func TestFollowNoticesASourceThatHangsAndItsReturn(t *testing.T) {
 			return meanwhile.Snapshot{}, nil
 		}}
 		var got []string
-		follow(t.Context(), source, func(u update) bool {
-			got = append(got, fmt.Sprint(time.Since(start).Truncate(time.Second), " ", u.err == nil))
+		for _, err := range (Options{Source: source}).feed().Snapshots(t.Context()) {
+			got = append(got, fmt.Sprint(time.Since(start).Truncate(time.Second), " ", err == nil))
 			hung = len(got) == 2
-			return len(got) < 4
-		})
+			if len(got) == 4 {
+				break
+			}
+		}
 		// Quiet is not stale; no answer is.
 		if want := []string{"0s true", "3s true", "9s false", "9s true"}; !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)

@@ -20,8 +20,7 @@ import (
 // one. Its agents' ids must be unique, also across hosts, and each method must
 // return once its context is done.
 type Source interface {
-	// Snapshot waits, if q.After is set, until the revision is another one.
-	Snapshot(ctx context.Context, q wire.Query) (meanwhile.Snapshot, error)
+	wire.Source
 	// ThreadAfter returns an agent with the entries of its history after seq.
 	ThreadAfter(ctx context.Context, id string, seq int64) (history.Thread, error)
 	// Command returns the agent that it was requested for, or why it is refused.
@@ -42,56 +41,20 @@ type Options struct {
 }
 
 const (
-	// pace is the least time between snapshots, so that a viewer of busy
-	// agents takes little of the daemon.
-	pace = 50 * time.Millisecond
-	// heartbeat ends a quiet wait. The snapshot that follows proves that the
-	// source still answers, and brings token counts, which raise no revision.
+	pace      = 50 * time.Millisecond
 	heartbeat = 3 * time.Second
-	// answerTimeout bounds each request that waits for no change.
+	// answerTimeout bounds a request for a thread, and a command.
 	answerTimeout = 3 * time.Second
-	retryDelay    = 500 * time.Millisecond
 )
+
+func (o Options) feed() *wire.Feed {
+	return &wire.Feed{Source: o.Source, Query: wire.Query{All: true}, Pace: pace, Heartbeat: heartbeat}
+}
 
 // update is a snapshot, or the reason why there is none.
 type update struct {
 	snapshot meanwhile.Snapshot
 	err      error
-}
-
-// follow calls deliver with each update until it returns false or ctx is done.
-// Nothing is queued: while deliver blocks, the source is asked for nothing.
-func follow(ctx context.Context, source Source, deliver func(update) bool) {
-	var after *int64
-	for {
-		timeout := answerTimeout
-		if after != nil {
-			timeout = heartbeat
-		}
-		request, cancel := context.WithTimeout(ctx, timeout)
-		snapshot, err := source.Snapshot(request, wire.Query{All: true, After: after})
-		cancel()
-		if ctx.Err() != nil {
-			return
-		}
-		if err != nil && after != nil {
-			after = nil // a wait that failed proves nothing: ask outright
-			continue
-		}
-		delay := retryDelay
-		if err == nil {
-			after, delay = &snapshot.Revision, pace
-		}
-		next := time.After(delay)
-		if !deliver(update{snapshot, err}) {
-			return
-		}
-		select {
-		case <-next:
-		case <-ctx.Done():
-			return
-		}
-	}
 }
 
 // outage says why a source gives no snapshot.

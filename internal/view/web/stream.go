@@ -16,13 +16,9 @@ import (
 )
 
 const (
-	// pace is the least time between two snapshots, however busy the agents are.
 	pace = 100 * time.Millisecond
-	// heartbeat is the longest silence on either side. A long poll cannot tell
-	// a quiet source from a hung one, so after it the source is asked outright.
+	// heartbeat is the longest silence on either side.
 	heartbeat = 5 * time.Second
-	// retryDelay is the wait before a source that failed is tried again.
-	retryDelay = time.Second
 )
 
 // update is what the source last answered.
@@ -91,30 +87,16 @@ func send(w http.ResponseWriter, f frame) error {
 // follow sends an update at each change and each heartbeat, until ctx is done.
 func (s *Server) follow(ctx context.Context, updates chan<- update) {
 	wakeErr := s.wake(ctx)
-	var after *int64
-	for {
-		snapshot, err := s.snapshot(ctx, after)
-		if err != nil && after != nil {
-			snapshot, err = s.snapshot(ctx, nil)
-		}
-		wait := pace
+	feed := wire.Feed{Source: s.Source, Query: wire.Query{All: true}, Pace: pace, Heartbeat: heartbeat}
+	for snapshot, err := range feed.Snapshots(ctx) {
 		if err == nil {
-			after, wakeErr = &snapshot.Revision, nil
-		} else {
-			after, wait = nil, retryDelay
-		}
-		if wakeErr != nil && errors.Is(err, wire.ErrNotRunning) {
+			wakeErr = nil
+		} else if wakeErr != nil && errors.Is(err, wire.ErrNotRunning) {
 			err = wakeErr // it says why
 		}
 		select {
 		case <-ctx.Done():
-			return
 		case updates <- update{snapshot.Agents, err}:
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(wait):
 		}
 	}
 }
@@ -126,10 +108,4 @@ func (s *Server) wake(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, heartbeat)
 	defer cancel()
 	return s.Wake(ctx)
-}
-
-func (s *Server) snapshot(ctx context.Context, after *int64) (meanwhile.Snapshot, error) {
-	ctx, cancel := context.WithTimeout(ctx, heartbeat)
-	defer cancel()
-	return s.Source.Snapshot(ctx, wire.Query{All: true, After: after})
 }

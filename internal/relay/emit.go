@@ -1,4 +1,4 @@
-package hook
+package relay
 
 import (
 	"bufio"
@@ -72,11 +72,11 @@ func (em *Emitter) Emit(ctx context.Context, public meanwhile.Event) meanwhile.R
 	if err != nil {
 		return refusal(err)
 	}
-	replies, err := relay(ctx, em.daemon, []event.Event{e})
+	sent, err := Send(ctx, em.daemon, []event.Event{e})
 	if err != nil {
-		replies[0].Error = err.Error()
+		sent[0].Reply.Error = err.Error()
 	}
-	return replies[0]
+	return sent[0].Reply
 }
 
 // lookUp asks the daemon for what an earlier event said of the agent's project
@@ -90,11 +90,7 @@ func (em *Emitter) lookUp(ctx context.Context, e *event.Event) meanwhile.Agent {
 	default:
 		return meanwhile.Agent{}
 	}
-	s, _ := em.daemon.Snapshot(ctx, wire.Query{All: true, Agent: id})
-	if len(s.Agents) == 0 {
-		return meanwhile.Agent{}
-	}
-	return s.Agents[0]
+	return agentOf(ctx, em.daemon, id)
 }
 
 // Serve answers each line of r with one line on w, until r ends.

@@ -1,4 +1,4 @@
-package hook
+package relay
 
 import (
 	"context"
@@ -31,10 +31,10 @@ func followerLock(h home.Home, s harness.Session) string {
 	return h.Session(s.PID, fmt.Sprintf("follower-%x.lock", sum[:8]))
 }
 
-// ensureFollower starts the session's follower unless it runs. The follower
+// EnsureFollower starts the session's follower unless it runs. The follower
 // is a process apart from the daemon because it reads agents' text, and only
 // a child of the harness knows which environment values to scrub from that.
-func ensureFollower(adapter harness.Adapter, env harness.Env, s harness.Session) error {
+func EnsureFollower(adapter harness.Adapter, env harness.Env, s harness.Session) error {
 	if adapter.Follow == nil || s.PID == 0 || s.Transcript == "" {
 		return nil
 	}
@@ -61,9 +61,9 @@ func Follow(ctx context.Context, adapter harness.Adapter, env harness.Env, s har
 	}
 	lock := flock.New(path)
 	defer lock.Close()
-	wait, done := context.WithTimeout(ctx, Deadline) // a hook may be testing the lock
+	wait, done := context.WithTimeout(ctx, Deadline()) // a hook may be testing the lock
 	defer done()
-	if locked, _ := lock.TryLockContext(wait, Deadline/10); !locked {
+	if locked, _ := lock.TryLockContext(wait, followInterval/10); !locked {
 		return nil
 	}
 
@@ -73,7 +73,19 @@ func Follow(ctx context.Context, adapter harness.Adapter, env harness.Env, s har
 	defer wg.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	wg.Go(func() { watchTree(ctx, daemon, s.Root, trees) })
+	wg.Go(func() {
+		defer close(trees)
+		feed := wire.Feed{Source: daemon, Query: wire.Query{Tree: s.Root}, Pace: followInterval / 2}
+		for snapshot, err := range feed.Snapshots(ctx) {
+			if err != nil {
+				return
+			}
+			select {
+			case trees <- snapshot.Agents:
+			case <-ctx.Done():
+			}
+		}
+	})
 
 	follower := adapter.Follow(env, s)
 	var agents []meanwhile.Agent
@@ -90,35 +102,12 @@ func Follow(ctx context.Context, adapter harness.Adapter, env harness.Env, s har
 		case <-next:
 		}
 		env.Now = time.Now()
-		events, _ := prepareAll(follower.Poll(env.Now, agents), env, s.Project, nil)
-		if len(events) == 0 {
-			continue
-		}
+		events, _ := Prepare(env, harness.Call{Session: s, Events: follower.Poll(env.Now, agents)})
 		send, sent := context.WithTimeout(ctx, followTimeout)
-		_, err := relay(send, daemon, events)
+		_, err := Send(send, daemon, events)
 		sent()
 		if err != nil {
 			return err
 		}
-	}
-}
-
-// watchTree sends the tree's live agents after each change, at most twice in
-// a followInterval, and closes trees when the daemon or ctx has gone.
-func watchTree(ctx context.Context, daemon wire.Client, root string, trees chan<- []meanwhile.Agent) {
-	defer close(trees)
-	query := wire.Query{Tree: root}
-	for {
-		s, err := daemon.Snapshot(ctx, query)
-		if err != nil {
-			return
-		}
-		select {
-		case trees <- s.Agents:
-		case <-ctx.Done():
-			return
-		}
-		query.After = &s.Revision
-		time.Sleep(followInterval / 2)
 	}
 }

@@ -1,0 +1,100 @@
+package harness
+
+import (
+	"sync"
+	"time"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/event/checkin"
+)
+
+// Builder makes the events of one agent. An adapter finds things in a payload
+// and says what they are; what they mean is decided here and in the core.
+// A pointer to an added event is good until the next one is added.
+type Builder struct {
+	// Who says in an event who its agent is, since any may be the first that the core sees.
+	Who func(*event.Event)
+	// Ordered says that no other process sees what this one does, as in a
+	// bridge. Its events then need no ids, which providers do not keep unique.
+	Ordered bool
+
+	env    Env
+	events *[]event.Event
+	agent  string
+	reader func() checkin.Reader
+}
+
+// NewBuilder returns a Builder that adds to the call's events. task returns
+// the agent's prompt, or "", by which an echo of it is known.
+func NewBuilder(env Env, call *Call, agent string, task func() string) Builder {
+	return Builder{env: env, events: &call.Events, agent: agent, reader: sync.OnceValue(func() checkin.Reader {
+		return checkin.Reader{Scrubber: env.Scrubber(call.Session.Project), Task: Clip(task())}
+	})}
+}
+
+// Inferred returns a Builder for what a file or a side effect shows to have
+// happened at a time, which may be zero for now.
+func (b Builder) Inferred(at time.Time) Builder {
+	b.Who = func(e *event.Event) { e.Inferred, e.At = true, at }
+	return b
+}
+
+// Other returns a Builder for what this agent's payload shows of another agent.
+func (b Builder) Other(agent string) Builder {
+	b.agent = agent
+	return b.Inferred(time.Time{})
+}
+
+// Add adds an event.
+func (b Builder) Add(kind meanwhile.Kind) *event.Event {
+	e := event.New(b.agent, kind)
+	if b.Who != nil {
+		b.Who(&e)
+	}
+	*b.events = append(*b.events, e)
+	return &(*b.events)[len(*b.events)-1]
+}
+
+// Once adds an event that counts once, however many hooks see the thing with this id.
+func (b Builder) Once(kind meanwhile.Kind, id string) *event.Event {
+	e := b.Add(kind)
+	if id != "" && !b.Ordered {
+		e.EventID = string(kind) + ":" + id
+	}
+	return e
+}
+
+// Opens makes the agent known, or live again, without beginning a turn.
+func (b Builder) Opens() { b.Add(meanwhile.KindStart).Then = meanwhile.KindIdle }
+
+// Ends adds the agent's end.
+func (b Builder) Ends(outcome meanwhile.State) *event.Event {
+	e := b.Add(meanwhile.KindEnd)
+	e.Outcome = outcome
+	return e
+}
+
+// Used adds the tokens of one model request.
+func (b Builder) Used(id string, input, output int64) {
+	if input > 0 || output > 0 {
+		e := b.Once(meanwhile.KindUsage, id)
+		e.InputTokens, e.OutputTokens = max(input, 0), max(output, 0)
+	}
+}
+
+// SessionStart decodes the hook that Claude Code and Codex both have.
+func (b Builder) SessionStart(p Object, child bool) {
+	if !child && p.Str("source") != "compact" {
+		b.Opens()
+	}
+}
+
+// PreCompact is like SessionStart.
+func (b Builder) PreCompact(p Object, child bool) {
+	trigger := p.Str("trigger")
+	if trigger == "manual" && !child {
+		b.Opens() // no prompt precedes /compact, and the last turn may have been interrupted
+	}
+	b.Add(meanwhile.KindCompactStart).Reason = trigger
+}

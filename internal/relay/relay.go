@@ -1,0 +1,145 @@
+// Package relay is the side of meanwhile that runs as a harness's child. It
+// prepares events, hands them to the daemon or the spool, and keeps the guard
+// while the daemon is away. Nothing that fails here may reach the agent.
+//
+// A call goes through Prepare, then Send, then the harness's own reply, and
+// last TakeBack for whatever that reply could not carry.
+package relay
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	mathrand "math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/event/checkin"
+	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/system/home"
+	"github.com/meanwhile/meanwhile/internal/system/proc"
+	"github.com/meanwhile/meanwhile/internal/wire"
+	"github.com/meanwhile/meanwhile/internal/wire/spool"
+)
+
+// patience is set by the linker, for tests that share a busy machine with real harnesses.
+var patience string
+
+// Deadline is the longest that a harness is kept waiting for the daemon.
+func Deadline() time.Duration {
+	if d, err := time.ParseDuration(patience); err == nil {
+		return d
+	}
+	return 250 * time.Millisecond
+}
+
+// Prepare makes a call's events ready to leave the process. It leaves out
+// those that are not valid, and says why.
+func Prepare(env harness.Env, call harness.Call) (prepared []event.Event, err error) {
+	if len(call.Events) == 0 {
+		return nil, nil
+	}
+	reader := checkin.Reader{Scrubber: env.Scrubber(call.Session.Project)}
+	var policy *meanwhile.Policy
+	for _, e := range call.Events {
+		if !e.Inferred {
+			if policy == nil {
+				policy = Settings(env, call.Session.Project).Policy()
+			}
+			e.Policy = policy
+		}
+		if e, refusal := prepare(e, env.Now, reader); refusal != nil {
+			err = errors.Join(err, refusal)
+		} else {
+			prepared = append(prepared, e)
+		}
+	}
+	return prepared, err
+}
+
+// prepare gives e an id, so that it counts once if it is both sent and spooled.
+func prepare(e event.Event, now time.Time, r checkin.Reader) (event.Event, error) {
+	if e.EventID == "" {
+		e.EventID = rand.Text()
+	}
+	e.Copy = mathrand.Uint32()
+	if e.At.IsZero() {
+		e.At = now
+	}
+	e, err := event.Prepare(e, r)
+	if e.PID > 0 && !e.Inferred {
+		e.PIDStart, _ = proc.Start(e.PID)
+	}
+	return e, err
+}
+
+// Sent is a prepared event with its reply.
+type Sent struct {
+	event.Event
+	Reply meanwhile.Reply
+}
+
+// Send delivers prepared events, or spools them once ctx is done. It returns
+// each with its reply, even along with an error.
+func Send(ctx context.Context, daemon wire.Client, events []event.Event) ([]Sent, error) {
+	if len(events) == 0 {
+		return nil, nil
+	}
+	for i := range events {
+		followGuard(daemon.Home, &events[i])
+	}
+	replies, err := daemon.Send(ctx, events)
+	sent := make([]Sent, len(events))
+	for i, e := range events {
+		sent[i] = Sent{e, meanwhile.Reply{Directives: []meanwhile.Directive{}}}
+		switch {
+		case err == nil:
+			sent[i].Reply = replies[i]
+			armGuard(ctx, daemon, sent[i])
+		case e.Guarded:
+			sent[i].Reply.Directives = []meanwhile.Directive{{Kind: meanwhile.DirectiveResume, Text: checkin.ResumeText}}
+		}
+	}
+	if err == nil {
+		return sent, nil
+	}
+	if spoolErr := spool.Put(daemon.Home.Spool(), events); spoolErr != nil {
+		return sent, fmt.Errorf("%w; the event is lost: %w", err, spoolErr)
+	}
+	return sent, home.Spooled.Mark(fmt.Errorf("%w; the event is spooled", err))
+}
+
+// Directives returns those of all the replies, and the refusals among them.
+func Directives(sent []Sent) (directives harness.Directives, refusals error) {
+	for _, s := range sent {
+		directives = append(directives, s.Reply.Directives...)
+		if s.Reply.Error != "" {
+			refusals = errors.Join(refusals, errors.New(s.Reply.Error))
+		}
+	}
+	return directives, refusals
+}
+
+// TakeBack tells the core of the directives that did not reach their agent.
+func TakeBack(daemon wire.Client, sent []Sent, undelivered harness.Directives) error {
+	var events []event.Event
+	for _, s := range sent {
+		var kinds []meanwhile.DirectiveKind
+		for _, d := range s.Reply.Directives {
+			if slices.Contains(undelivered, d) {
+				kinds = append(kinds, d.Kind)
+			}
+		}
+		if len(kinds) > 0 {
+			e, _ := prepare(s.Undelivers(kinds), time.Now(), checkin.Reader{}) // s was valid
+			events = append(events, e)
+		}
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), Deadline())
+	defer cancel()
+	_, err := Send(ctx, daemon, events)
+	return err
+}
