@@ -1,9 +1,15 @@
 package harness
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile/internal/system/home"
 )
@@ -41,13 +47,29 @@ type Place struct {
 	Settings []Setting
 }
 
+// NamesProgram reports whether a command has meanwhile among its quoted words:
+// by its usual name, as the program that is running, or as the one last
+// installed here. A line of our shape that runs another program is not ours.
+func (p Place) NamesProgram(env Env, command string) bool {
+	receipt, _ := ReadSettings(filepath.Join(p.Root, p.Receipt))
+	installed := cmp.Or(gjson.Get(receipt, "executable").Str, env.Executable)
+	words := []string{"/meanwhile' ", `\meanwhile.exe' `, ShellWords(env.Executable), ShellWords(installed)}
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(command, word) })
+}
+
 // File is a whole file of meanwhile's.
 type File struct {
 	Path    string
 	Content []byte
-	// Mark is text that every version of the file holds. A file without it is
-	// somebody else's, and is never overwritten or removed.
+	// Mark is text that every version of the file holds, at its very start if
+	// Content has it there, and that nobody else would write. A file without it
+	// is somebody else's, and is never overwritten or removed.
 	Mark string
+}
+
+// HookMark is how the hook line of every release ends, after the program.
+func HookMark(harness string) string {
+	return " 'hook' '" + harness + "' 2>/dev/null || cat >/dev/null 2>&1 || true"
 }
 
 // Uncommitted returns the file that keeps a folder of meanwhile's, whose files
@@ -61,8 +83,8 @@ func Uncommitted(dir string) File {
 // take and return strict JSON, or nil for a key that is absent.
 type Setting struct {
 	Path, Key string
-	// Attach adds meanwhile to the user's value.
-	Attach func(users json.RawMessage) (json.RawMessage, error)
+	// Attach adds meanwhile to a value, or brings it up to date where it stands.
+	Attach func(value json.RawMessage) (json.RawMessage, error)
 	// Detach takes meanwhile out of a value, from nothing but the value, which
 	// the user may have edited. It reports false if meanwhile is not in it.
 	Detach func(value json.RawMessage) (users json.RawMessage, attached bool)

@@ -3,8 +3,10 @@ package claude
 import (
 	"encoding/json"
 	"errors"
+	"maps"
 	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -58,18 +60,34 @@ func places(env harness.Env, project bool) []harness.Place {
 		f.Path = path.Join(pluginDir, f.Path)
 		place.Files = append(place.Files, f)
 	}
+	detach := func(value json.RawMessage) (json.RawMessage, bool) {
+		command := chainOf(gjson.ParseBytes(value)).Command
+		if users, attached := detachStatusLine(value); attached && (strings.Contains(command, projectProgram) || place.NamesProgram(env, command)) {
+			return users, true
+		}
+		return value, false
+	}
 	place.Settings = []harness.Setting{{
-		Path: file, Key: "statusLine", Detach: detachStatusLine,
+		Path: file, Key: "statusLine", Detach: detach,
 		Attach: func(value json.RawMessage) (json.RawMessage, error) {
-			users := gjson.ParseBytes(value)
+			own, _ := detach(value)
+			users := gjson.ParseBytes(own)
 			switch {
-			case users.Type == gjson.Null:
-				return installedStatusLine(program, fromOtherFile, inherited), nil
-			case !users.IsObject():
+			case users.Type != gjson.Null && !users.IsObject():
 				return nil, errors.New(`statusLine is not an object such as {"type": "command", "command": "…"}; correct or remove it`)
+			case chainOf(users).Command != "":
+				return installedStatusLine(program, fromSameFile, users), nil
 			}
-			return installedStatusLine(program, fromSameFile, users), nil
+			return keepOptions(installedStatusLine(program, fromOtherFile, inherited), value), nil
 		},
 	}}
 	return []harness.Place{place}
+}
+
+// keepOptions returns an installed setting with what else the one in its place
+// holds, such as its padding.
+func keepOptions(installed, current json.RawMessage) json.RawMessage {
+	setting := editable(gjson.ParseBytes(installed))
+	maps.Copy(setting, editable(gjson.ParseBytes(current)))
+	return withCommand(setting, gjson.GetBytes(installed, "command").Str)
 }

@@ -54,8 +54,8 @@ func pluginFiles(executable string) []harness.File {
 		return harness.File{Path: path, Mark: mark, Content: append(harness.Encode(content, "  "), '\n')}
 	}
 	return []harness.File{
-		file("hooks/hooks.json", harness.ShellWords("hook", name), jsonObject{"hooks": hooks}),
-		file(".mcp.json", `"meanwhile"`, jsonObject{"mcpServers": jsonObject{"meanwhile": serverEntry(executable)}}),
+		file("hooks/hooks.json", harness.HookMark(name), jsonObject{"hooks": hooks}),
+		file(".mcp.json", "\"meanwhile\": {\n      \"alwaysLoad\": true,\n      \"args\": [", jsonObject{"mcpServers": jsonObject{"meanwhile": serverEntry(executable)}}),
 		file(".claude-plugin/plugin.json", pluginDescription, jsonObject{"name": "meanwhile", "description": pluginDescription}),
 	}
 }

@@ -97,7 +97,7 @@ func installedStatusLine(program, origin string, users gjson.Result) json.RawMes
 // reading what every earlier release has written.
 func detachStatusLine(value json.RawMessage) (users json.RawMessage, attached bool) {
 	const quoted = `'[^']*'(?:\\''[^']*')*`
-	installed := regexp.MustCompile(`^(?:(\w+)=(` + quoted + `); ` + harness.ChainVariable + `="\$\w+" (?:` + harness.ChainRefreshVariable + `=([0-9.]+) )?)?` +
+	installed := regexp.MustCompile(`^(?:(` + fromSameFile + `|` + fromOtherFile + `)=(` + quoted + `); ` + harness.ChainVariable + `="\$\w+" (?:` + harness.ChainRefreshVariable + `=([0-9.]+) )?)?` +
 		`(?:` + quoted + `|` + regexp.QuoteMeta(projectProgram) + `) 'status-line' '` + name + `' 2>/dev/null \|\| (?:true|eval "\$\w+")$`)
 	current := gjson.ParseBytes(value)
 	ours := chainOf(current)

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -31,7 +32,12 @@ func handlerFor(executable, hook string) handler {
 	return h
 }
 
-func (h handler) ours() bool { return strings.Contains(h.Command, harness.ShellWords("hook", name)) }
+// ours reports whether the command is the line that an install writes, for
+// whichever program.
+func (h handler) ours() bool {
+	program, ok := strings.CutSuffix(h.Command, harness.HookMark(name))
+	return ok && regexp.MustCompile(`^'[^']*'(\\''[^']*')*$`).MatchString(program)
+}
 
 type object = map[string]any
 

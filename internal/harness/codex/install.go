@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,80 +30,107 @@ func places(env harness.Env, project bool) []harness.Place {
 	if project {
 		place.Root, place.Files = filepath.Join(env.Dir, ".codex"), []harness.File{harness.Uncommitted("meanwhile")}
 	}
-	place.Settings = []harness.Setting{{
-		Path: hooksFile, Key: "hooks", Detach: detachHooks,
-		Attach: func(users json.RawMessage) (json.RawMessage, error) { return attachHooks(users, env.Executable) },
-	}}
+	in := installer{executable: env.Executable, names: func(command string) bool { return place.NamesProgram(env, command) }}
+	place.Settings = []harness.Setting{{Path: hooksFile, Key: "hooks", Attach: in.attach, Detach: in.detach}}
 	return []harness.Place{place}
 }
 
-// attachHooks puts ours last: Codex knows a reviewed hook by its place in the list.
-func attachHooks(users json.RawMessage, executable string) (json.RawMessage, error) {
+// installer edits the hooks of one file.
+type installer struct {
+	executable string
+	// names reports whether a command names meanwhile's program.
+	names func(command string) bool
+}
+
+// attach moves no hook, and puts a new one last: Codex knows a reviewed hook by
+// its place in the list.
+func (in installer) attach(value json.RawMessage) (json.RawMessage, error) {
 	var events map[string]json.RawMessage
-	if users != nil && json.Unmarshal(users, &events) != nil {
+	if value != nil && json.Unmarshal(value, &events) != nil {
 		return nil, errors.New(`"hooks" is not an object; correct or remove it`)
 	}
 	if events == nil {
 		events = map[string]json.RawMessage{}
 	}
+	placed := map[string]bool{}
+	in.replace(events, func(hook string) json.RawMessage {
+		if placed[hook] || !slices.Contains(hookNames(), hook) {
+			return nil
+		}
+		placed[hook] = true
+		return harness.Encode(handlerFor(in.executable, hook), "")
+	})
 	for _, hook := range hookNames() {
 		var groups []json.RawMessage
 		if events[hook] != nil && json.Unmarshal(events[hook], &groups) != nil {
 			return nil, fmt.Errorf("hooks.%s is not a list; correct or remove it", hook)
 		}
-		ours := encode(object{"hooks": []handler{handlerFor(executable, hook)}})
-		events[hook] = json.RawMessage(encode(append(groups, json.RawMessage(ours))))
+		if !placed[hook] {
+			ours := harness.Encode(object{"hooks": []handler{handlerFor(in.executable, hook)}}, "")
+			events[hook] = harness.Encode(append(groups, ours), "")
+		}
 	}
-	return json.RawMessage(encode(events)), nil
+	return harness.Encode(events, ""), nil
 }
 
-func detachHooks(value json.RawMessage) (users json.RawMessage, attached bool) {
+func (in installer) detach(value json.RawMessage) (users json.RawMessage, attached bool) {
 	var events map[string]json.RawMessage
 	_ = json.Unmarshal(value, &events) // what is not an object holds nothing of ours
-	for hook, list := range events {
-		var groups, kept []json.RawMessage
-		_ = json.Unmarshal(list, &groups)
-		found := false
-		for _, group := range groups {
-			rest, held := withoutOurs(group)
-			found = found || held
-			if rest != nil {
-				kept = append(kept, rest)
-			}
-		}
-		attached = attached || found
-		if found && len(kept) == 0 {
-			delete(events, hook)
-		} else if found {
-			events[hook] = json.RawMessage(encode(kept))
-		}
-	}
+	in.replace(events, func(string) json.RawMessage {
+		attached = true
+		return nil
+	})
 	switch {
 	case !attached:
 		return value, false
 	case len(events) == 0:
 		return nil, true
 	}
-	return json.RawMessage(encode(events)), true
+	return harness.Encode(events, ""), true
 }
 
-// withoutOurs keeps any handler that the user has added to meanwhile's group.
-func withoutOurs(group json.RawMessage) (rest json.RawMessage, held bool) {
-	var fields map[string]json.RawMessage
-	var all []json.RawMessage
-	_ = json.Unmarshal(group, &fields)
-	_ = json.Unmarshal(fields["hooks"], &all)
-	others := slices.DeleteFunc(slices.Clone(all), func(raw json.RawMessage) bool {
-		var h handler
-		_ = json.Unmarshal(raw, &h)
-		return h.ours()
-	})
-	switch {
-	case len(others) == len(all):
-		return group, false
-	case len(others) == 0:
-		return nil, true
+// replace puts what with returns in the place of each handler of ours. For nil
+// the handler goes, and so do a group and an event that hold nothing else.
+func (in installer) replace(events map[string]json.RawMessage, with func(hook string) json.RawMessage) {
+	for hook := range events {
+		rewriteList(events, hook, func(group json.RawMessage) json.RawMessage {
+			var fields map[string]json.RawMessage
+			_ = json.Unmarshal(group, &fields)
+			changed := rewriteList(fields, "hooks", func(raw json.RawMessage) json.RawMessage {
+				var h handler
+				_ = json.Unmarshal(raw, &h)
+				if h.ours() && in.names(h.Command) {
+					return with(hook)
+				}
+				return raw
+			})
+			switch {
+			case !changed:
+				return group
+			case fields["hooks"] == nil:
+				return nil
+			}
+			return harness.Encode(fields, "")
+		})
 	}
-	fields["hooks"] = json.RawMessage(encode(others))
-	return json.RawMessage(encode(fields)), true
+}
+
+// rewriteList passes each item of the list under a key through rewrite, which
+// drops it with nil, and reports whether any changed. An emptied list goes too.
+func rewriteList(parent map[string]json.RawMessage, key string, rewrite func(json.RawMessage) json.RawMessage) (changed bool) {
+	var list, kept []json.RawMessage
+	_ = json.Unmarshal(parent[key], &list) // what is not a list is left as it is
+	for _, old := range list {
+		item := rewrite(old)
+		changed = changed || !bytes.Equal(item, old)
+		if item != nil {
+			kept = append(kept, item)
+		}
+	}
+	if changed && len(kept) == 0 {
+		delete(parent, key)
+	} else if changed {
+		parent[key] = harness.Encode(kept, "")
+	}
+	return changed
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/meanwhile/meanwhile/internal/harness/codex"
 	"github.com/meanwhile/meanwhile/internal/setup/install"
+	"github.com/meanwhile/meanwhile/internal/system/jsonedit"
 	"github.com/meanwhile/meanwhile/internal/testkit/adaptertest"
 )
 
@@ -96,15 +97,52 @@ func TestInstallIsUndoneByteForByte(t *testing.T) {
 	s.Equal("what is left of a first install", len(left), 0)
 }
 
+// tail is what follows the program in the hook line of release 0.1.0.
+const tail = " 'hook' 'codex' 2>/dev/null || cat >/dev/null 2>&1 || true"
+
 func TestUninstallKeepsAHookAddedBesideOurs(t *testing.T) {
 	s := newSession(t)
-	s.Write(s.codexFile("hooks.json"), `{"hooks":{"Stop":[{"hooks":[{"command":"'x' 'hook' 'codex'"},{"command":"mine"}]}]}}`)
-	s.Equal("commands", gjson.Get(s.uninstall(), "hooks.Stop.0.hooks.#.command").Raw, `["mine"]`)
+	const mine = `{"command": "mine"} /* why */`
+	s.Write(s.codexFile("hooks.json"), `{"hooks": {"Stop": [{"hooks": [{"command": "'/old/meanwhile'`+tail+`"}, `+mine+`]}]}}`)
+	s.Equal("the file", s.uninstall(), `{"hooks": {"Stop": [{"hooks": [`+mine+`]}]}}`)
+}
+
+func TestOtherPeoplesHooksStay(t *testing.T) {
+	for _, command := range []string{
+		"'/bin/other' 'hook' 'codex'",
+		"'/bin/other'" + tail,
+		"'/bin/meanwhile' 'hook' 'codex' | tee log",
+		"'nice' '/bin/meanwhile'" + tail,
+		"'/bin/meanwhile'" + tail + "; notify",
+	} {
+		s := newSession(t)
+		original := `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "` + command + `"}]}]}}`
+		s.Write(s.codexFile("hooks.json"), original)
+		s.Equal("after an uninstall alone", s.uninstall(), original)
+		s.install()
+		s.Equal("the first hook", gjson.Get(s.Read(s.codexFile("hooks.json")), "hooks.Stop.0.hooks.0.command").Str, command)
+		s.Equal("after an install and an uninstall", s.uninstall(), original)
+	}
+}
+
+// Codex would take a hook that has moved for one that nobody has reviewed.
+func TestAnotherInstallMovesNoHook(t *testing.T) {
+	s := newSession(t)
+	s.Env.Executable = "/old/renamed"
+	s.Write(s.codexFile("hooks.json"), `{"hooks": {"Stop": [/* end */]}}`)
+	s.install()
+	s.Write(s.codexFile("hooks.json"), strings.Replace(s.Read(s.codexFile("hooks.json")), "}]}]", `}]}, {"hooks": [{"command": "mine"}]}]`, 1))
+	s.Env.Executable = "/new/renamed"
+	s.install()
+	var commands []string
+	for _, command := range gjson.GetBytes(jsonedit.Standard(s.Read(s.codexFile("hooks.json"))), "hooks.Stop.#.hooks.0.command").Array() {
+		commands = append(commands, command.Str)
+	}
+	s.Equal("the commands", commands, []string{"'/new/renamed'" + tail, "mine"})
 }
 
 func TestDoctorKnowsWhyHooksAreSkipped(t *testing.T) {
-	// Codex 0.177.3 gave this hash for the hook below.
-	const reviewed = "trusted_hash = 'sha256:da09dd865d178906a5f759d224b159224fb30329d76950c702adfdbcafd933e3'\n"
+	const reviewed = "trusted_hash = 'sha256:0e250ff1faa12745ad663d5f9a31bcd8c71c2ef0b9dd4108a6a1ce40ed95d98a'\n"
 	for config, want := range map[string]string{
 		reviewed:                                 "",
 		"":                                       "hooks-untrusted",
@@ -114,7 +152,7 @@ func TestDoctorKnowsWhyHooksAreSkipped(t *testing.T) {
 		"oops":                                   "settings-unreadable",
 	} {
 		s := newSession(t)
-		s.Write(s.codexFile("hooks.json"), `{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"'x' 'hook' 'codex' 2>/dev/null","timeout":5}]}]}}`)
+		s.Write(s.codexFile("hooks.json"), `{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"'x'`+tail+`","timeout":5}]}]}}`)
 		s.Write(s.codexFile("config.toml"), "[hooks.state.'"+s.codexFile("hooks.json")+":pre_tool_use:0:0']\n"+config)
 		var codes string
 		for _, f := range codex.Setup().Check(s.Env) {

@@ -43,7 +43,7 @@ func places(env harness.Env, project bool) []harness.Place {
 	return []harness.Place{{
 		Root: configDir(env), Receipt: extensionDir + "/.install.json",
 		Files: []harness.File{
-			extensionFile("hooks/hooks.json", harness.ShellWords("hook", name), jsonObject{"hooks": hooks}),
+			extensionFile("hooks/hooks.json", harness.HookMark(name), jsonObject{"hooks": hooks}),
 			extensionFile("gemini-extension.json", description, jsonObject{"name": extensionName, "version": "1.0.0", "description": description}),
 		},
 	}}

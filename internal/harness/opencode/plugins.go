@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/shim"
 )
 
@@ -39,7 +40,7 @@ func withPlugin(list json.RawMessage, spec string) (json.RawMessage, error) {
 		return list, nil
 	}
 	quoted, _ := json.Marshal(spec) // strings always encode
-	return json.Marshal(append(entries, quoted))
+	return harness.Encode(append(entries, quoted), ""), nil
 }
 
 // withoutPlugin undoes withPlugin, and reports whether there was anything to undo.
@@ -52,8 +53,7 @@ func withoutPlugin(list json.RawMessage, spec string) (json.RawMessage, bool) {
 	if len(entries) == 0 {
 		return nil, true
 	}
-	rest, _ := json.Marshal(entries) // they were just decoded
-	return rest, true
+	return harness.Encode(entries, ""), true
 }
 
 func isSpec(spec string) func(json.RawMessage) bool {

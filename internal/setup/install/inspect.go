@@ -1,7 +1,9 @@
 package install
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
 )
@@ -33,7 +35,7 @@ func Compare(place harness.Place) (missing, outdated []string, err error) {
 			return s.abs(setting.Path) == c.Path && !holds(c.before.text, setting)
 		}
 		switch {
-		case c.Path == s.abs(s.Receipt):
+		case c.Path == s.abs(s.Receipt), strings.Contains(filepath.Base(c.Path), editedSuffix):
 		case !c.before.exists || slices.ContainsFunc(s.Settings, lacks):
 			missing = append(missing, c.Path)
 		default:

@@ -4,6 +4,8 @@
 package install
 
 import (
+	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -26,7 +28,11 @@ type receipt struct {
 	Padding map[string]string `json:"padding,omitempty"`
 	// Originals holds, by file and key, the user's values as they were spelled.
 	Originals map[string]string `json:"originals,omitempty"`
+	// Sums holds, by file, a hash of what was written, which shows a later edit.
+	Sums map[string]string `json:"sums,omitempty"`
 }
+
+const editedSuffix = ".edited-"
 
 // site is a place being worked on.
 type site struct {
@@ -113,8 +119,9 @@ func (s *site) attach(executable string) error {
 			s.noteCreated(dir)
 		}
 	}
+	sums := map[string]string{}
 	for _, f := range s.Files {
-		c, err := s.plan.open(s.abs(f.Path))
+		c, err := s.openFile(f)
 		if err != nil {
 			return err
 		}
@@ -122,7 +129,9 @@ func (s *site) attach(executable string) error {
 			return notOurs(c)
 		}
 		c.after = content{text: string(f.Content), exists: true}
+		sums[f.Path] = sum(c.after.text)
 	}
+	s.receipt.Sums = sums
 	for _, setting := range s.Settings {
 		if err := s.attachSetting(setting); err != nil {
 			return err
@@ -134,12 +143,33 @@ func (s *site) attach(executable string) error {
 	return err
 }
 
+// openFile returns the change to a file of meanwhile's. If someone has edited it
+// since the install, a copy is planned first, under a name that no harness loads.
+func (s *site) openFile(f harness.File) (*Change, error) {
+	found, err := read(s.abs(f.Path))
+	written := s.receipt.Sums[f.Path]
+	if err == nil && isOurs(f, found) && written != "" && written != sum(found.text) && found.text != string(f.Content) {
+		kept, err := s.plan.open(s.abs(f.Path) + editedSuffix + sum(found.text))
+		if err != nil {
+			return nil, err
+		}
+		if kept.before.exists && kept.before != found {
+			return nil, notOurs(kept)
+		}
+		kept.after, kept.users = found, true
+	}
+	return s.plan.open(s.abs(f.Path))
+}
+
+func sum(text string) string { return fmt.Sprintf("%.6x", sha256.Sum256([]byte(text))) }
+
 // receiptFile is ours however broken it is, unless it is a link, which a clone
 // may have aimed at any file of the user's.
 func (s *site) receiptFile() harness.File {
 	f := harness.File{Path: s.Receipt}
 	if _, err := os.Readlink(s.abs(s.Receipt)); err == nil {
 		f.Mark = "{\n  \"executable\": "
+		f.Content = []byte(f.Mark)
 	}
 	return f
 }
@@ -149,7 +179,10 @@ func notOurs(c *Change) error {
 }
 
 func isOurs(f harness.File, found content) bool {
-	return found.exists && strings.Contains(found.text, f.Mark)
+	if bytes.HasPrefix(f.Content, []byte(f.Mark)) {
+		return found.exists && strings.HasPrefix(found.text, f.Mark)
+	}
+	return strings.Contains(found.text, f.Mark)
 }
 
 // Detach plans an uninstall. What the user has changed or added since stays.
@@ -173,7 +206,7 @@ func (s *site) detach() error {
 	files := append([]harness.File{s.receiptFile()}, s.Files...)
 	found := false
 	for _, f := range slices.Backward(files) {
-		c, err := s.plan.open(s.abs(f.Path))
+		c, err := s.openFile(f)
 		if err != nil {
 			return err
 		}

@@ -1,10 +1,11 @@
 package install
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/system/jsonedit"
@@ -28,12 +29,31 @@ func (s *site) usersValue(text string, setting harness.Setting) (string, error) 
 		return value, err
 	}
 	original := s.receipt.Originals[originalKey(setting)]
-	if installed, err := setting.Attach(jsonedit.Standard(original)); err == nil {
+	// A receipt is JSON, and cannot give back bytes that are not UTF-8.
+	if installed, err := setting.Attach(jsonedit.Standard(original)); err == nil && invalidBytes(string(users)) == 0 {
 		if untouched, _ := setting.Detach(installed); jsonedit.Equal(string(untouched), string(users)) {
 			return original, nil
 		}
 	}
-	return string(users), nil
+	return keepEmptied(string(users), value, original), nil
+}
+
+// keepEmptied returns users with the lists of the user's own that held nothing
+// but meanwhile at the end. They are those in both current and original.
+func keepEmptied(users, current, original string) string {
+	if users == "" && strings.HasPrefix(current, "[") && strings.HasPrefix(original, "[") {
+		return "[]"
+	}
+	var members map[string]json.RawMessage
+	_ = json.Unmarshal(jsonedit.Standard(original), &members) // only an object has any
+	for key, was := range members {
+		have, _ := jsonedit.Get(users, key)
+		now, _ := jsonedit.Get(current, key)
+		if kept := keepEmptied(have, now, string(was)); kept != have {
+			users, _ = jsonedit.Set(cmp.Or(users, "{}"), key, kept)
+		}
+	}
+	return users
 }
 
 func (s *site) attachSetting(setting harness.Setting) error {
@@ -58,16 +78,19 @@ func (s *site) attachSetting(setting harness.Setting) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Path, err)
 	}
-	// The receipt is JSON, and could not give it back.
-	if !utf8.ValidString(users) {
-		return fmt.Errorf("%s: %s is not UTF-8", c.Path, setting.Key)
-	}
-	value, err := setting.Attach(jsonedit.Standard(users))
+	current, _ := jsonedit.Get(text, setting.Key)
+	value, err := setting.Attach(jsonedit.Standard(current))
 	if err == nil {
 		text, err = jsonedit.Set(text, setting.Key, string(value))
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Path, err)
+	}
+	if invalidBytes(text) < invalidBytes(c.after.text) {
+		return fmt.Errorf("%s: %s is not UTF-8; save the file as UTF-8", c.Path, setting.Key)
+	}
+	if plain := string(jsonedit.Standard(users)); invalidBytes(plain) > 0 {
+		users = plain // as the next install will find it
 	}
 	s.receipt.Originals[originalKey(setting)] = users
 	if users == "" {
@@ -76,6 +99,8 @@ func (s *site) attachSetting(setting harness.Setting) error {
 	c.after, c.users = content{text: text, exists: true}, true
 	return nil
 }
+
+func invalidBytes(text string) int { return len(text) - len(strings.ToValidUTF8(text, "")) }
 
 func (s *site) detachSetting(setting harness.Setting) error {
 	c, err := s.plan.open(s.abs(setting.Path))

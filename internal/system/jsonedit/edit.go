@@ -1,168 +1,141 @@
 package jsonedit
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
-	"strings"
+	"maps"
+	"slices"
 
 	"github.com/tailscale/hujson"
 )
 
-const space = " \t\r\n"
-
-// Set gives a top-level key a value, or removes it for "". Within an object it
-// touches only the members that differ, so setting the value that Get returned
-// before gives the text back byte for byte.
+// Set gives a top-level key a value, or removes it for "". Within objects and
+// lists it touches only the items that differ, and it drops no comment. So
+// setting the value that Get returned before gives the text back byte for byte.
 func Set(text, key, value string) (string, error) {
 	if _, err := parseObject(text); err != nil {
 		return "", err
 	}
 	e := editor{text: text}
-	e.set(nil, key, value)
+	e.setKey(nil, key, value)
 	if got, err := Get(e.text, key); e.failed || err != nil || !Equal(got, value) {
 		return "", errors.New("cannot change " + key + " without harm to the rest")
 	}
 	return e.text, nil
 }
 
-// LineEnding returns the one that text uses.
-func LineEnding(text string) string {
-	if line, _, _ := strings.Cut(text, "\n"); strings.HasSuffix(line, "\r") {
-		return "\r\n"
-	}
-	return "\n"
-}
-
-// editor parses afresh for each change, so that no offset is ever stale.
+// editor parses afresh for each change, so that no offset is ever stale. A path
+// is the indexes of the items that lead from the top to a value.
 type editor struct {
 	text   string
 	failed bool
 }
 
-func (e *editor) splice(from, to int, with string) { e.text = e.text[:from] + with + e.text[to:] }
-
-// set changes a key of the object at path.
-func (e *editor) set(path []string, key, value string) {
-	object, err := parse(e.text)
-	if err != nil {
+func (e *editor) at(path []int) hujson.Value {
+	v, err := parse(e.text)
+	if e.failed || err != nil {
 		e.failed = true
-		return
+		return hujson.Value{}
 	}
-	for _, name := range path {
-		object = members(object)[find(object, name)].Value
+	for _, i := range path {
+		v = items(v)[i].Value
 	}
-	i := find(object, key)
-	if value == "" {
-		if i >= 0 {
-			e.remove(object, i)
-			e.set(path, key, "") // it may be repeated
-		}
-		return
+	return v
+}
+
+func below(path []int, i int) []int { return append(slices.Clip(path), i) }
+
+// setKey changes a key of the object at path.
+func (e *editor) setKey(path []int, key, value string) {
+	object := e.at(path)
+	switch i := find(object, key); {
+	case e.failed:
+	case i >= 0 && value != "":
+		e.change(below(path, i), value)
+	case i >= 0:
+		e.remove(object, i)
+		e.setKey(path, key, "") // it may be repeated
+	case value != "":
+		e.add(object, string(hujson.String(key))+": ", value)
 	}
+}
+
+// change makes the value at path mean the same as value.
+func (e *editor) change(path []int, value string) {
+	have := e.at(path)
 	want, err := parse(value)
-	if err != nil {
+	if e.failed || err != nil {
 		e.failed = true
 		return
 	}
-	if i < 0 {
-		e.add(object, key, value)
-		return
-	}
-	switch have := members(object)[i].Value; {
-	case Equal(e.text[have.StartOffset:have.EndOffset], value):
+	switch old := spelling(e.text, have); {
+	case Equal(old, value):
 	case isObject(have) && isObject(want):
-		path = append(path[:len(path):len(path)], key)
-		for j, m := range members(want) {
-			if find(want, nameOf(m)) == j {
-				e.set(path, nameOf(m), value[m.Value.StartOffset:m.Value.EndOffset])
+		for j, member := range items(want) {
+			if find(want, member.key) == j {
+				e.setKey(path, member.key, spelling(value, member.Value))
 			}
 		}
-		for _, m := range members(have) {
-			if find(want, nameOf(m)) < 0 {
-				e.set(path, nameOf(m), "")
+		for _, member := range items(have) {
+			if find(want, member.key) < 0 {
+				e.setKey(path, member.key, "")
 			}
 		}
+	// A list without a space or a comment has no layout to keep. Release 0.1.0
+	// installed such lists, and replacing them whole brings the user's back.
+	case isList(have) && isList(want) && old != string(Standard(old)):
+		e.changeList(path, spellings(e.text, have), spellings(value, want))
 	default:
-		e.splice(have.StartOffset, have.EndOffset, value)
+		e.splice(have.StartOffset, have.EndOffset, e.comments(have.StartOffset, have.EndOffset)+value)
 	}
 }
 
-// gap looks at the white space that ends at offset. It returns where a member
-// placed there begins: at the first line break, or else where the space does.
-func (e *editor) gap(offset int) (start int, breaks bool) {
-	start = len(strings.TrimRight(e.text[:offset], space))
-	if i := strings.IndexAny(e.text[start:offset], "\r\n"); i >= 0 {
-		return start + i, true
-	}
-	return start, false
-}
-
-// comma returns the offset of the comma after a member, or -1.
-func (e *editor) comma(m hujson.ObjectMember) int {
-	if at := m.Value.EndOffset + len(m.Value.AfterExtra); e.text[at] == ',' {
-		return at
-	}
-	return -1
-}
-
-// add appends a member in the object's own layout, after any closing comment.
-// remove is its exact inverse.
-func (e *editor) add(object hujson.Value, key, value string) {
-	all := members(object)
-	at, ownLine := e.gap(object.EndOffset - 1)
-	lead, indent := "", "  "
-	if len(all) > 0 {
-		lead = " "
-		name := all[len(all)-1].Name.StartOffset
-		if _, breaks := e.gap(name); breaks {
-			ownLine, indent = true, e.text[strings.LastIndexAny(e.text[:name], "\r\n")+1:name]
+// changeList pairs the items in order. While there are too many, it removes
+// those that stand before a better match.
+func (e *editor) changeList(path []int, have, want []string) {
+	for i, value := range want {
+		if surplus := len(have) - len(want[i:]); surplus > 0 {
+			skip := max(0, slices.IndexFunc(have[:surplus+1], func(old string) bool { return includes(meaning(old), meaning(value)) }))
+			e.removeItems(path, i, skip)
+			have = have[skip:]
+		}
+		if len(have) > 0 {
+			e.change(below(path, i), value)
+			have = have[1:]
+		} else if list := e.at(path); !e.failed {
+			e.add(list, "", value)
 		}
 	}
-	if ownLine {
-		eol := LineEnding(e.text)
-		lead = eol + indent
-		var indented bytes.Buffer
-		if json.Indent(&indented, []byte(value), indent, indent) == nil {
-			value = strings.ReplaceAll(indented.String(), "\n", eol)
+	e.removeItems(path, len(want), len(have))
+}
+
+func (e *editor) removeItems(path []int, first, count int) {
+	for i := first + count - 1; i >= first; i-- {
+		if list := e.at(path); !e.failed {
+			e.remove(list, i)
 		}
 	}
-	member := lead + string(hujson.String(key)) + ": " + value
-	switch {
-	case len(all) == 0:
-		e.splice(at, at, member)
-	case e.comma(all[len(all)-1]) >= 0:
-		e.splice(at, at, member+",")
-	default:
-		e.splice(at, at, member)
-		end := all[len(all)-1].Value.EndOffset
-		e.splice(end, end, ",")
-	}
 }
 
-// remove takes out a member and one comma, and keeps the comments around it.
-func (e *editor) remove(object hujson.Value, i int) {
-	all := members(object)
-	m := all[i]
-	own, previous := e.comma(m), -1
-	if own >= 0 {
-		e.splice(own, own+1, "")
-	} else if i > 0 {
-		previous = e.comma(all[i-1])
-	}
-	from, breaks := e.gap(m.Name.StartOffset)
-	// The line break stays if something shares the member's line: it may end a comment.
-	rest, _, _ := strings.Cut(e.text[m.Value.EndOffset:], "\n")
-	if breaks && strings.Trim(rest, space) != "" && endsInLineComment(m.Name.BeforeExtra) {
-		from = m.Name.StartOffset
-	}
-	e.splice(from, m.Value.EndOffset, "")
-	if previous >= 0 {
-		e.splice(previous, previous+1, "")
-	}
+func meaning(value string) (decoded any) {
+	_ = json.Unmarshal(Standard(value), &decoded) // it is part of what has been parsed
+	return decoded
 }
 
-// endsInLineComment reports whether only a line break closes the last comment.
-func endsInLineComment(extra hujson.Extra) bool {
-	return !hujson.Extra(bytes.TrimRight(extra, space)).IsValid()
+// includes reports whether part is whole, perhaps with items taken out of its lists.
+func includes(whole, part any) bool {
+	switch whole := whole.(type) {
+	case map[string]any:
+		part, ok := part.(map[string]any)
+		return ok && maps.EqualFunc(whole, part, includes)
+	case []any:
+		rest, ok := part.([]any)
+		for _, item := range whole {
+			if len(rest) > 0 && includes(item, rest[0]) {
+				rest = rest[1:]
+			}
+		}
+		return ok && len(rest) == 0
+	}
+	return whole == part
 }

@@ -57,6 +57,38 @@ func TestRemovalKeepsWhatIsAround(t *testing.T) {
 	}
 }
 
+func TestListsAreEditedInPlace(t *testing.T) {
+	for _, c := range []struct{ before, value, after string }{
+		{"[\n\t\t1, // one\n\t\t2 // two\n\t]", "[1,2,[3]]", "[\n\t\t1, // one\n\t\t2, // two\n\t\t[\n\t\t\t3\n\t\t]\n\t]"},
+		{"[\n\t\t// none\n\t]", "[1]", "[\n\t\t// none\n\t\t1\n\t]"},
+		{"[ 1.0, ]", "[1,2]", "[ 1.0, 2, ]"},
+		{"[1, /* f\xfcr */ 2]", "[1,2,3]", "[1, /* f\xfcr */ 2, 3]"},
+		{`[ {"a": [1 /* c */]} ]`, `[{"a":[1,2]}]`, `[ {"a": [1, /* c */ 2]} ]`},
+	} {
+		before, after := "{\n\t\"k\": "+c.before+"\n}", "{\n\t\"k\": "+c.after+"\n}"
+		if got := set(t, before, c.value); got != after {
+			t.Errorf("got %q, want %q", got, after)
+		}
+		if got := set(t, after, string(Standard(c.before))); got != before {
+			t.Errorf("undone: got %q, want %q", got, before)
+		}
+	}
+}
+
+func TestRemovalFromAListKeepsTheRightItemsAndEveryComment(t *testing.T) {
+	for _, c := range []struct{ before, value, after string }{
+		{`[1, 2.0, 1, 3.0]`, `[2,3]`, `[2.0, 3.0]`},
+		{`[{"a": [1]}, {"a": [1, 2.0]}]`, `[{"a":[2]}]`, `[{"a": [2.0]}]`},
+		{"[\n 1,\n [ // a\n  \"//\" /* b */ ]\n]", `[1]`, "[\n 1\n // a\n /* b */\n]"},
+		{"[1, [2 // a\n]]", `[1]`, "[1 // a\n]"},
+		{"[1 /* a */]", `null`, "/* a */\nnull"},
+	} {
+		if got, want := set(t, `{"k": `+c.before+`}`, c.value), `{"k": `+c.after+`}`; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestErrorsSayWhereAndQuoteNoValue(t *testing.T) {
 	for text, want := range map[string]string{
 		"{\n  \"é\": 1 \"b\": 2\n}":    "line 2, column 10: invalid character",
@@ -102,12 +134,14 @@ func others(t *testing.T, text string) (values map[string]json.RawMessage) {
 }
 
 // FuzzSet holds the editor to its promise for what an install does: it adds a
-// key, or changes and adds members of the key's object, and later undoes that.
+// key, adds to the key's list, or changes and adds members of its object, and
+// later undoes that.
 func FuzzSet(f *testing.F) {
 	for _, c := range layouts {
 		f.Add(c.before)
 		f.Add(c.after)
 	}
+	f.Add("{\"k\": [\n\t1, // one\n\t[/* two */],\n]}")
 	f.Fuzz(func(t *testing.T, text string) {
 		strictErr := Strict(text)
 		original, err := Get(text, "k")
@@ -119,13 +153,17 @@ func FuzzSet(f *testing.F) {
 		}
 		if removed := set(t, text, ""); !reflect.DeepEqual(others(t, removed), others(t, text)) {
 			t.Errorf("a removal changed other keys: %q", removed)
+		} else if len(commentSpans(removed)) != len(commentSpans(text)) {
+			t.Errorf("a removal dropped a comment: %q", removed)
 		}
 		value := added
 		if kept := string(Standard(original)); strings.HasPrefix(kept, `{"`) {
-			if old, _ := Get(original, "a"); strings.HasPrefix(old, "{") || Equal(old, `"x"`) {
+			if old, _ := Get(original, "a"); strings.ContainsAny(old, "{[") || Equal(old, `"x"`) {
 				return
 			}
 			value = strings.TrimSuffix(kept, "}") + "," + added[1:]
+		} else if strings.HasPrefix(kept, "[") {
+			value = strings.Replace(strings.TrimSuffix(kept, "]")+","+added+"]", "[,{", "[{", 1)
 		}
 		edited := set(t, text, value)
 		if !reflect.DeepEqual(others(t, edited), others(t, text)) {

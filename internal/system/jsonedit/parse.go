@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -28,12 +29,20 @@ func parse(text string) (hujson.Value, error) {
 	if strings.Count(text, "[")+strings.Count(text, "{") > maxBrackets {
 		return hujson.Value{}, fmt.Errorf("more than %d objects and lists", maxBrackets)
 	}
-	spaced := text
-	if rest, ok := strings.CutPrefix(text, bom); ok {
-		spaced = strings.Repeat(" ", len(bom)) + rest
-	}
 	// The parser wants a line comment to end in a newline, even the last.
-	v, err := hujson.Parse([]byte(spaced + "\n"))
+	data := []byte(text + "\n")
+	if strings.HasPrefix(text, bom) {
+		copy(data, "   ")
+	}
+	// It refuses a comment that is not UTF-8, and so is shown one in ASCII.
+	if !utf8.ValidString(text) {
+		for _, span := range commentSpans(text) {
+			for i := span[0]; i < span[1]; i++ {
+				data[i] = min(data[i], '~')
+			}
+		}
+	}
+	v, err := hujson.Parse(data)
 	if err != nil {
 		return v, syntaxError(text, err)
 	}
@@ -80,20 +89,49 @@ func parseObject(text string) (hujson.Value, error) {
 
 func isObject(v hujson.Value) bool { return v.Value.Kind() == '{' }
 
-func members(v hujson.Value) []hujson.ObjectMember { return v.Value.(*hujson.Object).Members }
+func isList(v hujson.Value) bool { return v.Value.Kind() == '[' }
 
-func nameOf(m hujson.ObjectMember) string { return m.Name.Value.(hujson.Literal).String() }
+// An item is a member of an object or an element of a list.
+type item struct {
+	hujson.Value
+	key string
+	// start is where its key or else its value begins, and before what precedes that.
+	start  int
+	before hujson.Extra
+}
+
+func items(parent hujson.Value) (all []item) {
+	switch parent := parent.Value.(type) {
+	case *hujson.Object:
+		for _, m := range parent.Members {
+			all = append(all, item{m.Value, m.Name.Value.(hujson.Literal).String(), m.Name.StartOffset, m.Name.BeforeExtra})
+		}
+	case *hujson.Array:
+		for _, v := range parent.Elements {
+			all = append(all, item{v, "", v.StartOffset, v.BeforeExtra})
+		}
+	}
+	return all
+}
 
 // find returns the index of a key in an object, or -1. Of repeated keys it is
 // the last, which is the one that JSON readers take.
 func find(object hujson.Value, key string) int {
-	all := members(object)
-	for i := len(all) - 1; i >= 0; i-- {
-		if nameOf(all[i]) == key {
+	for i, member := range slices.Backward(items(object)) {
+		if member.key == key {
 			return i
 		}
 	}
 	return -1
+}
+
+func spelling(text string, v hujson.Value) string { return text[v.StartOffset:v.EndOffset] }
+
+func spellings(text string, list hujson.Value) (all []string) {
+	for _, it := range items(list) {
+		all = append(all, spelling(text, it.Value))
+	}
+	return all
 }
 
 // Blank reports whether text holds no value, only space and comments.
@@ -112,8 +150,7 @@ func Get(text, key string) (string, error) {
 	if i < 0 {
 		return "", nil
 	}
-	v := members(root)[i].Value
-	return text[v.StartOffset:v.EndOffset], nil
+	return spelling(text, items(root)[i].Value), nil
 }
 
 // Standard returns a value as strict JSON, or nil if it is empty or broken.

@@ -4,6 +4,7 @@
 package textfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -25,12 +26,9 @@ func (limit TooLarge) Error() string {
 // Read returns the text of a regular file of at most limit bytes. Any error is
 // an [fs.PathError]; one from [Decode] comes with the text.
 func Read(path string, limit int) (string, error) {
-	data, err := ReadBytes(path, limit)
-	if err != nil {
-		return "", err
-	}
+	data, readErr := ReadBytes(path, limit)
 	text, _, err := Decode(data)
-	return text, withPath(path, err)
+	return text, cmp.Or(readErr, withPath(path, err))
 }
 
 // ReadBytes is [Read] without the decoding.
@@ -57,12 +55,9 @@ func ReadBytes(path string, limit int) ([]byte, error) {
 
 // ReadFrom is [Read] for a stream.
 func ReadFrom(r io.Reader, limit int) (string, error) {
-	data, err := readAll(r, limit)
-	if err != nil {
-		return "", err
-	}
+	data, readErr := readAll(r, limit)
 	text, _, err := Decode(data)
-	return text, err
+	return text, cmp.Or(readErr, err)
 }
 
 func readAll(r io.Reader, limit int) ([]byte, error) {
