@@ -1,7 +1,9 @@
 package meanwhile_test
 
 import (
+	"io/fs"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -9,9 +11,25 @@ import (
 
 const module = "github.com/meanwhile/meanwhile"
 
+// dependOnEveryFile makes Go's test cache drop a result once any source changes.
+// The cache knows of the folders that a test lists, with each entry's size and
+// time, and of nothing that a child process reads.
+func dependOnEveryFile(t *testing.T) {
+	err := filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && path != "." && strings.HasPrefix(entry.Name(), ".") {
+			return fs.SkipDir
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 // TestImportsPointOneWay matches whole import paths, with the module's own
 // written as "." and "./internal/core".
 func TestImportsPointOneWay(t *testing.T) {
+	dependOnEveryFile(t)
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}};{{join .Imports " "}};{{join .Deps " "}}`, "./...").Output()
 	if err != nil {
 		t.Fatalf("go list: %v", err)
@@ -34,7 +52,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		{"front ends read snapshots", `\./internal/(view.*|relay/statusline)`, transitive, sqlite},
 		{"embedding needs no database, screen or broker", `\./(supervisor|client|render|statusfile)`, transitive, `charm\.land/.*|github\.com/nats-io/.*|` + sqlite},
 		{"the core does no I/O and starts nothing", `\./internal/core`, direct, `(os|net|sync|syscall|io|log|context|math/rand|crypto/rand)(/.*)?|\./internal/system/(clock|home|proc)`},
-		{"the scripted model is for tests", `\./cmd/.*`, transitive, `\./internal/testkit/scripted|testing`},
+		{"the test kit and its browser are for tests", `\./(cmd/.*|examples/.*|supervisor|client|render|statusfile)`, transitive, `\./internal/testkit(/.*)?|testing|github\.com/chromedp/.*`},
 	} {
 		applies, forbidden := regexp.MustCompile("^("+rule.packages+")$"), regexp.MustCompile("^("+rule.forbidden+")$")
 		checked := 0

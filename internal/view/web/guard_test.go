@@ -2,7 +2,6 @@ package web
 
 import (
 	"net/http"
-	"os/exec"
 	"strings"
 	"testing"
 )
@@ -58,12 +57,5 @@ func TestOnlyAssetsAreServed(t *testing.T) {
 		if status, _ := f.text("GET", target, ""); status != http.StatusNotFound {
 			t.Errorf("%s: got %d", target, status)
 		}
-	}
-}
-
-func TestTheProgramLinksNoBrowser(t *testing.T) {
-	out, err := exec.Command("go", "list", "-deps", "../../../cmd/meanwhile").Output()
-	if err != nil || strings.Contains(string(out), "chromedp") {
-		t.Errorf("go list: %v\n%s", err, out)
 	}
 }
