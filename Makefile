@@ -1,4 +1,4 @@
-.PHONY: build test lint lint-js api api-baseline cross e2e e2e-all race fuzz bench dist
+.PHONY: build test lint lint-js api api-baseline cross e2e race fuzz bench dist
 
 build:
 	go build -o bin/meanwhile ./cmd/meanwhile
@@ -20,18 +20,18 @@ api-baseline:
 	scripts/api record
 
 cross:
-	GOOS=darwin go vet ./cmd/...
-	GOOS=windows go vet ./cmd/...
+	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/meanwhile
+	GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/meanwhile
 
 # RUN=pattern selects tests.
 e2e:
-	scripts/e2e -run '$(RUN)' -skip "$$(grep -v '^#' e2e/long.txt | paste -s -d '|' -)"
-
-e2e-all:
 	scripts/e2e -run '$(RUN)'
 
+# go vet has nothing to add here, and would go through every dependency again.
+# By default a process sleeps for a second as it exits, and the tests start hundreds.
 race:
-	go test -race ./...
+	scripts/need gcc
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -vet=off -timeout 20m ./...
 
 # FUZZTIME is for each target.
 fuzz:
