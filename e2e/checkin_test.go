@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event/checkin"
@@ -17,11 +16,12 @@ import (
 	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
 )
 
-func equal(t testing.TB, what string, got, want any) {
-	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(meanwhile.Report{}, "At"), cmpopts.EquateEmpty()); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
+// answersOnce reports beside a call, and leaves a reminder before its result unanswered.
+func answersOnce(c scripted.Cue) scripted.Step {
+	if len(c.Next.Calls) == 0 {
+		return c.Next
 	}
+	return scripted.ByTool(c)
 }
 
 func TestReminderReachesOnlyTheQuietChild(t *testing.T) {
@@ -29,22 +29,28 @@ func TestReminderReachesOnlyTheQuietChild(t *testing.T) {
 		siblingEnds := scripted.NewGate()
 		w := newWorld(t, h, scripted.Script{
 			"main": h.parentOf(false, "kid", "sibling"),
-			"kid": {Persona: scripted.ByTool, Steps: []scripted.Step{
+			"kid": {Persona: answersOnce, Steps: []scripted.Step{
 				scripted.Do(h.shell("sh wait.sh first"), h.shell("echo second"), h.shell("echo third"), h.shell("echo fourth")),
-				h.echo("fifth"),
+				h.blocked("fifth"),
+				{Text: longResult("kid")},
 			}},
 			// It falls due as well, but reaches no boundary after that.
 			"sibling": {Steps: []scripted.Step{{Gate: siblingEnds, Text: scripted.Result("sibling")}}},
 		})
+		w.runClock()
 		p := w.start()
 		w.waitBlocked("first")
+		w.waitParentBlocked()
 		w.waitCheckin("kid", meanwhile.CheckinDue)
 		w.release("first")
-		w.waitCheckin("kid", meanwhile.CheckinAnswered)
+		w.waitBlocked("fifth")
+		w.waitAnswers("kid", 1)
+		w.waitCheckin("kid", meanwhile.CheckinDue)
+		w.release("fifth")
 		w.openWhenDue("sibling", siblingEnds)
 		p.finish()
 
-		equal(t, "reminders in the child's requests", w.reminders("kid"), []int{0, 1, 1})
+		equal(t, "reminders in the child's requests", w.reminders("kid"), []int{0, 1, 2})
 		equal(t, "reminders in the sibling's requests", w.reminders("sibling"), []int{0})
 		w.wantUndisturbedParentOfTwo()
 		for _, output := range []string{"released first", "second", "third", "fourth"} {
@@ -65,54 +71,6 @@ func TestReminderReachesOnlyTheQuietChild(t *testing.T) {
 		equal(t, "the sibling's due reminder", w.reasons("sibling", history.Dropped), []string{"done"})
 		if shown := w.meanwhile("show", w.agent("kid").ID); !strings.Contains(shown, scripted.Checkin().Found) {
 			t.Errorf("show lacks the card of the ended child:\n%s", shown)
-		}
-	})
-}
-
-func TestPersonas(t *testing.T) {
-	good := scripted.Checkin()
-	personas := []struct {
-		name    string
-		persona scripted.Persona
-		report  *meanwhile.Report
-		resumes int
-	}{
-		{"tool", scripted.ByTool, &good, 0},
-		{"prose", scripted.Prose, &good, 0},
-		{"textonly", scripted.TextOnly, &good, 1},
-		{"chatty", scripted.Chatty, &good, 1},
-		{"thinking", scripted.ThinkingOnly, &good, 0},
-		{"eta", scripted.InventsETA, &good, 0},
-		{"ignores", scripted.Ignores, nil, 0},
-		{"refuses", scripted.Refuses, nil, 1},
-		{"heartbeat", scripted.Heartbeat, nil, 1},
-		{"echoes", scripted.Echoes, nil, 1},
-	}
-	forEachHarnessWith(t, needs{childCheckins}, func(t *testing.T, h *harness) {
-		for _, c := range personas {
-			t.Run(c.name, func(t *testing.T) {
-				t.Parallel()
-				quiet := scripted.NewGate()
-				w := newWorld(t, h, scripted.Script{
-					"main": h.parentOf(false, "kid"),
-					"kid":  {Persona: c.persona, Steps: []scripted.Step{h.echo("one").After(quiet), h.echo("two"), {Text: scripted.Result("kid")}}},
-				})
-				p := w.start()
-				w.openWhenDue("kid", quiet)
-				p.finish()
-
-				w.wantRealResult("main", "kid")
-				equal(t, "resumes", w.last("kid").Count(checkin.ResumeText), c.resumes)
-				equal(t, "requests", len(w.model.Requests("kid")), 3+c.resumes)
-				kid := w.agent("kid")
-				want := meanwhile.Checkin{State: meanwhile.CheckinUnanswered, AskedAt: kid.Checkin.AskedAt, AskedCount: 1}
-				if c.report != nil {
-					want.State, want.AnsweredCount, want.Report = meanwhile.CheckinAnswered, 1, c.report
-				}
-				equal(t, "check-in", kid.Checkin, want)
-				equal(t, "state", kid.State, meanwhile.StateDone)
-				equal(t, "signals", kid.Signals, []meanwhile.Signal{})
-			})
 		}
 	})
 }
@@ -140,7 +98,8 @@ func TestCardIsOnScreenWhileTheChildWorks(t *testing.T) {
 				t.Logf("the card was on screen %v after the answer", s.waitForCard())
 				s.waitFor(`Waiting for \S+ · Running`)
 				equal(t, "background", w.agent("kid").Background, c.background)
-				if n := len(w.model.Requests("main")); !c.background && n != 1 {
+				w.waitParentBlocked()
+				if n := len(w.model.Requests("main")); !c.background && n != h.requestsToBlock() {
 					t.Errorf("the blocked parent has made %d requests", n)
 				}
 
@@ -205,14 +164,18 @@ func TestOffCostsNoRequest(t *testing.T) {
 			}
 		}
 		bare := newWorld(t, h, script())
+		p := bare.startPlain()
+		bare.waitParentBlocked()
 		bare.release("long")
-		bare.startCommand(h.name, h.print(scripted.Tag("main")+" go")...).finish()
+		p.finish()
 
 		w := newWorld(t, h, script())
+		w.runClock()
 		w.env = append(w.env, "MEANWHILE_LONG_TOOL="+threshold)
-		p := w.startWith([]string{"--checkins", "off"}, scripted.Tag("main")+" go")
+		p = w.startWith([]string{"--checkins", "off"}, scripted.Tag("main")+" go")
 		// The signal shows that the threshold has passed, and that the rest still works.
 		w.wait("a long-tool signal", func() bool { return len(w.agent("kid").Signals) > 0 })
+		w.waitParentBlocked()
 		w.release("long")
 		p.finish()
 
@@ -228,8 +191,9 @@ func TestSwitchingOnReachesARunningChild(t *testing.T) {
 		quiet := scripted.NewGate()
 		w := newWorld(t, h, scripted.Script{
 			"main": h.parentOf(false, "kid"),
-			"kid":  {Persona: scripted.ByTool, Steps: []scripted.Step{h.echo("one").After(quiet), h.echo("two")}},
+			"kid":  {Persona: scripted.TextOnly, Steps: []scripted.Step{h.echo("one").After(quiet)}},
 		})
+		w.runClock()
 		w.env = append(w.env, "MEANWHILE_CHECKINS=off")
 		p := w.start()
 		w.waitCheckin("kid", meanwhile.CheckinOff)
@@ -239,55 +203,6 @@ func TestSwitchingOnReachesARunningChild(t *testing.T) {
 
 		// This run was given no tool, so the reminder must not name one.
 		equal(t, "reminders that ask for text", w.last("kid").Count(checkin.Reminder(meanwhile.ChannelText)), 1)
-		equal(t, "answers", w.agent("kid").Checkin.AnsweredCount, 1)
-	})
-}
-
-func TestSecretsReachNoOutputAndNoFile(t *testing.T) {
-	forEachHarnessWith(t, needs{childCheckins}, func(t *testing.T, h *harness) {
-		secrets := map[string]string{
-			"prompt": "in-the-prompt-7731", "argument": "in-an-argument-7732", "result": "in-a-result-7733",
-			"environment": "plain words only 7734", "token": "ghp_" + strings.Repeat("Zq7x", 9),
-		}
-		quiet := scripted.NewGate()
-		w := newWorld(t, h, scripted.Script{
-			"main": h.parentOf(false, "kid"),
-			"kid": {
-				Persona: scripted.Leaks(secrets["environment"] + " and " + secrets["token"]),
-				Steps:   []scripted.Step{scripted.Do(h.shell("cat secret.txt"), h.shell("echo "+secrets["argument"])).After(quiet), h.blocked("long")},
-			},
-		})
-		w.write("secret.txt", secrets["result"])
-		w.env = append(w.env, "DEPLOY_PHRASE="+secrets["environment"], "MEANWHILE_STEPS=on")
-		p := w.startWith(nil, scripted.Tag("main")+" use "+secrets["prompt"])
-		w.openWhenDue("kid", quiet)
-		w.waitBlocked("long")
-		w.wait("the report", func() bool { return w.agent("kid").Checkin.Report != nil })
-		kid := w.agent("kid").ID
-		places := w.ourFiles()
-		for _, args := range [][]string{{"status"}, {"status", "--json"}, {"line"}, {"show", kid}, {"show", kid, "--json"}} {
-			places[strings.Join(args, " ")] = w.meanwhile(args...)
-		}
-		// The rest goes through the spool.
-		pid := w.signalDaemon(syscall.SIGSTOP)
-		defer func() { _ = syscall.Kill(pid, syscall.SIGCONT) }()
-		w.release("long")
-		p.finish()
-		for path, content := range w.ourFiles() {
-			places[path+", at the end"] = content
-		}
-
-		equal(t, "what the model saw", w.last("kid").Count(secrets["result"])+w.last("main").Count(secrets["prompt"]), 2)
-		if !strings.Contains(places["status"], "signs in with [redacted] and [redacted]") {
-			t.Errorf("the scrubbed report is not shown:\n%s", places["status"])
-		}
-		secrets["key"] = dummyKey
-		for place, content := range places {
-			for kind, secret := range secrets {
-				if strings.Contains(content, secret) {
-					t.Errorf("the secret from the %s is in %s", kind, place)
-				}
-			}
-		}
+		w.waitAnswers("kid", 1)
 	})
 }

@@ -113,7 +113,7 @@ func TestLongToolTellsBusyFromInactive(t *testing.T) {
 			want         meanwhile.ProcessState
 		}{
 			"burning":  {`while [ -e tool.sh ]; do :; done`, `busy`, meanwhile.ProcessBusy},
-			"sleeping": {`sleep 40`, `no local CPU for \d+s`, meanwhile.ProcessInactive},
+			"sleeping": {`sleep 100`, `no local CPU for \d+s`, meanwhile.ProcessInactive},
 		} {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()

@@ -146,6 +146,8 @@ func TestClaudeNestedChildIsAskedAndItsWaitingParentIsNot(t *testing.T) {
 		"kid":   claude.parentOf(false, "grand"),
 		"grand": {Persona: scripted.ByTool, Steps: []scripted.Step{claude.echo("one").After(quiet), claude.echo("two")}},
 	})
+	// The child's clock also runs for the moments before and after it waits.
+	w.env = append(w.env, "MEANWHILE_CHECKIN_AFTER=15s")
 	p := w.start()
 	w.waitCheckin("grand", meanwhile.CheckinDue)
 	kid := w.agent("kid")
@@ -173,7 +175,7 @@ func TestClaudeReminderSurvivesCompaction(t *testing.T) {
 	p.finish()
 	equal(t, "reminders in the request for a summary", w.last(scripted.Summary).Reminders(), 0)
 	equal(t, "reminders", w.reminders("kid"), []int{0, 0, 0, 1, 1})
-	equal(t, "answers", w.agent("kid").Checkin.AnsweredCount, 1)
+	w.waitAnswers("kid", 1)
 }
 
 func TestClaudeMainAgentIsAskedUnderScopeAll(t *testing.T) {
@@ -187,7 +189,7 @@ func TestClaudeMainAgentIsAskedUnderScopeAll(t *testing.T) {
 	w.openWhenDue("main", quiet)
 	p.finish()
 	equal(t, "reminders", w.reminders("main"), []int{0, 1, 1, 1})
-	equal(t, "answers", w.agent("main").Checkin.AnsweredCount, 1)
+	w.waitAnswers("main", 1)
 }
 
 func TestClaudeRunKeepsTheUsersOwnSetUp(t *testing.T) {
@@ -207,7 +209,7 @@ func TestClaudeRunKeepsTheUsersOwnSetUp(t *testing.T) {
 	must(t, err)
 
 	s := w.open("--settings", "team/settings.json").prompt()
-	s.waitFor(`MINE "display_name":"\w.*\n\s*Running \(Bash\) · [7-9]s`)
+	s.waitFor(`MINE "display_name":"\w.*\n\s*Running \(Bash\) · ([7-9]|\d\d)s`)
 	if !w.exists("user-hook-ran") || !w.exists("flag-hook-ran") {
 		t.Error("a hook of the user's did not run")
 	}
@@ -268,7 +270,7 @@ func TestClaudeAutoMode(t *testing.T) {
 	s.waitGone(`general-purpose · `)
 
 	equal(t, "reminders that ask by tool only", w.last("kid").Count(checkin.Reminder(meanwhile.ChannelTool)), 1)
-	equal(t, "answers", w.agent("kid").Checkin.AnsweredCount, 1)
+	w.waitAnswers("kid", 1)
 	equal(t, "withheld from the child without the tool", w.reasons("reader", history.Withheld), []string{"no-resume"})
 	equal(t, "states", []meanwhile.State{w.agent("kid").State, w.agent("reader").State}, []meanwhile.State{meanwhile.StateDone, meanwhile.StateDone})
 }

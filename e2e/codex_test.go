@@ -13,12 +13,9 @@ import (
 	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
 )
 
-// newCodexWorld is for scenarios in which nobody falls due unless asked.
 func newCodexWorld(t *testing.T, script scripted.Script) *world {
 	t.Parallel()
-	w := newWorld(t, codex, script)
-	w.env = append(w.env, "MEANWHILE_CHECKIN_AFTER=1h")
-	return w
+	return newWorld(t, codex, script)
 }
 
 func (w *world) waitCodexPhase(name string, phase meanwhile.Phase) meanwhile.Activity {
@@ -51,7 +48,7 @@ func TestCodexGuardHoldsWhenCallsFollowTheReminder(t *testing.T) {
 	p.finish()
 	equal(t, "reminders", w.reminders("kid"), []int{0, 1, 1, 1})
 	equal(t, "resumes", w.last("kid").Count(checkin.ResumeText), 1)
-	equal(t, "answers", w.agent("kid").Checkin.AnsweredCount, 1)
+	w.waitAnswers("kid", 1)
 	w.wantRealResult("main", "kid")
 }
 
@@ -78,7 +75,7 @@ func TestCodexOlderAgentTools(t *testing.T) {
 	w.release("long")
 	p.finish()
 	equal(t, "the child's reminders", w.reminders("kid"), []int{0, 1, 1, 1})
-	equal(t, "answers", w.agent(kid.Name).Checkin.AnsweredCount, 1)
+	w.waitAnswers(kid.Name, 1)
 	equal(t, "the status file", w.statuses("login", kid.Name), "DONE: COMPLETE")
 	w.wantRealResult("main", "kid")
 }
@@ -91,7 +88,7 @@ func TestCodexMainAgentIsAskedUnderScopeAll(t *testing.T) {
 	w.openWhenDue("main", quiet)
 	p.finish()
 	equal(t, "reminders", w.reminders("main"), []int{0, 1, 1, 1})
-	equal(t, "answers", w.agent("main").Checkin.AnsweredCount, 1)
+	w.waitAnswers("main", 1)
 }
 
 func TestCodexPhases(t *testing.T) {
@@ -127,7 +124,7 @@ func TestCodexPhases(t *testing.T) {
 	}
 	equal(t, "withheld", w.reasons("kid", history.Withheld), []string{"compaction-near"})
 	equal(t, "reminders in the request for a summary", w.last(scripted.Summary).Reminders(), 0)
-	equal(t, "answers", w.agent("kid").Checkin.AnsweredCount, 1)
+	w.waitAnswers("kid", 1)
 }
 
 func TestCodexCallWithoutAnEndLeavesNoGhost(t *testing.T) {
@@ -211,9 +208,10 @@ func TestCodexInterruptedChildIsCancelledAndCanGoOn(t *testing.T) {
 }
 
 func TestCodexChildOutlivesItsParentsEscape(t *testing.T) {
-	w := newCodexWorld(t, scripted.Script{"main": {Steps: codex.parentOf(false, "kid").Steps[:1]}, "kid": {Steps: []scripted.Step{codex.blocked("long")}}})
+	w := newCodexWorld(t, scripted.Script{"main": {Steps: codex.blockOn("kid")}, "kid": {Steps: []scripted.Step{codex.blocked("long")}}})
 	s := w.open().prompt()
 	w.waitBlocked("long")
+	w.waitParentBlocked()
 	s.waitFor(`Waiting for kid · Running \(Bash\)`)
 	s.press("Escape")
 	w.wait("the parent to be cancelled", func() bool { return w.agent("main").State == meanwhile.StateCancelled })

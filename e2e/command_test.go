@@ -16,15 +16,14 @@ func twoChildren(t *testing.T, h *harness, background bool) *world {
 	part := func(name string) scripted.Part {
 		return scripted.Part{Persona: scripted.ByTool, Steps: []scripted.Step{h.blocked(name), h.echo("after-" + name)}}
 	}
-	w := newWorld(t, h, scripted.Script{"main": h.parentOf(background, "kid", "sibling"), "kid": part("kid"), "sibling": part("sibling")})
-	w.env = append(w.env, "MEANWHILE_CHECKIN_AFTER=1h")
-	return w
+	return newWorld(t, h, scripted.Script{"main": h.parentOf(background, "kid", "sibling"), "kid": part("kid"), "sibling": part("sibling")})
 }
 
 func (w *world) waitBothBlocked() (kid string) {
 	w.t.Helper()
 	w.waitBlocked("kid")
 	w.waitBlocked("sibling")
+	w.waitParentBlocked()
 	w.wait("both children to be known", func() bool { return w.agent("kid").ID != "" && w.agent("sibling").ID != "" })
 	return w.agent("kid").ID
 }

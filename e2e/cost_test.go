@@ -59,7 +59,6 @@ func BenchmarkClaudeCalls(b *testing.B) {
 		steps[0] = steps[0].After(first)
 		steps = append(steps, scripted.Step{Text: scripted.Result("kid"), Gate: last})
 		w := newWorld(b, claude, scripted.Script{"main": claude.parentOf(false, "kid"), "kid": {Steps: steps}})
-		w.env = append(w.env, "MEANWHILE_CHECKIN_AFTER=3m")
 		p := w.startCommand(launch[0], slices.Concat(launch[1:], claude.print(scripted.Tag("main")+" go"))...)
 		w.wait("the first request", first.Reached)
 		first.Open()

@@ -37,6 +37,7 @@ func TestSignalsLeaveNoGhost(t *testing.T) {
 func TestEscapeCancelsAndDropsTheReminder(t *testing.T) {
 	forEachHarnessWhere(t, (*harness).hasBlockingChildren, func(t *testing.T, h *harness) {
 		w := newWorld(t, h, scripted.Script{"main": h.parentOf(false, "kid"), "kid": {Steps: []scripted.Step{h.blocked("long")}}})
+		w.runClock()
 		s := w.open().prompt()
 		w.waitBlocked("long")
 		w.waitCheckin("kid", meanwhile.CheckinDue)
@@ -58,14 +59,16 @@ func TestEscapeCancelsAndDropsTheReminder(t *testing.T) {
 
 func TestExhaustedRetriesFailTheChild(t *testing.T) {
 	forEachHarness(t, func(t *testing.T, h *harness) {
-		parentGoesOn := scripted.NewGate()
+		fails, parentGoesOn := scripted.NewGate(), scripted.NewGate()
 		w := newWorld(t, h, scripted.Script{
-			"main": {Steps: []scripted.Step{h.parentOf(false, "kid").Steps[0], {Gate: parentGoesOn, Text: scripted.Result("main")}}},
-			"kid":  {Steps: slices.Repeat([]scripted.Step{{Status: 529}}, 20)},
+			"main": {Steps: append(h.blockOn("kid"), scripted.Step{Gate: parentGoesOn, Text: scripted.Result("main")})},
+			"kid":  {Steps: slices.Repeat([]scripted.Step{{Gate: fails, Status: 529}}, 20)},
 		})
 		p := w.start()
+		w.waitParentBlocked()
+		fails.Open()
 		w.wait("the parent's next request", parentGoesOn.Reached)
-		equal(t, "the child's state", w.agent("kid").State, meanwhile.StateFailed)
+		equal(t, "the child's state", w.waitEnded("kid"), meanwhile.StateFailed)
 		equal(t, "the parent's state", w.agent("main").State, meanwhile.StateRunning)
 		parentGoesOn.Open()
 		p.finish()

@@ -58,7 +58,7 @@ func TestFleetSurvivesItsServer(t *testing.T) {
 
 	machine := func(name string) *world {
 		w := newWorld(t, noHarness, nil)
-		w.env = append(w.env, "MEANWHILE_FLEET_URL=nats://"+address.String(), "MEANWHILE_FLEET_HOST="+name, "MEANWHILE_CHECKIN_AFTER=1h")
+		w.env = append(w.env, "MEANWHILE_FLEET_URL=nats://"+address.String(), "MEANWHILE_FLEET_HOST="+name)
 		return w
 	}
 	desk, hosts := machine("desk"), []*world{machine("one"), machine("two"), machine("three")}

@@ -48,14 +48,11 @@ func TestGeminiMainAgentChecksInAndIsResumedWithoutTheDaemon(t *testing.T) {
 		scripted.Do(gemini.shell("echo one"), gemini.shell("echo two")).After(quiet), gemini.echo("three").After(answer),
 	}}})
 	p := w.startWith([]string{"--scope", "all"}, scripted.Tag("main")+" go")
-	w.wait("the first request", quiet.Reached)
 	w.openWhenDue("main", quiet)
 	w.wait("the reminder", answer.Reached)
 	w.signalDaemon(syscall.SIGKILL)
 	answer.Open()
-	if code := p.wait(); code != 0 || !strings.Contains(p.stdout.String(), scripted.Result("main")) {
-		t.Fatalf("exit %d\nstdout: %s\nstderr: %s", code, &p.stdout, &p.stderr)
-	}
+	p.finishAfterNarration()
 
 	equal(t, "reminders", w.reminders("main"), []int{0, 1, 1, 1})
 	equal(t, "reminders that ask for text", w.last("main").Count(checkin.Reminder(meanwhile.ChannelText)), 1)
@@ -83,6 +80,7 @@ func TestGeminiChildIsNeverRemindedButCanBeSteered(t *testing.T) {
 		}},
 		"sibling": {Persona: scripted.TextOnly, Steps: []scripted.Step{gemini.blocked("sibling")}},
 	})
+	w.runClock()
 	p := w.start()
 	kid := w.waitBothBlocked()
 	equal(t, "the parent's children", w.agent("main").Activity.SubagentCount, 2)

@@ -71,20 +71,35 @@ func (h *harness) parentOf(background bool, children ...string) scripted.Part {
 		return scripted.Part{Steps: []scripted.Step{h.delegateAll(children)}}
 	}
 	var calls []scripted.Call
+	var results []string
 	for _, child := range children {
 		calls = append(calls, h.delegate(child, background))
+		results = append(results, scripted.Result(child))
 	}
-	if h.await != nil && !background {
-		again := scripted.Do(*h.await)
-		for _, child := range children {
-			again.Until = append(again.Until, scripted.Result(child))
-		}
-		// One reply, so that the first step blocks as on other harnesses. On a
-		// busy machine Codex now and then waits without spawning, and the test needs its second run.
-		return scripted.Part{Steps: []scripted.Step{scripted.Do(append(calls, *h.await)...), again}}
+	steps := []scripted.Step{scripted.Do(calls...)}
+	if !background {
+		steps = append(steps, h.awaitTexts(results...)...)
 	}
-	return scripted.Part{Steps: []scripted.Step{scripted.Do(calls...)}}
+	return scripted.Part{Steps: steps}
 }
+
+// awaitTexts returns the steps, if the harness needs any, that block a parent
+// until its children have said the texts. They are never in the reply that
+// starts a child: Codex 0.177.3 may take the wait first, and then start none.
+func (h *harness) awaitTexts(texts ...string) []scripted.Step {
+	if h.await == nil {
+		return nil
+	}
+	return []scripted.Step{{Calls: []scripted.Call{*h.await}, Until: texts}}
+}
+
+// blockOn returns the steps that start a child and block once, however it ends.
+func (h *harness) blockOn(child string) []scripted.Step {
+	return append([]scripted.Step{scripted.Do(h.delegate(child, false))}, h.awaitTexts()...)
+}
+
+// requestsToBlock is how many requests a parent makes to start its children and wait for them.
+func (h *harness) requestsToBlock() int { return 1 + len(h.awaitTexts()) }
 
 // label is the label that delegate gives a child. Where a call takes none,
 // the child's agent type is named for its part.

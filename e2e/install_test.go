@@ -79,10 +79,16 @@ func TestInstalledHarnessIsSupervisedOnce(t *testing.T) {
 				w.openWhenDue("kid", quiet)
 				p.finish()
 				equal(t, "reminders", w.reminders("kid"), []int{0, 1, 1})
-				equal(t, "answers", w.agent("kid").Checkin.AnsweredCount, 1)
+				w.waitAnswers("kid", 1)
 				equal(t, "agents", len(w.agents()), 2)
 				w.wantRealResult("main", "kid")
-				if r := w.doctor(); !r.OK || !r.Harnesses[0].Attached || r.Harnesses[0].Version == "" || r.Harnesses[0].LastEvent.IsZero() {
+				// On a busy machine a harness may take longer to say its version than the doctor waits.
+				var r doctor.Report
+				w.wait("the doctor to learn the version", func() bool {
+					r = w.doctor()
+					return r.Harnesses[0].Version != ""
+				})
+				if !r.OK || !r.Harnesses[0].Attached || r.Harnesses[0].LastEvent.IsZero() {
 					t.Errorf("doctor says %+v", r)
 				}
 			})
@@ -163,8 +169,7 @@ func TestClaudeInstalledStatusLineShowsEachLineOnce(t *testing.T) {
 			// The second is the user's consent to a project's MCP server.
 			claudeSettings(w, object{"statusLine": object{"type": "command", "command": usersLine}, "enableAllProjectMcpServers": true})
 			s := open(w).prompt()
-			s.waitFor(usersOutput + `.*\n\s*Running \(Bash\) · [2-9]s`)
-			text := s.text()
+			text := s.capture(usersOutput + `.*\n\s*Running \(Bash\) · ([2-9]|\d\d)s`)
 			equal(t, "the user's lines and meanwhile's", []int{strings.Count(text, "MINE"), strings.Count(text, "Running (Bash)")}, []int{1, 1})
 			equal(t, "phase", w.agent("main").Activity.Phase, meanwhile.PhaseTool)
 			equal(t, "meanwhile's tools", strings.Count(strings.Join(w.last("main").Tools, " "), "meanwhile__report"), 1)

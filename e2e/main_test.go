@@ -25,6 +25,7 @@ func TestMain(m *testing.M) {
 }
 
 func run(m *testing.M) int {
+	flag.Parse()
 	var err error
 	// The space and the quote prove that hooks are quoted for the shell.
 	if binDir, err = os.MkdirTemp("", "meanwhile's bin "); err != nil {
@@ -32,7 +33,7 @@ func run(m *testing.M) int {
 		return 1
 	}
 	defer os.RemoveAll(binDir)
-	if out, err := exec.Command("go", "build", "-o", filepath.Join(binDir, "meanwhile"), "../cmd/meanwhile").CombinedOutput(); err != nil {
+	if out, err := build().CombinedOutput(); err != nil {
 		fmt.Printf("building meanwhile: %v\n%s", err, out)
 		return 1
 	}
@@ -40,7 +41,6 @@ func run(m *testing.M) int {
 		fmt.Println("these tests need tmux")
 		return 1
 	}
-	flag.Parse()
 	for _, h := range slices.Concat(harnesses, []*harness{piOldest}) {
 		if err := provide(h); err != nil {
 			fmt.Println(err)
@@ -48,6 +48,17 @@ func run(m *testing.M) int {
 		}
 	}
 	return m.Run()
+}
+
+// build gives hooks two seconds for the daemon's reply, since a busy machine
+// misses the real deadline and a reminder then comes a boundary later. More
+// would run into the harnesses' own limits. Benchmarks get the program as it is.
+func build() *exec.Cmd {
+	var ldflags string
+	if flag.Lookup("test.bench").Value.String() == "" {
+		ldflags = "-X github.com/meanwhile/meanwhile/internal/relay.patience=2s"
+	}
+	return exec.Command("go", "build", "-ldflags", ldflags, "-o", filepath.Join(binDir, "meanwhile"), "../cmd/meanwhile")
 }
 
 // provide installs a harness. A full run does so before any scenario is being

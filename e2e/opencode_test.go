@@ -28,12 +28,9 @@ func TestOpenCodeResumedChildKeepsItsAgentAndModel(t *testing.T) {
 		"reader":   object{"mode": "subagent", "model": "scripted/m2", "prompt": "You only read.", "permission": object{"*": "deny", "bash": "allow"}},
 		"streamer": object{"mode": "subagent", "model": "blocks/m1"},
 	}})
-	w.env = append(w.env, "MEANWHILE_CHECKIN_AFTER=1h")
 	p := w.start()
-	for _, child := range []string{"kid", "prose"} {
-		w.wait(child+" to be known", func() bool { return w.agent(child).ID != "" })
-		w.meanwhile("ask", w.agent(child).ID)
-	}
+	w.ask("kid")
+	w.ask("prose")
 	quiet.Open()
 	p.finish()
 
@@ -49,7 +46,7 @@ func TestOpenCodeResumedChildKeepsItsAgentAndModel(t *testing.T) {
 	// Its check-in ended before its tool call began, and so looked like an ending.
 	equal(t, "needless resumes", w.last("prose").Count(checkin.ResumeText)+len(w.reasons("prose", history.Resume)), 0)
 	equal(t, "requests", len(w.model.Requests("prose")), 3)
-	equal(t, "answers", w.agent("prose").Checkin.AnsweredCount, 1)
+	w.waitAnswers("prose", 1)
 }
 
 func TestOpenCodeRowNamesEveryPhase(t *testing.T) {
@@ -149,6 +146,6 @@ func TestOpenCodeMainAgentChecksInAndHasStepsFromItsTodos(t *testing.T) {
 	p.finish()
 	w.waitAllEnded()
 	equal(t, "reminders", w.reminders("main"), []int{0, 1, 1})
-	equal(t, "answers", w.agent("main").Checkin.AnsweredCount, 1)
+	w.waitAnswers("main", 1)
 	equal(t, "at the end", w.statuses("login", "main"), "DONE: COMPLETE PENDING")
 }

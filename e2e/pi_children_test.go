@@ -36,14 +36,15 @@ func TestPiChildOfEachKind(t *testing.T) {
 			quiet, ends := scripted.NewGate(), scripted.NewGate()
 			w := newWorld(t, c.h, scripted.Script{
 				"main":    c.h.parentOf(c.background, c.children...),
-				"kid":     {Persona: scripted.TextOnly, Steps: []scripted.Step{c.h.echo("one").After(quiet), c.h.echo("two"), {Gate: ends, Text: scripted.Result("kid")}}},
+				"kid":     {Steps: []scripted.Step{c.h.echo("one").After(quiet), scripted.TextOnly(scripted.Cue{}), {Gate: ends, Text: scripted.Result("kid")}}},
 				"sibling": {Steps: []scripted.Step{{Gate: ends, Text: scripted.Result("sibling")}}},
 			})
+			w.runClock()
 			s := w.open().prompt()
 			w.openWhenDue("kid", quiet)
 			s.waitForCard()
 			s.waitFor(`Waiting for (kid|worker|2 subagents) · `)
-			w.wait("the last request", func() bool { return len(w.model.Requests("kid")) == 4 })
+			w.wait("the last request", func() bool { return len(w.model.Requests("kid")) == 3 })
 			for _, child := range c.children {
 				w.waitCheckin(child, meanwhile.CheckinDue)
 				equal(t, child+"'s parent", w.agent(child).Parent, w.agent("main").ID)
@@ -56,14 +57,14 @@ func TestPiChildOfEachKind(t *testing.T) {
 			for _, child := range c.children {
 				w.wait("the result of "+child, func() bool { return w.last("main").Count(scripted.Result(child)) > 0 })
 				w.wantRealResult("main", child)
-				equal(t, child+"'s state", w.agent(child).State, meanwhile.StateDone)
+				equal(t, child+"'s state", w.waitEnded(child), meanwhile.StateDone)
 				equal(t, child+"'s last reminder", w.reasons(child, history.Dropped), []string{"done"})
 			}
 			s.waitGone(`Waiting for`)
 
-			equal(t, "reminders", w.reminders("kid"), []int{0, 1, 1, 1})
+			equal(t, "reminders", w.reminders("kid"), []int{0, 1, 1})
 			equal(t, "resumes", w.last("kid").Count(checkin.ResumeText), 1)
-			equal(t, "cards", strings.Count(s.text(), "Progress ·"), 1)
+			equal(t, "cards", strings.Count(s.capture("Progress ·"), "Progress ·"), 1)
 			if len(c.children) > 1 {
 				equal(t, "the sibling's reminders", w.reminders("sibling"), []int{0})
 			}
@@ -139,6 +140,7 @@ func TestPiBackgroundChildIsNotAskedWhenOff(t *testing.T) {
 		"main": pi.parentOf(true, "kid"),
 		"kid":  {Persona: scripted.TextOnly, Steps: []scripted.Step{pi.blocked("long"), pi.echo("two")}},
 	})
+	w.runClock()
 	w.env = append(w.env, "MEANWHILE_LONG_TOOL="+threshold)
 	w.openCommand("meanwhile", "run", "--checkins", "off", "pi").prompt()
 	w.wait("a long-tool signal", func() bool { return len(w.agent("kid").Signals) > 0 })
@@ -158,7 +160,6 @@ func TestPiHoldsTheReminderBackAtABoundaryThatCompacts(t *testing.T) {
 		"kid":  {Persona: scripted.Prose, Steps: []scripted.Step{pi.echo("one"), pi.echo("two"), full, pi.echo("four"), pi.echo("five")}},
 	})
 	p := w.start()
-	w.wait("the third request", quiet.Reached)
 	w.openWhenDue("kid", quiet)
 	p.finish()
 
@@ -166,7 +167,7 @@ func TestPiHoldsTheReminderBackAtABoundaryThatCompacts(t *testing.T) {
 	equal(t, "reminders in the request for a summary", w.last(scripted.Summary).Reminders(), 0)
 	equal(t, "reminders", w.reminders("kid"), []int{0, 0, 0, 0, 1, 1})
 	equal(t, "the last result before the compaction", w.model.Requests("kid")[3].Count("three"), 1)
-	equal(t, "answers", w.agent("kid").Checkin.AnsweredCount, 1)
+	w.waitAnswers("kid", 1)
 }
 
 func TestPiChildKeepsAStatusFile(t *testing.T) {

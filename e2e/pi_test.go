@@ -30,7 +30,7 @@ func TestPiRows(t *testing.T) {
 			s := w.open().prompt()
 			s.waitFor(`Waiting for model · \d+s`)
 			held.Open()
-			s.waitFor(`Running \(bash\) · [1-9]s`)
+			s.waitFor(`Running \(bash\) · [1-9]\d?s`)
 			w.release("long")
 			s.waitFor(`First\.`)
 			s.waitGone(` · \d+s`)
@@ -85,7 +85,7 @@ func TestPiMainAgentIsAskedUnderScopeAllAndWaitsAtADialog(t *testing.T) {
 	s.press("Enter")
 	w.wait("the agent to be idle", func() bool { return w.agent("main").State == meanwhile.StateIdle })
 	equal(t, "reminders", w.reminders("main"), []int{0, 1, 1, 1})
-	equal(t, "answers", w.agent("main").Checkin.AnsweredCount, 1)
+	w.waitAnswers("main", 1)
 }
 
 // bridgesOf returns the meanwhile processes that a Pi process has started.
@@ -115,8 +115,8 @@ func TestPiRunOnAnInstalledCopyDoublesNothingAcrossAReload(t *testing.T) {
 	equal(t, "bridges, for the parent and the child", len(bridgesOf(w.blockedPID("long"))), 2)
 	equal(t, "reminders", w.reminders("kid"), []int{0, 1})
 	equal(t, "agents", len(w.agents()), 2)
-	equal(t, "cards", strings.Count(s.text(), "Progress ·"), 1)
-	equal(t, "tokens", w.agent("kid").OutputTokens, int64(40))
+	equal(t, "cards", strings.Count(s.capture("Progress ·"), "Progress ·"), 1)
+	w.waitEqual("tokens", func() any { return w.agent("kid").OutputTokens }, int64(40))
 
 	s.enter("/meanwhile")
 	s.waitFor(`• main · .*\n\s+Waiting for kid.*\n\s+• kid · `)
@@ -142,7 +142,7 @@ func TestPiGuardHoldsWithoutTheBridge(t *testing.T) {
 			p := w.start()
 			bridges := bridgesOf(w.blockedPID("long"))
 			equal(t, "bridges", len(bridges), 2)
-			w.waitCheckin("kid", meanwhile.CheckinDue)
+			w.ask("kid")
 			w.release("long")
 			w.wait("the second request", answer.Reached)
 			for _, pid := range bridges {

@@ -79,8 +79,21 @@ func (s *screen) prompt() *screen {
 // waitFor returns how long it took for the pattern to be on screen.
 func (s *screen) waitFor(pattern string) time.Duration {
 	s.w.t.Helper()
+	start := time.Now()
+	s.capture(pattern)
+	return time.Since(start)
+}
+
+// capture returns the first screen that shows the pattern. One taken after it
+// might be half drawn.
+func (s *screen) capture(pattern string) (text string) {
+	s.w.t.Helper()
 	re := regexp.MustCompile(pattern)
-	return s.w.wait("the screen to show "+pattern, func() bool { return re.MatchString(s.text()) })
+	s.w.wait("the screen to show "+pattern, func() bool {
+		text = s.text()
+		return re.MatchString(text)
+	})
+	return text
 }
 
 // waitForCard returns how long it took for the personas' check-in to be on screen.

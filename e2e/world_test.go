@@ -3,18 +3,18 @@
 package e2e
 
 import (
-	"bytes"
 	"encoding/json"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event/history"
@@ -24,12 +24,10 @@ import (
 )
 
 const (
-	// patience is how long any condition may take on a loaded machine.
-	patience = 40 * time.Second
-	// threshold is short enough to wait for, and long enough that an agent
-	// does not fall due again between two scripted steps.
-	threshold = "3s"
-	dummyKey  = "sk-dummy-key-for-the-scripted-model-0000"
+	// patience is how long any condition may take on a loaded machine. It must be
+	// less than the two minutes after which a harness gives up on a blocked command.
+	patience = 100 * time.Second
+	dummyKey = "sk-dummy-key-for-the-scripted-model-0000"
 )
 
 // world is one throwaway home with a project, a model server and a daemon.
@@ -44,6 +42,8 @@ type world struct {
 	daemon  wire.Client
 	// enter, if set, precedes each command, and takes it into other namespaces.
 	enter []string
+	// clockRuns is set by runClock.
+	clockRuns bool
 }
 
 func newWorld(t testing.TB, h *harness, script scripted.Script) *world {
@@ -57,7 +57,7 @@ func newWorld(t testing.TB, h *harness, script scripted.Script) *world {
 	w.daemon.Home = home.Home{State: filepath.Join(w.home, ".local", "state", "meanwhile")}
 	w.env = []string{
 		"HOME=" + w.home, "TMPDIR=" + filepath.Join(root, "tmp"), "PATH=" + binDir + ":" + h.dir + ":/usr/bin:/bin",
-		"SHELL=/bin/bash", "TERM=xterm-256color", "LANG=C.UTF-8", "MEANWHILE_CHECKIN_AFTER=" + threshold,
+		"SHELL=/bin/bash", "TERM=xterm-256color", "LANG=C.UTF-8", "MEANWHILE_CHECKIN_AFTER=1h",
 		// Whatever a harness might still try to reach ends at the model server.
 		"HTTP_PROXY=" + w.model.URL, "HTTPS_PROXY=" + w.model.URL, "NO_PROXY=127.0.0.1",
 	}
@@ -82,6 +82,17 @@ func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func difference(got, want any) string {
+	return cmp.Diff(want, got, cmpopts.IgnoreFields(meanwhile.Report{}, "At"), cmpopts.EquateEmpty())
+}
+
+func equal(t testing.TB, what string, got, want any) {
+	t.Helper()
+	if diff := difference(got, want); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }
 
@@ -141,62 +152,6 @@ func (w *world) meanwhile(args ...string) string {
 	return string(out)
 }
 
-// process is a harness that runs without a screen.
-type process struct {
-	w              *world
-	cmd            *exec.Cmd
-	stdout, stderr bytes.Buffer
-	exited         chan struct{}
-}
-
-// start runs the harness supervised, with the main agent's prompt.
-func (w *world) start(extra ...string) *process {
-	return w.startWith(nil, scripted.Tag("main")+" go", extra...)
-}
-
-func (w *world) startCommand(program string, args ...string) *process {
-	p := &process{w: w, cmd: w.command(program, args...), exited: make(chan struct{})}
-	p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = &p.stdout, &p.stderr, time.Second
-	must(w.t, p.cmd.Start())
-	go func() {
-		_ = p.cmd.Wait()
-		close(p.exited)
-	}()
-	w.t.Cleanup(func() {
-		_ = p.cmd.Process.Kill()
-		<-p.exited
-	})
-	return p
-}
-
-func (p *process) wait() int {
-	p.w.t.Helper()
-	select {
-	case <-p.exited:
-	case <-time.After(patience):
-		p.w.t.Fatal("the harness did not exit")
-	}
-	return p.cmd.ProcessState.ExitCode()
-}
-
-// finish waits for a clean exit with the main agent's result and nothing else.
-func (p *process) finish() {
-	p.w.t.Helper()
-	if code := p.wait(); code != 0 || strings.TrimSpace(p.stdout.String()) != scripted.Result("main") {
-		p.w.t.Fatalf("exit %d\nstdout: %s\nstderr: %s", code, &p.stdout, &p.stderr)
-	}
-}
-
-// wantNoComplaint checks that nothing of meanwhile's is on stderr.
-func (p *process) wantNoComplaint() {
-	p.w.t.Helper()
-	text := p.stderr.String()
-	if p.w.h.logsToError {
-		text = regexp.MustCompile(`(?m)^.*(meanwhile|[Ff]ailed|ERROR).*$`).FindString(text)
-	}
-	equal(p.w.t, "stderr", text, "")
-}
-
 // wait returns how long it took for the condition to hold.
 func (w *world) wait(what string, condition func() bool) time.Duration {
 	w.t.Helper()
@@ -207,6 +162,16 @@ func (w *world) wait(what string, condition func() bool) time.Duration {
 		}
 	}
 	return time.Since(start)
+}
+
+// waitEqual is equal, for a value that may take a moment to settle.
+func (w *world) waitEqual(what string, get func() any, want any) {
+	w.t.Helper()
+	got, start := get(), time.Now()
+	for poll := time.Tick(40 * time.Millisecond); difference(got, want) != "" && time.Since(start) < patience; <-poll {
+		got = get()
+	}
+	equal(w.t, what, got, want)
 }
 
 func (w *world) agents() []meanwhile.Agent {
@@ -222,18 +187,6 @@ func (w *world) agent(name string) meanwhile.Agent {
 		}
 	}
 	return meanwhile.Agent{}
-}
-
-func (w *world) waitCheckin(name string, state meanwhile.CheckinState) {
-	w.t.Helper()
-	w.wait(name+" to be "+string(state), func() bool { return w.agent(name).Checkin.State == state })
-}
-
-// openWhenDue holds an agent's reply until its reminder is due.
-func (w *world) openWhenDue(name string, g *scripted.Gate) {
-	w.t.Helper()
-	w.waitCheckin(name, meanwhile.CheckinDue)
-	g.Open()
 }
 
 func (w *world) waitAllEnded() time.Duration {
@@ -273,33 +226,6 @@ func (w *world) last(agent string) scripted.Request {
 		w.t.Fatalf("%s made no request", agent)
 	}
 	return requests[len(requests)-1]
-}
-
-// reminders returns how many reminders each of an agent's requests holds.
-func (w *world) reminders(agent string) (counts []int) {
-	for _, r := range w.model.Requests(agent) {
-		counts = append(counts, r.Reminders())
-	}
-	return counts
-}
-
-// wantRealResult checks that the parent was given the child's result, and no check-in.
-func (w *world) wantRealResult(parent, child string) {
-	w.t.Helper()
-	if r := w.last(parent); r.Count(scripted.Result(child)) == 0 || r.Count(scripted.Checkin().Current) > 0 || r.Reminders() > 0 {
-		w.t.Errorf("%s did not get just the result of %s: %q", parent, child, r.Texts[len(r.Texts)-1])
-	}
-}
-
-// wantUndisturbedParentOfTwo checks that the parent made no request but those
-// that start and collect its two children, and was not reminded.
-func (w *world) wantUndisturbedParentOfTwo() {
-	w.t.Helper()
-	want := []int{0, 0}
-	if w.h.await != nil && len(w.model.Requests("main")) > len(want) {
-		want = append(want, 0) // they ended apart
-	}
-	equal(w.t, "reminders in the parent's requests", w.reminders("main"), want)
 }
 
 // ourFiles returns the content of every file that meanwhile keeps, by path.

@@ -74,6 +74,16 @@ func Refuses(Cue) Step {
 // Heartbeat says nothing of substance, and makes no call.
 func Heartbeat(Cue) Step { return Step{Text: "Still working on it."} }
 
+// Says returns a Persona that writes the text and makes no call.
+func Says(text string) Persona {
+	return func(Cue) Step { return Step{Text: text} }
+}
+
+// SaysBesideItsCall returns a Persona that writes the text and carries on.
+func SaysBesideItsCall(text string) Persona {
+	return func(c Cue) Step { return Step{Text: text, Calls: c.Next.Calls} }
+}
+
 // Echoes repeats the reminder, and makes no call.
 func Echoes(c Cue) Step { return Step{Text: c.Reminder} }
 
