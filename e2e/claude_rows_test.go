@@ -61,7 +61,7 @@ func TestClaudeRows(t *testing.T) {
 			if line := w.meanwhile("line"); !strings.Contains(line, "eeds you") {
 				t.Errorf("line = %q", line)
 			}
-			s.press("Enter")
+			s.pressUntil("Enter", rowOf(agent, `Running \(Bash\)`))
 			expect(`Running \(Bash\)`, meanwhile.PhaseTool, false)
 			w.release("long")
 

@@ -252,15 +252,12 @@ func TestClaudeAutoMode(t *testing.T) {
 	s := w.open("--permission-mode", "auto").prompt()
 	// The scripted server lacks auto mode's safety check, so the user approves each child.
 	s.waitFor("enter to stay in auto mode")
-	w.wait("both children to start", func() bool {
-		switch text := s.text(); {
-		case strings.Contains(text, "enter to stay in auto mode"), strings.Contains(text, "❯ Yes"):
-			s.press("Enter")
-		case strings.Contains(text, "❯ No"):
-			s.press("Down")
-		}
-		return quiet.Reached() && readerQuiet.Reached()
-	})
+	s.pressUntil("Enter", `Do you want to proceed`)
+	for _, next := range []string{`2 of 2`, `agents launched`} {
+		s.waitFor(`❯ No`)
+		s.pressUntil("Down", `❯ Yes`)
+		s.pressUntil("Enter", next)
+	}
 	w.openWhenDue("kid", quiet)
 	w.openWhenDue("reader", readerQuiet)
 	w.wait("both results", func() bool {

@@ -62,6 +62,24 @@ func (s *screen) text() string {
 
 func (s *screen) press(keys ...string) { s.tmux(append([]string{"send-keys"}, keys...)...) }
 
+// pressUntil is for a dialog that drops keys for a moment after it opens. It
+// leaves each press time to show, since one too many would answer the next dialog.
+func (s *screen) pressUntil(key, pattern string) {
+	s.w.t.Helper()
+	re := regexp.MustCompile(pattern)
+	var pressed time.Time
+	s.w.wait(key+" to bring up "+pattern, func() bool {
+		if re.MatchString(s.text()) {
+			return true
+		}
+		if time.Since(pressed) > 5*time.Second {
+			s.press(key)
+			pressed = time.Now()
+		}
+		return false
+	})
+}
+
 func (s *screen) enter(text string) {
 	s.w.t.Helper()
 	s.press("-l", text)
