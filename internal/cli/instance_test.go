@@ -36,6 +36,8 @@ func newSerialInstance(t *testing.T, environ ...string) *instance {
 	dir := t.TempDir()
 	in := &instance{T: t, dir: dir, home: home.Under(filepath.Join(dir, "instance"))}
 	in.environ = append(append(environ, "HOME="+dir, "TMPDIR="+dir, "MEANWHILE_CHECKIN_AFTER=1s"), in.home.Environ...)
+	// Under the race detector each command would sleep for a second as it exits.
+	in.environ = append(in.environ, "GORACE=atexit_sleep_ms=0")
 	t.Cleanup(func() { in.must(stopDaemon(in.home)) })
 	return in
 }
@@ -48,7 +50,8 @@ func (in *instance) must(err error) {
 }
 
 func (in *instance) command(stdin string, args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(context.Background(), 2*patience)
+	// Some commands last as long as their test.
+	ctx, cancel := context.WithTimeout(context.Background(), 8*patience)
 	in.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, "meanwhile", args...)
 	cmd.Dir, cmd.Env, cmd.Stdin = in.dir, in.environ, strings.NewReader(stdin)

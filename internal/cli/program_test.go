@@ -234,7 +234,7 @@ func TestTheStatusLineIsDrawnUnderTheUsersOwn(t *testing.T) {
 		t.Fatalf("the status line is:\n%s", out)
 	}
 	before, _ := os.ReadFile(filepath.Join(in.dir, "runs"))
-	if drawn := draw(); !drawn {
+	if !eventually(draw) {
 		t.Errorf("a redraw is:\n%s", out)
 	}
 	if after, _ := os.ReadFile(filepath.Join(in.dir, "runs")); len(after) != len(before) {

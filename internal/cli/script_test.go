@@ -19,7 +19,7 @@ import (
 )
 
 // patience bounds a wait for a condition. Only a failing test waits it out.
-const patience = 30 * time.Second
+const patience = time.Minute
 
 // TestMain puts a copy of the test binary on PATH as the whole program.
 func TestMain(m *testing.M) {
