@@ -36,6 +36,7 @@ func (f *File) SetSteps(steps []Step, now time.Time) error {
 		want[s.ID] = s.Status
 	}
 	before := f.Bytes()
+	f.adoptChecklist()
 	f.arrange(steps, now)
 	status := f.status
 	for i := range f.steps {
@@ -65,7 +66,7 @@ func cleanSteps(steps []Step) ([]Step, error) {
 	out := make([]Step, len(steps))
 	taken := map[string]bool{}
 	for i, s := range steps {
-		id, name := unmask(cleanName(s.ID)), unmask(cleanName(s.Name))
+		id, name := cleanName(s.ID), cleanName(s.Name)
 		switch {
 		case id == "" && name == "":
 			return nil, errors.New("a step needs an id or a name")
@@ -116,7 +117,7 @@ func (f *File) arrange(steps []Step, now time.Time) {
 	old := map[string]*step{}
 	for _, s := range f.steps {
 		old[s.id] = s
-		if _, wanted := names[s.id]; !wanted && (s.status.finished() || s.status.halted()) {
+		if _, wanted := names[s.id]; !wanted && (s.status.finished() || s.status.halted() || s.table.elsewhere) {
 			order = append(order, Step{ID: s.id})
 		}
 	}

@@ -46,7 +46,7 @@ func sorted(problems []Problem) []Problem {
 // written, that is exactly when a search for FAILED finds it.
 func (f *File) Failing() bool {
 	failed := func(r *row) bool { return r.status == Failed }
-	return f.status == Failed || slices.ContainsFunc(f.steps, func(s *step) bool {
+	return f.status == Failed || f.listed(func(s Status) bool { return s == Failed }) || slices.ContainsFunc(f.steps, func(s *step) bool {
 		return failed(s.row) || !s.status.finished() && slices.ContainsFunc(s.subs, failed)
 	})
 }
@@ -68,7 +68,8 @@ func (f *File) Check(staleBefore time.Time) []Problem {
 	}
 	if f.status == InProgress && !f.updatedAt.IsZero() && f.updatedAt.Before(staleBefore) {
 		c.warn(statusLine, codeStale, "IN_PROGRESS, but not updated since %s", f.updatedAt.Format(time.RFC3339))
-		if f.last(func(s Status) bool { return s != Pending }) < 0 {
+		begun := func(s Status) bool { return s != Pending }
+		if f.last(begun) < 0 && !f.listed(begun) {
 			c.warn(statusLine, codeNoUpdates, "no step was ever begun")
 		}
 	}

@@ -57,7 +57,9 @@ func readBytes(path string) ([]byte, error) {
 
 // Update reads the file at path, calls edit, and replaces the file atomically
 // if edit changed it and returned nil. It keeps the file's mode, writes through
-// a symbolic link, and excludes other calls of Update in any process.
+// a symbolic link, and excludes other calls of Update in any process. A new file
+// or folder is as open as the folder that it is in, whatever the umask, except
+// that it is never writable by all.
 //
 // A missing file is passed as an empty one. Its folder is made only for an edit
 // that succeeds, so edit may be called twice, the first time as a trial.
@@ -73,7 +75,7 @@ func Update(path string, edit func(*File) error) error {
 		if err := edit(&trial); err != nil || !trial.started() {
 			return err
 		}
-		if err := os.MkdirAll(dir, 0o777); err != nil {
+		if err := makeFolder(dir); err != nil {
 			return fmt.Errorf("%w: %w", ErrWrite, err)
 		}
 	}
@@ -107,6 +109,32 @@ func Update(path string, edit func(*File) error) error {
 		}
 	}
 	return nil
+}
+
+// inheritedMode returns the mode for a new folder in dir. The umask has no say,
+// since a daemon's is that of whichever process happened to start it.
+func inheritedMode(dir string) fs.FileMode {
+	info, err := os.Stat(dir)
+	if err != nil {
+		return 0o700
+	}
+	return info.Mode()&(fs.ModeSetgid|0o775) | 0o700
+}
+
+func makeFolder(dir string) error {
+	parent := filepath.Dir(dir)
+	if _, err := os.Stat(parent); errors.Is(err, fs.ErrNotExist) && parent != dir {
+		if err := makeFolder(parent); err != nil {
+			return err
+		}
+	}
+	err := os.Mkdir(dir, inheritedMode(parent))
+	if err == nil {
+		_ = os.Chmod(dir, inheritedMode(parent)) // some file systems have no modes
+	} else if errors.Is(err, fs.ErrExist) { // another writer was first
+		return nil
+	}
+	return err
 }
 
 // lockFolder locks the folder itself: the file is replaced by every write, and
@@ -150,12 +178,14 @@ func replace(path string, data []byte) error {
 	}
 	temp := filepath.Join(filepath.Dir(path), ".meanwhile.tmp")
 	os.Remove(temp)
-	file, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
 	if statErr == nil {
 		err = file.Chmod(old.Mode().Perm())
+	} else {
+		_ = file.Chmod(inheritedMode(filepath.Dir(path)) & 0o666) // some file systems have no modes
 	}
 	if err == nil {
 		_, err = file.Write(data)

@@ -10,29 +10,6 @@ import (
 
 const dash = "—"
 
-// Character references render, and are read back, as the plain text, but a
-// search for the word does not find them.
-const (
-	maskedInProgress = "IN&#95;PROGRESS"
-	maskedFailed     = "FAIL&#69;D"
-	maskedCommentEnd = "--&gt;" // would close a stray comment further up
-)
-
-func mask(text string) string {
-	text = strings.ReplaceAll(text, string(InProgress), maskedInProgress)
-	text = strings.ReplaceAll(text, string(Failed), maskedFailed)
-	return strings.ReplaceAll(text, "-->", maskedCommentEnd)
-}
-
-func unmask(text string) string {
-	if !strings.Contains(text, "&") {
-		return text
-	}
-	text = strings.ReplaceAll(text, maskedInProgress, string(InProgress))
-	text = strings.ReplaceAll(text, maskedFailed, string(Failed))
-	return strings.ReplaceAll(text, maskedCommentEnd, "-->")
-}
-
 // prose spells a status so that it reads back but matches no search.
 func (s Status) prose() string { return strings.ReplaceAll(strings.ToLower(string(s)), "_", " ") }
 

@@ -98,9 +98,10 @@ func (f *File) Abort(cause string, now time.Time) error {
 		return f.Finish(now)
 	}
 	where, recovery := "", "No step is left; check the output files"
-	if next := slices.IndexFunc(f.steps, func(s *step) bool { return !s.status.finished() }); next >= 0 {
-		s := f.steps[next]
-		where, recovery = s.id, fmt.Sprintf("Resume at step %d (%s)", s.number, s.id)
+	steps := f.State().Steps
+	if next := slices.IndexFunc(steps, func(s Step) bool { return !s.Status.finished() }); next >= 0 {
+		s := steps[next]
+		where, recovery = s.ID, fmt.Sprintf("Resume at step %d (%s)", s.Number, s.ID)
 	}
 	if open, err := f.open(true); err == nil {
 		where = f.steps[open].id

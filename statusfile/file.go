@@ -134,6 +134,10 @@ func (f *File) State() State {
 			Started: optional(st.began), Completed: optional(st.ended), SubSteps: subs,
 		})
 	}
+	for _, listed := range f.checklist {
+		listed.SubSteps = slices.Clone(listed.SubSteps)
+		s.Steps = append(s.Steps, listed)
+	}
 	for _, r := range f.outputs {
 		s.Outputs = append(s.Outputs, Output{r.name(colName), r.status, r.shown(colNotes)})
 	}

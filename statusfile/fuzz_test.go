@@ -58,6 +58,8 @@ func FuzzParse(f *testing.F) {
 	for _, seed := range []string{
 		clean(f),
 		wide(binary.LittleEndian, "\ufeff")("Status: wip\r\n"),
+		"Status: wip\n## Plan\n- [x] a\n  - [ ] b\n- [ ] c (FAILED)\n\nmine\n",
+		"Status: wip\n## Work\n|Task|Status\n|a|done\n|b|todo\n\nmine\n",
 		"Status: wip\n|id|name|status\n|a|b|running\n\nmine\n",
 		"## Steps\n# | Name | Status\n-|-|-\n1 | a | ✅\n2 | b | 🔄\n**Step 2**\n|Sub-step|Status\n|x|wip\n```\n<!--\n## Errors\n- none",
 	} {

@@ -121,6 +121,8 @@ type table struct {
 	*markdown.Table
 	part  part
 	index [columnCount]int // -1 where the column was dropped
+	// elsewhere marks steps under a heading of the writer's own. No row of them is removed.
+	elsewhere bool
 }
 
 func headerKeys(t *markdown.Table) []string {

@@ -98,6 +98,9 @@ func subHeading(s *step) string { return fmt.Sprintf("Step %d — %s", s.number,
 
 // find returns the index of the step with an id, or else with a number.
 func (f *File) find(ref string) (int, error) {
+	if len(f.checklist) > 0 {
+		return 0, f.errChecklist()
+	}
 	ref = cleanName(ref)
 	number, numeric := markdown.Number(ref)
 	for _, matches := range []func(*step) bool{
@@ -138,6 +141,9 @@ func (v *view) last(test func(Status) bool) int {
 func (f *File) open(orHalted bool) (int, error) {
 	if err := f.live(); err != nil {
 		return 0, err
+	}
+	if len(f.checklist) > 0 {
+		return 0, f.errChecklist()
 	}
 	i := f.last(Status.running)
 	if i < 0 && orHalted && f.status.halted() {

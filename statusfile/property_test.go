@@ -39,7 +39,8 @@ func (m *model) halt(step, run Status) {
 
 // act applies one random verb to the file and, if it is accepted, to the model.
 func (m *model) act(r *rand.Rand, f *File, now time.Time) (err error) {
-	pieces := []string{"FAILED", "IN_PROGRESS", "|", `\|`, `\`, "é漢", "## Steps", "<!--", "-->", "~~~", "a: b", "- x", "; "}
+	pieces := []string{"FAILED", "IN_PROGRESS", "|", `\|`, `\`, "é漢", "## Steps", "<!--", "-->", "~~~", "a: b", "- x", "; ",
+		"<b>", "&lt;", "&", "amp;", "[a](b)", "`"}
 	text := "t" + pieces[r.IntN(len(pieces))] + pieces[r.IntN(len(pieces))] + "."
 	i := r.IntN(len(m.steps))
 	switch ref := fmt.Sprint(i + 1); r.IntN(15) {

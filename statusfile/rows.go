@@ -63,7 +63,7 @@ func (r *row) placeholder() bool {
 	return true
 }
 
-func (v *view) readTables(blocks []placed) {
+func (f *File) readTables(blocks []placed) {
 	// Sub-steps refer to steps, so they are read last wherever they stand.
 	later := make([]placed, 0, len(blocks))
 	subTables := map[int]*table{}
@@ -74,31 +74,34 @@ func (v *view) readTables(blocks []placed) {
 		if b.Kind != markdown.Grid {
 			continue
 		}
-		switch t := v.classify(b); {
+		switch t := f.classify(b); {
 		case t == nil:
 		case t.part == partSubs:
 			subTables[b.Line] = t
 			later = append(later, b)
 		case t.part == partSteps:
-			v.readSteps(t)
+			f.readSteps(t)
 		case t.part == partOutputs:
-			v.outputs = append(v.outputs, v.readRows(t)...)
+			f.outputs = append(f.outputs, f.readRows(t)...)
 		case t.part == partErrors:
-			v.failures = append(v.failures, v.readRows(t)...)
+			f.failures = append(f.failures, f.readRows(t)...)
 		default:
-			v.decisions = append(v.decisions, v.readRows(t)...)
+			f.decisions = append(f.decisions, f.readRows(t)...)
 		}
 	}
+	if len(f.steps) == 0 && f.started() {
+		f.readElsewhere(blocks)
+	}
 	var parent *step
-	owners := owners{view: v}
+	owners := owners{view: &f.view}
 	for _, b := range later {
 		switch {
 		case b.Kind == markdown.Grid:
 			parent = owners.of(b.above)
-			v.readSubs(subTables[b.Line], parent, b.above)
-		case parent != nil && b.above == parent.subHeading && v.readTransition(parent, b):
+			f.readSubs(subTables[b.Line], parent, b.above)
+		case parent != nil && b.above == parent.subHeading && f.readTransition(parent, b):
 		default:
-			v.checkStray(b, parent)
+			f.checkStray(b, parent)
 		}
 	}
 }
@@ -129,7 +132,7 @@ func (v *view) classify(b placed) *table {
 		v.warn(b.Line, codeUnreadable, "cannot read this table; its first row should be %s", p.header()[0])
 		return nil
 	}
-	v.tables[p] = t
+	t.elsewhere, v.tables[p] = b.part == partOther, t
 	return t
 }
 
@@ -193,7 +196,7 @@ func (v *view) checkStray(b placed, parent *step) {
 	text, bullet := markdown.CutBullet(b.Text)
 	key := markdown.Key(text)
 	tabled := [partHistory]bool{
-		partSteps: len(v.steps) > 0, partSubs: parent != nil && parent.subHeading == b.above,
+		partSteps: len(v.steps)+len(v.checklist) > 0, partSubs: parent != nil && parent.subHeading == b.above,
 		partOutputs: len(v.outputs) > 0, partErrors: len(v.failures) > 0, partDecisions: len(v.decisions) > 0,
 	}[b.part]
 	none := key == "" || key == "n a" || strings.HasPrefix(key, "none") || strings.HasPrefix(key, "no ")

@@ -25,6 +25,9 @@ type view struct {
 	outputs   []*row
 	failures  []*row
 	decisions []*row
+	// checklist holds the steps of a file that has them in no table. No edit changes it.
+	checklist     []Step
+	checklistLine int
 
 	title    fieldLine
 	sections [partOther]span

@@ -32,6 +32,7 @@ func (f *File) Start(plan Plan, now time.Time) error {
 	if err != nil {
 		return err
 	}
+	f.adoptChecklist()
 	for i := range f.steps {
 		if !f.steps[i].status.finished() {
 			f.move(i, Pending, now)

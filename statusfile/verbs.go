@@ -76,7 +76,7 @@ func (f *File) Sub(name string, status Status, detail string, now time.Time) err
 }
 
 func named(rows []*row, name string) int {
-	return slices.IndexFunc(rows, func(r *row) bool { return r.name(colName) == unmask(name) })
+	return slices.IndexFunc(rows, func(r *row) bool { return r.name(colName) == name })
 }
 
 func (r *row) update(status Status, detail string) {
