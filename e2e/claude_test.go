@@ -36,6 +36,8 @@ var claude = &harness{
 		w.env = append(w.env,
 			"CLAUDE_CONFIG_DIR="+filepath.Join(w.home, ".claude"), "ANTHROPIC_BASE_URL="+w.model.URL, "ANTHROPIC_API_KEY="+dummyKey,
 			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1", "DISABLE_AUTOUPDATER=1", "CLAUDE_CODE_MAX_RETRIES=2",
+			// Its 1.5 s is enough for a hook's real deadline, and not for the one that build sets.
+			"CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS=5000",
 			// Without this the interactive program puts every child in the background.
 			"CLAUDE_CODE_FORK_SUBAGENT=0")
 		w.write(filepath.Join(w.home, ".claude", ".claude.json"), object{
