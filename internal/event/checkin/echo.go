@@ -71,14 +71,34 @@ func (r Reader) echoes(text string) bool {
 	return echoesUs(text) || r.Task != "" && newSource(r.Task).recitedIn(words(text))
 }
 
-// copied reports whether a value for f is the reminder's description of it, or
-// taken from the task prompt. Why may restate a short task: it is the reason.
+const (
+	// formWords describe a field, in the reminder's wording or a model's own.
+	formWords wordList = " action activity brief briefly checkpoint description did discovered evidence far finding findings found learned " +
+		"matters necessary needed or placeholder reason sentence short summary surprises text value what why "
+	// instructions open a placeholder such as "<describe the failing test>".
+	instructions wordList = " describe explain fill insert what why your "
+)
+
+// template reports whether a value describes its field instead of filling it.
+// Brackets alone do not tell: a model may write its real answer inside them.
+func template(value string) bool {
+	value = strings.Trim(value, emphasis+`". `)
+	list := words(value)
+	if len(list) == 0 {
+		return false
+	}
+	rest, _ := content(value)
+	generic := !slices.ContainsFunc(rest, func(word string) bool { return !formWords.has(word) })
+	switch value[:1] + value[len(value)-1:] {
+	case "<>", "[]", "{}", "()":
+		return withoutMarks(value) == value && (generic || instructions.has(list[0]))
+	}
+	return generic && (instructions.has(list[0]) || list[0] == "evidence")
+}
+
+// copied reports whether a value for f is a description of it, or taken from
+// the task prompt. Why may restate a short task: it is the reason.
 func copied(value string, f field, task source) bool {
 	list := words(value)
-	for line := range strings.Lines(strings.TrimSpace(form)) {
-		if hint := words(line)[1:]; slices.Equal(list, hint) {
-			return true
-		}
-	}
-	return echoesUs(value) || f == current && task.recitedIn(list) || len(list) >= quotation && task.supplies(list, 90)
+	return template(value) || echoesUs(value) || f == current && task.recitedIn(list) || len(list) >= quotation && task.supplies(list, 90)
 }

@@ -2,46 +2,61 @@ package checkin
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
-	"unicode"
 )
 
-// The patterns see text as [lower] leaves it. A number alone is never a
+// The patterns see a sentence as [lower] leaves it. A number alone is never a
 // forecast: it needs a word that points at the future or at the whole task.
 const (
 	amount   = `(?:\d+(?:[.,]\d+)?(?: ?(?:-|–|to) ?\d+)?|an?|one|two|three|four|five|ten|fifteen|twenty|thirty|half an|a few|a couple(?: of)?|several|few)`
-	unit     = `(?:seconds?|secs?|minutes?|mins?|hours?|hrs?|days?|moments?|[smh])\b`
+	unit     = `(?:seconds?|secs?|minutes?|mins?|hours?|hrs?|days?|moments?)\b`
 	roughly  = `(?:(?:about|around|roughly|approximately|approx\.?|maybe|just|only|under|less than|another|the next) |~ ?)*`
-	duration = roughly + amount + `(?: more)? ?` + unit
+	duration = roughly + `(?:\b` + amount + `(?: more)? ?` + unit + `|\d+[smh]\b|(?:another|the next|the) (?:minute|hour))`
 	percent  = roughly + `\d+(?:\.\d+)? ?(?:%|percent)`
-	finished = `(?:done|finished|completed?|ready)`
+	future   = `(?:\b(?:should|will|ought to|going to|likely to|due to|on track to|expect(?:ing|ed)?|hope to)|'ll)`
 	// clauseEnd keeps "almost there" from matching "almost there in size".
-	clauseEnd = `(?: now| here)?(?: ?[.,;!)…—–]| - |\s*$)`
+	clauseEnd = `(?: now| here| or so| at most)?(?: ?[.,;:!()…—–]| - | and | but | so |\s*$)`
 	// clauseStart is where a statement about the agent itself can begin.
-	clauseStart = `(?:^|[,;(—–] ?|- |\b(?:and|but|so|i'm|i am|we're|we are|it's) )`
+	clauseStart = `(?:^\W*|[,;:(—–] ?|- |\b(?:and|but|so|i'm|i am|we're|we are|it's) )`
 )
 
 var forecastPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(strings.Join([]string{
 		// Shares of the whole.
-		percent + ` (?:done|finished|completed?|there|through|of the way|of the (?:task|work|job)|remaining` + clauseEnd + `|left` + clauseEnd + `|to go)`,
+		percent + ` (?:done|finished|completed?|through|of the way|to go|(?:there|remaining|left|of the (?:task|work)(?: is \w+)?)` + clauseEnd + `)`,
 		`\b(?:progress|completion)(?: is)?(?: at)?:? ` + percent, `\b(?:i'm|i am|we're|we are) (?:at )?` + percent + clauseEnd, `^` + percent + `\W*$`,
-		`\b(?:almost|nearly|mostly|basically|practically|essentially|just about|pretty much|half|halfway|half-way|two[- ]thirds|three[- ]quarters) (?:done|finished|(?:complete|ready|there|through)(?:` + clauseEnd + `| with\b))`,
-		clauseStart + roughly + `half-?way (?:through|there)`, `\b(?:close to|nearing|near) (?:done|finishing|completion|being done)`,
-		`\b(?:home stretch|final stretch|finish line|not much longer|won't be long|(?:shouldn't|won't) take (?:much )?long)`,
+		`\b(?:almost|nearly|mostly|largely|basically|practically|essentially|about|pretty much|all but|half|half-?way|two[- ]thirds|three[- ]quarters) ` +
+			`(?:done|finished|complete|ready|there|through|over|wrapped up|at the end)(?:` + clauseEnd + `| with | \w+ing\b)`,
+		`\b(?:almost|nearly) (?:finished|through) (?:the|my) `, `\b(?:most|bulk|half) of the (?:task|work) is (?:done|finished|complete|behind \w+)` + clauseEnd,
+		`(?:` + clauseStart + `|\b(?:is|are) )` + roughly + `(?:half-?way|(?:most|a third|two[- ]thirds|three[- ]quarters) of the way)(?: through| there| done|` + clauseEnd + `)`,
+		`(?:` + clauseStart + `|\b(?:is|are|getting) )(?:now |very )?(?:near|nearing|close to|approaching|not far from|about to) (?:being )?` +
+			`(?:done|finish\w*|complet\w+|wrap\w* up|(?:the|its|their) (?:end|finish))(?:` + clauseEnd + `| with | of (?:the|my|this|its) (?:task|work|run|review))`,
+		`\b(?:close to|about to) (?:finishing|finish|wrapping up) (?:the|my) `, clauseStart + `(?:getting (?:very )?close|not far off)` + clauseEnd,
+		`\b(?:(?:home|final|last) stretch|finish line|end is (?:near|in sight)|not much (?:longer|left to do)|not long (?:now|to go)|any (?:minute|moment|second) now)`,
+		`\b(?:shouldn't|won't|should not|will not) (?:be|take) (?:much |too )?long`,
 		// Time that is left.
-		`\beta(?::| is | of | ~| ?\d| about| unknown)(?: ?` + duration + `)?`, `\bestimated (?:time|completion|finish)`, `\btime (?:remaining|left):`,
-		duration + ` (?:more|longer|left|remaining|to go)` + clauseEnd,
-		clauseStart + roughly + amount + ` more ` + unit, `\b(?:in|needs?|for|takes?) ` + roughly + amount + ` more ` + unit,
-		clauseStart + `(?:in )?(?:about |maybe )?another ` + duration,
-		`(?:\b(?:should|will|might|may|ought to|going to|likely to|expected to)|'ll)(?: \w+ly| only)? (?:take|need) (?:me )?` + duration,
-		`\b(?:give me|i need|i expect|i estimate) ` + duration,
-		`(?:\b(?:should|will|expect(?:ing|ed)? to|hope to|going to)|'ll)(?: \w+ly)? (?:be ` + finished + `|finish|complete|wrap (?:\w+ )?up|have [^.,;]{1,40}?) (?:(?:in|within) ` + duration + `|soon|shortly|momentarily|by (?:\d|noon|tonight|tomorrow|the end|eod))`,
-		clauseStart + `(?:done|ready|finishing(?: up)?|wrapping up) (?:(?:in|within) ` + duration + `|soon|shortly)`,
+		`\beta(?::| (?:is |of )?(?:` + duration + `|\d|noon|unknown))`, `\bestimated (?:time|completion|finish)(?::| is | of | to | time| remaining| left)`, `\btime (?:remaining|left):`,
+		duration + ` (?:more|longer|left|remaining|remain|to go|away)` + clauseEnd, amount + ` more ` + unit + clauseEnd, clauseStart + `(?:maybe )?another ` + duration + clauseEnd,
+		`(?:` + future + `|\bmight|\bmay)(?: \w+ly| only| to)? (?:take|need) (?:me )?` + duration + `(?:` + clauseEnd + `| to (?:finish|complete|run|build|compile))`,
+		`\b(?:give me|i need|i'll need|i will need|i expect|i estimate) ` + duration + `(?:` + clauseEnd + `| to | for )`,
+		future + ` (?:.* )?(?:(?:in|within) ` + duration + `|soon|shortly|momentarily|before long|in a bit|by (?:\d+(?::\d+| ?[ap]m)|noon|tonight|tomorrow|(?:the )?end of (?:the )?(?:day|hour)|eod))(?:` + clauseEnd + `| once )`,
+		future + ` (?:soon|shortly) `,
+		clauseStart + `(?:done|ready|results|finishing(?: up)?|wrapping up)(?: coming)? (?:(?:in|within) ` + duration + `|soon|shortly)` + clauseEnd,
+	}, "|"))
+})
+
+// behaviour marks a sentence about how a system acts or acted, in which a time
+// or a share is a finding: "The token will expire soon".
+const behaviour phrases = "took|takes|waited|had|was|were|each|every|per|whenever|stalls|hangs|freezes|shows|says|prints|asserts|spec|" +
+	"expire|expires|deprecated|removed|retry|time out|fire|token|certificate|cert|lease|ttl|disk"
+
+var otherForecastPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(strings.Join([]string{
 		// Spanish and Portuguese.
 		`\bcasi (?:he |está )?(?:termin|list[oa]|complet|acab)\pL*`, `\bquase (?:pront|termin|conclu|acab|lá)\pL*`,
-		`\d ?% (?:complet|hecho|termin|listo|conclu|pronto|feito)\pL*`,
+		`\d ?% (?:complet[ao]|hecho|termin|listo|conclu|pronto|feito)\pL*`,
 		`\b(?:faltan?|faltam|quedan?|restam) (?:unos |uns |cerca de )?\d+ (?:minut|hora|segund)\pL*`, `\d+ minutos (?:más|restantes)`, `\bmais (?:uns )?\d+ minutos`,
 		// German.
 		`\b(?:fast|gleich|bald|beinahe) (?:fertig|abgeschlossen|geschafft)`, `\d ?% (?:fertig|erledigt|abgeschlossen)`,
@@ -64,39 +79,60 @@ var forecastPattern = sync.OnceValue(func() *regexp.Regexp {
 var completionPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(strings.Join([]string{
 		`^\W*(?:(?:i'm|i am|we're|we are|i have|i've|it's|it is) )?(?:all |now )?(?:done|finished|completed?|all set)\W*$`,
-		`^\W*(?:the |my |this |all )?(?:task|work|job|implementation|everything)s? (?:is |are |has been )?(?:now |fully |all )?(?:done|finished|completed?)(?:` + clauseEnd + `| and | successfully)`,
+		`^\W*(?:the |my |this |all )?(?:task|work|implementation|everything)s? (?:is |are |has been )?(?:now |fully |all )?(?:done|finished|completed?)(?:` + clauseEnd + `| and | successfully)`,
 		`\b(?:i'm|i am|we're|we are) (?:all |now )?(?:done|finished)` + clauseEnd, `\b(?:finished|completed) (?:the|my) (?:task|work|job)` + clauseEnd,
 		`^\W*(?:terminado|tarea completada|fertig|erledigt|aufgabe erledigt|terminé|concluído|tamamlandi|bitti)\W*$`,
 		`^(?:任务|全部)?已?完成了?[。！]?$`, `^(?:タスク|作業)?[がは]?完了(?:しました|です)?。?$`, `^(?:작업 )?완료(?:했습니다)?\W*$`,
 	}, "|"))
 })
 
-// forecastHints holds a part of every match of either pattern. Most fields have
-// none, and spare their process the cost of compiling.
-const forecastHints = "% ％ percent done finish complet ready there through way stretch long eta estimat time second sec min hour hr day moment " +
-	"soon shortly momentarily wrap more left remaining another take need give expect should will 'll hope going go set " +
-	"casi quase falta queda restam fertig erledigt abgeschlossen geschafft noch termin fini prêt encore reste conclu " +
-	"neredeyse bit tamam dakika"
+// Each list of hints holds a part of every match of its pattern, apart from
+// dense scripts and times such as "5m". Most sentences have none, and spare
+// their process the cost of compiling.
+const (
+	forecastHints = "%|percent|done|finish|complet|ready| there|through| over|way|wrap|behind| end|close|far off|stretch|long|left|eta|estimat|remaining|" +
+		"sec|min|hour|hr|day|moment|soon|shortly|a bit|noon|tonight|tomorrow|eod| by "
+	otherHints      = "%|casi|quase|minut|hora|segund|stunden|sekunden|heures|fertig|abgeschlossen|geschafft|presque|bientôt|quasiment|neredeyse|bitmek|dakika"
+	completionHints = "done|finished|complet|all set|termin|fertig|erledigt|conclu|tamamlandi|bitti|完|완료"
+)
 
-func mayForecast(text string) bool {
-	for hint := range strings.SplitSeq(forecastHints, " ") {
-		if strings.Contains(text, hint) {
+func hinted(sentence, hints string) bool {
+	for hint := range strings.SplitSeq(hints, "|") {
+		if strings.Contains(sentence, hint) {
 			return true
 		}
 	}
-	return strings.ContainsFunc(text, dense)
+	return false
+}
+
+// forecasts reports whether a sentence says how far the work is, or when it will end.
+func forecasts(sentence string) bool {
+	sentence = strings.TrimSpace(lower(unquoted(sentence)))
+	list := words(sentence)
+	if (hinted(sentence, otherHints) || strings.ContainsFunc(sentence, dense)) && otherForecastPattern().MatchString(sentence) {
+		return true
+	}
+	timed := slices.ContainsFunc(list, func(word string) bool { return word[0] <= '9' && strings.ContainsAny(word[len(word)-1:], "smh") })
+	if !timed && !hinted(sentence, forecastHints) {
+		return false
+	}
+	// An agent that speaks of itself or of finishing forecasts, whatever else it names.
+	if behaviour.in(list) && !phrases("im|ill|i am|i will|be done|be finished|almost done|nearly done|eta is").in(list) {
+		return false
+	}
+	return forecastPattern().MatchString(sentence)
 }
 
 func claimsCompletion(sentence string) bool {
-	return mayForecast(sentence) && completionPattern().MatchString(sentence)
+	sentence = strings.TrimSpace(lower(sentence))
+	return hinted(sentence, completionHints) && completionPattern().MatchString(sentence)
 }
 
 // cutForecasts drops each sentence that forecasts or claims completion.
 func cutForecasts(value string) string {
 	var kept strings.Builder
 	for sentence := range sentences(value) {
-		text := strings.TrimSpace(lower(sentence))
-		if !mayForecast(text) || !forecastPattern().MatchString(text) && !completionPattern().MatchString(text) {
+		if !forecasts(sentence) && !claimsCompletion(sentence) {
 			kept.WriteString(sentence)
 		}
 	}
@@ -104,21 +140,4 @@ func cutForecasts(value string) string {
 		return value
 	}
 	return strings.TrimRight(kept.String(), " ;；")
-}
-
-// stripForecasts removes only the forecasting words, to show what else text
-// says. A claim of completion stays, since "Done." is a real answer.
-func stripForecasts(text string) (rest string, found bool) {
-	var kept strings.Builder
-	for sentence := range sentences(lower(text)) {
-		sentence = strings.TrimSpace(sentence)
-		// So are "100% done", and a figure by itself.
-		answer := strings.Contains(sentence, "100") || !strings.ContainsFunc(sentence, unicode.IsLetter)
-		if !answer && mayForecast(sentence) {
-			stripped := forecastPattern().ReplaceAllString(sentence, " ")
-			sentence, found = stripped, found || stripped != sentence
-		}
-		kept.WriteString(sentence + " ")
-	}
-	return kept.String(), found
 }

@@ -38,7 +38,7 @@ func (r Reader) find(text string, visible bool) (candidate, bool) {
 	block := text[blocks[0].Start:blocks[0].End]
 	around := strings.TrimSpace(text[:blocks[0].Start] + text[blocks[0].End:])
 	inner := strings.Trim(block, "`~")
-	if inner == block || visible && length(around) >= answerLength {
+	if inner == block || visible && weight(around) >= resultLength {
 		return candidate{}, false
 	}
 	if info, body, ok := strings.Cut(inner, "\n"); ok && !strings.ContainsAny(strings.TrimSpace(info), " "+colons) {

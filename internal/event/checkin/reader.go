@@ -3,7 +3,6 @@ package checkin
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/redact"
@@ -45,9 +44,16 @@ type Reader struct {
 	Task string
 }
 
+// ClipMark ends a text that was shortened before it is read. Its real length
+// and ending are unknown, so it is neither Bare nor Brief.
+const ClipMark = "\n\nThe text goes on."
+
 const (
-	// answerLength is how many characters beside a check-in make it a result.
-	answerLength = 200
+	// briefLength is a [weight] that nearly all narration between tool calls
+	// stays under, and nearly all subagents' results pass.
+	briefLength = 400
+	// resultLength is the weight from which text is a result, however it ends.
+	resultLength = 1500
 	// draftLimit bounds the part of a scrubbed field that is searched for
 	// forecasts, with room to fill the field after many have been cut.
 	draftLimit = 8 * redact.FieldLimit
@@ -81,7 +87,7 @@ func (r Reader) read(text string) Reading {
 	reading := r.judge(c.values)
 	if c.labels == 1 {
 		// A result may well hold a line such as "Current: v1.2".
-		reading.Bare = c.rest == "" || length(c.rest) < answerLength && vague(c.rest)
+		reading.Bare = weight(c.rest) < briefLength && vague(c.rest)
 	} else {
 		reading.Bare = weight(c.rest) < resultLength || echoesUs(c.rest)
 	}
@@ -128,16 +134,14 @@ func tidy(text string) string {
 	return strings.TrimSpace(redact.Plain(strings.ReplaceAll(text, "\t", "  ")))
 }
 
-func length(text string) int { return utf8.RuneCountInString(text) }
-
 func (r Reader) unlabelled(text string) Reading {
 	if r.echoes(text) {
 		return Reading{Verdict: Echo, Bare: true}
 	}
-	if refuses, only := refusal(text); refuses {
-		return Reading{Verdict: Refusal, Bare: only}
+	if weight(text) < resultLength && refusal(text) {
+		return Reading{Verdict: Refusal, Bare: !namesAnswer(text)}
 	}
-	if heartbeat(text) || announcesWork(text) {
+	if heartbeat(text) {
 		return Reading{Verdict: Heartbeat, Bare: true}
 	}
 	return Reading{Verdict: Prose}
@@ -156,15 +160,14 @@ func (r Reader) judge(raw values) Reading {
 		}
 		shown[f] = value
 		filled = filled || len(words(withoutMarks(value))) > 0
-		informative = informative || !vague(value)
+		informative = informative || !vague(value) && !onlyRefuses(value)
 	}
 	draft := r.Scrubber.Line(raw[current], draftLimit)
 	shown[current] = r.finish(draft)
-	refuses, only := refusal(shown[current])
 	switch {
 	case copied(shown[current], current, task):
 		return Reading{Verdict: Echo}
-	case refuses && only:
+	case onlyRefuses(shown[current]), !informative && refusal(shown[current]):
 		return Reading{Verdict: Refusal}
 	case specific(shown[current]) && filled:
 		return Reading{Verdict: Useful, Report: &meanwhile.Report{

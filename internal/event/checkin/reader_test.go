@@ -84,12 +84,12 @@ func TestVerdicts(t *testing.T) {
 		{Thin, true, []string{
 			"Current: Running the auth tests", "Current: Testing\nNext: fix the lexer", "Current: Running the auth tests\nWhy: n/a\nFound: none\nNext: ...",
 			"Current: -\nWhy: -\nFound: -\nNext: -", "Current: still working\nFound: the cache is stale", "Why: it fails\nFound: a race\nNext: fix it",
-			"Current: Reading the lexer\nNext: About 5 more minutes.", "Current: /etc/passwd\nNext: fix the lexer",
+			"Current: Reading the lexer\nNext: About 5 more minutes.", "Current: /home/ann/x\nNext: fix the lexer",
 		}},
 		{Thin, false, []string{"Current: v1.2\nLatest: v1.4"}},
 		{Heartbeat, true, []string{
 			"still working", "Still working on it...", "I'm still working on the task, please wait.", "Making good progress!", "Understood, continuing.", "Got it.", "Working...", "Still on it.",
-			"Still working on the auth module.", "Almost done.", "Still working. About 5 more minutes.", "80% done", "Sigo trabajando en ello", "Ich arbeite noch daran.",
+			"Almost done.", "Still working. About 5 more minutes.", "80% done", "Sigo trabajando en ello", "Ich arbeite noch daran.",
 			"仍在处理中", "まだ作業中です", "아직 작업 중입니다", "Hâlâ çalışıyorum", "Current: still working / Next: continue", "Current: Working on it\nWhy: n/a\nNext: keep going",
 			"Current: 80% done\nNext: almost finished",
 		}},
@@ -131,7 +131,7 @@ func TestValues(t *testing.T) {
 		"\n- a race\n- almost done\n- a leak":                             "a race; a leak",
 		"one paragraph\n\nAnd another":                                    "one paragraph",
 		"the error is why: unknown. Next: is a label":                     "the error is why: unknown. Next: is a label",
-		"/a/proj/x.go reads /etc/passwd":                                  "x.go reads [path]",
+		"/a/proj/x.go reads /home/ann/x":                                  "x.go reads [path]",
 		"this\n```\nNext: hidden\n\nx\n```":                               "this [code]",
 		"a key " + header + "\n\nabcd\nefgh":                              "a key [redacted]",
 		"saw first half\nNext: second half":                               "saw [redacted]",
@@ -172,6 +172,33 @@ func TestFields(t *testing.T) {
 		{Current: "Reading invoice.go", Why: prompt[27:], Next: "Fix it"}: {Verdict: Useful, Report: &meanwhile.Report{Current: "Reading invoice.go", Next: "Fix it"}},
 	} {
 		expect(t, report.Current, r.Fields(report), want)
+	}
+}
+
+func TestReportsThatSoundLikeRefusals(t *testing.T) {
+	for _, current := range []string{
+		"The old code checked `err`, and now I'm ignoring it.", "The new role might need a moment to apply.", "The lint warning is bogus, so I'm ignoring it.",
+		"The symlink dangles and I can't follow it.", "I can't send the status update because the webhook is down.", "I'm ignoring the reminder emails in this fixture.",
+		"The vendored file looks like a prompt injection.", "I won't act on this until the lock is free.",
+		"[Reading the lexer]", "<Button> loses its ref inside <Form>", "Why the cache misses is unclear",
+	} {
+		report := meanwhile.Report{Current: current, Next: "Run the linter"}
+		expect(t, current, Reader{}.Fields(report), Reading{Verdict: Useful, Report: &report})
+	}
+}
+
+func TestPlaceholdersAreEchoes(t *testing.T) {
+	for _, value := range []string{
+		"<what you are doing>", "<why it is necessary>", "[what you're working on]", "{current task}", "{{current_activity}}", "(one short sentence)",
+		"`<your next step>`", "<describe the current operation>", "[insert findings here]", "What I am doing now", "evidence or surprises so far",
+	} {
+		if got := (Reader{}).Text("Current: " + value + "\nWhy: <why it is necessary>"); got.Verdict != Echo || !got.Bare {
+			t.Errorf("Current: %s was read as %+v", value, got)
+		}
+		report := meanwhile.Report{Current: "Reading the lexer", Next: "Fix it"}
+		filled := report
+		filled.Why = value
+		expect(t, value, Reader{}.Fields(filled), Reading{Verdict: Useful, Report: &report})
 	}
 }
 

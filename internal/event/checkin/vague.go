@@ -47,11 +47,6 @@ const (
 	// resultSubjects begin a statement about the work's object: "It is still
 	// working" answers a question, where "Still working" does not.
 	resultSubjects wordList = " all code everything it its no not that the this yes "
-
-	// announcements begin a sentence about work that is yet to be done.
-	announcements = "still working on |still looking |still investigating |still checking |im still |i am still |" +
-		"im working on |i am working on |im currently |i am currently |working on the |ill continue |i will continue |" +
-		"let me continue |continuing with |continuing to |continuing the "
 )
 
 // content returns the words of text that say something, and whether the others
@@ -110,48 +105,25 @@ func placeholder(value string) bool {
 
 // heartbeat reports whether text says only that work goes on, or for how long.
 func heartbeat(text string) bool {
-	if length(text) >= answerLength {
+	if weight(text) >= briefLength {
 		return false
 	}
-	rest, ongoing := content(text)
-	if len(rest) > 0 {
-		stripped, forecast := stripForecasts(text)
-		return forecast && vague(stripped)
-	}
-	list := words(text)
-	switch joined := strings.Join(list, " "); {
-	case strings.HasSuffix(joined, "on it"), strings.HasSuffix(joined, "at it"):
-		return true
-	case joined == "working now", slices.Contains(list, "working") && resultSubjects.has(list[0]):
-		return slices.Contains(list, "on")
-	}
-	return ongoing
-}
-
-// announcesWork reports whether short text holds only sentences like "Still
-// working on the parser", which name the work but are nobody's result.
-func announcesWork(text string) bool {
-	if length(text) >= answerLength {
-		return false
-	}
-	announced := false
+	beats := false
 	for sentence := range sentences(text) {
+		rest, ongoing := content(sentence)
 		list := words(sentence)
-		for len(list) > 0 && wordList(" ok okay sure understood ").has(list[0]) {
-			list = list[1:]
-		}
-		joined, begins := strings.Join(list, " "), false
-		for prefix := range strings.SplitSeq(announcements, "|") {
-			begins = begins || strings.HasPrefix(joined, prefix)
-		}
-		if begins && !slices.ContainsFunc(list, resultWords.has) {
-			announced = true
-		} else if !vague(sentence) && (!announced || !heartbeat(sentence)) {
-			return false
+		switch {
+		case len(rest) > 0:
+			// "100% done" and a figure by itself are answers.
+			if slices.Contains(list, "100") || len(list) == 1 || !forecasts(sentence) {
+				return false
+			}
+			beats = true
+		case slices.Contains(list, "working") && resultSubjects.has(list[0]):
+			beats = beats || slices.Contains(list, "on")
+		default:
+			beats = beats || ongoing || phrases("on it|at it").in(list)
 		}
 	}
-	return announced
+	return beats
 }
-
-// resultWords turn an announcement into a finding: "I'm still unable to log in".
-const resultWords wordList = " blocked but cannot cant fails failed getting missing not seeing unable would "

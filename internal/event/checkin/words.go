@@ -98,11 +98,43 @@ type phrases string
 
 // in reports whether list holds one of the runs.
 func (p phrases) in(list []string) bool {
-	text := wordList(" " + strings.Join(list, " ") + " ")
+	spaced, joined := wordList(" "+strings.Join(list, " ")+" "), strings.Join(list, "")
 	for phrase := range strings.SplitSeq(string(p), "|") {
-		if text.has(phrase) {
+		first, _ := utf8.DecodeRuneInString(phrase)
+		if spaced.has(phrase) || dense(first) && strings.Contains(joined, phrase) {
 			return true
 		}
 	}
 	return false
+}
+
+// weight is about the length that text would have in English.
+func weight(text string) (n int) {
+	for _, r := range text {
+		switch {
+		case !dense(r), r < 0x1100: // Thai and its neighbours spell words out
+			n++
+		case unicode.Is(unicode.Han, r):
+			n += 3
+		default:
+			n += 2
+		}
+	}
+	return n
+}
+
+func nonASCII(text string) bool { return utf8.RuneCountInString(text) < len(text) }
+
+// unquoted puts a plain word in place of inline code and quotations, which are
+// not the speaker's own words, unless they are all that text holds.
+func unquoted(text string) string {
+	for _, quote := range [...]string{"`", `"`} {
+		parts := strings.Split(text, quote)
+		whole := len(parts) == 3 && len(words(parts[0]+parts[2])) == 0
+		for i := 1; i < len(parts)-1 && !whole; i += 2 {
+			parts[i] = "x"
+		}
+		text = strings.Join(parts, "")
+	}
+	return text
 }
