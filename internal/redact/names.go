@@ -34,11 +34,11 @@ const (
 	publicIDs wordList = " base checksum commit digest hash head id ref rev revision sha sha1 sha256 uuid version "
 
 	// proseWords follow "password:" or "--token" in a sentence, not a command.
-	proseWords wordList = " a an and any are arg argument as at be because before but by can cannot correct does empty " +
-		"error expected expired failed fails false field flag flags for found from got has if in incorrect instead " +
-		"invalid is it its missing must needs nil no none not now null of off ok on only option optional or " +
-		"parameter present rejected required revoked rotated set should so still str string than that the then this to " +
-		"too true undefined unexpected unknown unset valid value was we when which will with without works wrong yes "
+	proseWords wordList = " a an and any are arg argument as at await bcrypt be because before but by can cannot correct denied does empty " +
+		"error expected expired expires failed fails false field flag flags for found from got has hashed i if in incorrect instead " +
+		"invalid is it its label minimum missing must needs never new nil no nobody none not nothing now null of off ok on only option optional or " +
+		"parameter permission please present prompt rejected required revoked rotated set should so still stored str string than that the then " +
+		"there they this to too true undefined unexpected unknown unset valid value was we when which will with without works wrong yes "
 	// jargon mixes letters and digits as passwords do. Digits are left out.
 	jargon wordList = " aes argon argond argoni argonid base bit bits byte bytes char chars character days digit ed es h hour hours " +
 		"hs int ipv ks md min minute minutes ms oauth pbkdf pkcs ps rfc rs rsa s sha tls uint utf uuid uuidv v x "
@@ -126,6 +126,12 @@ func credentialLike(value string) bool {
 	}
 	return count(value, isLetter) > 0 && count(value, isDigit) > 0 && !technical(value) ||
 		len(value) >= 20 && all(value, isLower)
+}
+
+// holdsCredential judges the words of a quotation one by one, since letters and
+// digits also meet in "401 token has expired".
+func holdsCredential(text string) bool {
+	return slices.ContainsFunc(strings.Fields(text), credentialLike)
 }
 
 // technical reports whether the digits in value belong to terms such as

@@ -16,8 +16,7 @@ const (
 		"media net nfs nix opt repo run sbin scratch snap src srv storage sys work workdir workspace workspaces c d "
 	routeRoots wordList = " .well-known admin api assets auth debug docs graphql health healthz login metrics oauth oauth2 " +
 		"public rest static status users v1 v2 v3 v4 webhooks "
-	routeWords  wordList = " GET HEAD POST PUT PATCH DELETE OPTIONS endpoint route "
-	deviceFiles wordList = " /dev/null /dev/stderr /dev/stdin /dev/stdout /dev/tty /dev/urandom /dev/zero "
+	routeWords wordList = " GET HEAD POST PUT PATCH DELETE OPTIONS endpoint route "
 )
 
 // places are the folders that paths are measured against, as by cleanRoot.
@@ -41,7 +40,8 @@ func hasDrive(text string) bool {
 	return isLetter(at(text, 0)) && at(text, 1) == ':' && isSeparator(at(text, 2))
 }
 
-// rewrite makes absolute paths inside the project relative and hides the rest.
+// rewrite makes absolute paths inside the project relative, and hides the rest
+// unless they are standard places.
 func (p places) rewrite(line string) string {
 	if !strings.ContainsAny(line, `/\`) {
 		return line
@@ -59,8 +59,14 @@ func (p places) rewrite(line string) string {
 			continue
 		}
 		end := extend(line, i, word)
+		short := p.shorten(line[i:end])
+		// Within quotes, a program's arguments or a message may follow the place.
+		if short == pathMark && standard(line[i:word]) && (strings.Contains(line[i:word], "bin/") || !strings.ContainsAny(line[word:end], `/\`)) {
+			i = word - 1
+			continue
+		}
 		out.WriteString(line[done:i])
-		out.WriteString(p.shorten(line[i:end]))
+		out.WriteString(short)
 		done, i = end, end-1
 	}
 	out.WriteString(line[done:])
@@ -197,8 +203,6 @@ func (p places) isFile(line string, span Span) bool {
 	first, rest, _ := strings.Cut(name[1:], "/")
 	before := strings.TrimRight(line[max(0, span.Start-12):span.Start], " \"'`")
 	switch {
-	case deviceFiles.has(name):
-		return false
 	case systemRoots.has(first) && rest != "":
 		return true
 	case routeWords.has(before[skipBack(before, len(before), isLetter):]):

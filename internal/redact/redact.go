@@ -1,7 +1,7 @@
 // Package redact makes an agent's words safe to store and to show.
 //
 // The stages run in a fixed order: terminal escapes and invisible characters,
-// fenced code, secrets, absolute paths, and only then the cut to length. Each
+// fenced code, secrets, addresses, absolute paths, and only then the cut to length. Each
 // stage would hide something from the next if they were swapped.
 //
 // A fresh process runs this on every tool call, so the scanners are written by
@@ -109,7 +109,9 @@ func (s *Scrubber) scrub(text string, limit int, values []string) string {
 		next = replace(next, fences(next), codeMark)
 		next = oneLine(replace(next, privateKeys(next), secretMark))
 		next = replace(next, secrets(next, values), secretMark)
+		next = replace(next, addresses(next), secretMark)
 		next = places.rewrite(next)
+		next = replace(next, places.dashedPaths(next), pathMark)
 		if next == text {
 			next = cut(next, limit)
 			if next == text {

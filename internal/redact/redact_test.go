@@ -86,11 +86,11 @@ func TestPaths(t *testing.T) {
 			"file:///a/proj/my%20x.go":                             "my x.go",
 			"~/proj/x.go and ~/.ssh/id_rsa":                        "x.go and [path]",
 			"~bob/notes":                                           "[path]",
-			"open /etc/passwd: denied":                             "open [path]: denied",
+			"open /etc/acme: denied":                               "open [path]: denied",
 			"GET /home/bob/x":                                      "GET [path]",
-			"in /tmp, /opt/x and /odd/place/x.db":                  "in [path], [path] and [path]",
-			"PATH=/usr/bin:/home/bob/bin":                          "PATH=[path]:[path]",
-			"cc -I/usr/include >/tmp/out":                          "cc -I[path] >[path]",
+			"in /tmp, /opt/x and /odd/place/x.db":                  "in /tmp, [path] and [path]",
+			"PATH=/usr/bin:/home/bob/bin":                          "PATH=/usr/bin:[path]",
+			"cc -I/usr/acme >/tmp/out":                             "cc -I[path] >[path]",
 			"host:/srv/app sqlite:///home/b/x":                     "host:[path] sqlite://[path]",
 			"**/home/bob/x**":                                      "**[path]**",
 			"读取/home/bob/x，然后":                                     "读取[path]，然后",
@@ -108,7 +108,7 @@ func TestPaths(t *testing.T) {
 		},
 		"/home/ann/my proj (1)": {"see /home/ann/my proj (1)/x.go now": "see x.go now"},
 		`C:\Work\proj`:          {`c:\work\proj\src\x.go C:\Work\proj2\y`: "src/x.go [path]"},
-		"/":                     {"/etc/passwd": "[path]"},
+		"/":                     {"/etc/acme": "[path]"},
 	} {
 		s := New([]string{"HOME=/a"}, project)
 		for text, want := range cases {
@@ -140,7 +140,7 @@ func TestCut(t *testing.T) {
 
 func pieces() []string {
 	return append(strings.Split("password|token|Authorization|Cookie: a=b;|Bearer |curl |mysql |-u|-p|--token| is |=|:| | |\n|\"|'|`|```|~~~|\\|/|..|"+
-		"/home/ann/proj|/etc|~/|C:\\|file://|https://|a:b|@|@tcp(|?|&|[|]|[redacted]|…|$|x|A_B|hunter2|sk-|eyJ|密码|\x1b|\x1b[|\x1b]|\u200d|\xff|swordfish", "|"),
+		"/home/ann/proj|/etc|~/|C:\\|file://|https://|a:b|@|@tcp(|?|&|[|]|[redacted]|…|$|x|A_B|hunter2|sk-|eyJ|密码|\x1b|\x1b[|\x1b]|\u200d|\xff|swordfish|/usr/bin|-home-ann|ann@x.io|&str|<|>|(|invalid ", "|"),
 		keyHeader, keyFooter, mixed)
 }
 
@@ -206,6 +206,7 @@ func BenchmarkAtTheLimit(b *testing.B) {
 	for _, unit := range []string{
 		"a", "sk-", "auth=", `auth="`, "token is ", "://a:", "@tcp(", "/a", "=/x", "'/tmp/a ", "/tmp/A B", "[", "` ", "\x1b]", "~a", `\`, "密码",
 		"密码hunter2", "Cookie: a=b; ", "Cookie:a=b。", "curl -u", keyHeader + "\nno key\n", "BEGIN ",
+		"a@", "a.b@c.", "-home", "`token:` ", "token: str ", "token: str =", "'/bin/sh a ", "/usr", "<password>", " key",
 	} {
 		text := strings.Repeat(unit, 1<<20/len(unit))
 		b.Run(unit, func(b *testing.B) {

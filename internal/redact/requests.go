@@ -22,11 +22,14 @@ func header(line string, span Span) (value, bool) {
 		return value{}, false
 	}
 	operator, next := readOperator(line, skip(line, span.End, func(c byte) bool { return isQuote(c) || c == '\\' }))
-	if operator == "" {
+	if operator == "" || closesQuote(line, next) {
 		return value{}, false
 	}
 	v := readValue(line, next, "")
-	scheme := v.quote == "" && authSchemes.has(strings.ToLower(v.text)) && at(line, next+len(v.text)) == ' '
+	if v.quote != "" {
+		return v, quotedCredentials(v)
+	}
+	scheme := authSchemes.has(strings.ToLower(v.text)) && at(line, next+len(v.text)) == ' '
 	if scheme {
 		v = readValue(line, next+len(v.text)+1, "")
 	}
@@ -35,6 +38,15 @@ func header(line string, span Span) (value, bool) {
 	}
 	return v, !v.blank() && (v.quote != "" || credentialLike(v.text) ||
 		scheme && !v.prose() && !authWords.has(v.text))
+}
+
+// quotedCredentials tells a header's value from a message or a name in code.
+func quotedCredentials(v value) bool {
+	first, rest, spaced := strings.Cut(v.text, " ")
+	if authSchemes.has(strings.ToLower(first)) {
+		return !value{text: rest}.blank()
+	}
+	return !v.blank() && (strings.Contains(v.text, "=") || holdsCredential(v.text) || !spaced && v.quote != "`")
 }
 
 const authWords wordList = " auth authentication credentials header headers prefix scheme token tokens "

@@ -164,7 +164,8 @@ func urlCredentials(line string) []Span {
 			// Not a port, so a password with a slash that nobody escaped.
 			end = strings.LastIndexByte(rest, '@')
 		}
-		if end > 0 && (strings.Contains(rest[:end], ":") || end >= 20 || opaque(rest[:end])) {
+		user, password, paired := strings.Cut(rest[:max(end, 0)], ":")
+		if paired && (password == "" || credentialLike(user) || !value{text: password}.blank()) || len(user) >= 20 || opaque(user) {
 			spans = append(spans, Span{start, start + end})
 		}
 	}

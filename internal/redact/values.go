@@ -90,17 +90,6 @@ func wordLength(text, stop string) int {
 	return len(text)
 }
 
-// blank reports whether the value is absent or only says where the secret is.
-func (v value) blank() bool {
-	return v.text == "" || strings.HasPrefix(v.text, "${") || strings.HasPrefix(v.text, "$(") ||
-		v.text[0] == '$' && constantCase(v.text[1:]) && !isDigit(v.text[1]) ||
-		v.text == "{" || v.text == "[" || v.text == "|"
-}
-
-func (v value) prose() bool {
-	return v.quote == "" && proseWords.has(strings.ToLower(v.text))
-}
-
 // valueOf reads what follows name and reports whether it is a secret.
 func valueOf(line string, span Span) (value, bool) {
 	name := line[span.Start:span.End]
@@ -108,14 +97,17 @@ func valueOf(line string, span Span) (value, bool) {
 		return value{}, false
 	}
 	level := secrecyOf(name)
-	if strings.EqualFold(name, "key") && at(line, span.Start-1) == ' ' {
+	if strings.EqualFold(name, "key") {
 		// "API key", in two words.
-		level = secrecyOf(line[skipBack(line, span.Start-1, isLetter):span.End])
+		level = secrecyOf(wordBefore(line, span.Start) + " " + name)
 	}
 	closed := skip(ahead(line, span.End), span.End, func(c byte) bool { return isQuote(c) || c == '\\' || c == '*' || c == ']' })
 	operator, next := readOperator(line, closed)
 	before := at(line, span.Start-1)
 	switch {
+	case operator != "" && level != public && closesQuote(line, next):
+		v := readValue(line, skip(line, next+1, isSpace), "")
+		return v, level == certain && holdsCredential(v.text)
 	case operator == "=" && (before == '?' || before == '&'):
 		v := readValue(line, next, "&#")
 		return v, !v.blank() && (level == certain || name == "sig" ||
@@ -127,10 +119,13 @@ func valueOf(line string, span Span) (value, bool) {
 		return v, constantCase(name) && !strings.ContainsAny(v.text, `/\ `) && opaque(v.text)
 	case operator != "":
 		v := readValue(line, next, "")
-		return v, !v.blank() && assigned(line, span, level, operator, v)
+		if operator == ":" && v.typeName(name) {
+			return initialValue(line, span, level, v.start)
+		}
+		return v, assigned(line, span, level, operator, v)
 	case at(line, closed) == '>' && before == '<':
 		v := readValue(line, closed+1, "<")
-		return v, level == certain && !v.blank()
+		return v, level == certain && !v.blank() && (isAlnum(v.text[0]) || strings.Contains(ahead(line, closed), "</"))
 	case at(line, closed) != ' ':
 		return value{}, false
 	case name[0] == '-' && closed == span.End:
@@ -156,24 +151,35 @@ func readOperator(line string, i int) (operator string, next int) {
 	return "", i
 }
 
+// initialValue judges what follows the type at i in `name: type = value`.
+func initialValue(line string, span Span, level secrecy, i int) (value, bool) {
+	n := strings.IndexAny(ahead(line, i)[i:], "=,.:)`")
+	if n < 0 || line[i+n] != '=' {
+		return value{}, false
+	}
+	operator, next := readOperator(line, i+n)
+	v := readValue(line, next, "")
+	return v, operator == "=" && assigned(line, span, level, operator, v)
+}
+
 // assigned judges the value in "name=value" or "name: value".
 func assigned(line string, span Span, level secrecy, operator string, v value) bool {
 	name := strings.ToLower(line[span.Start:span.End])
 	switch {
-	case level == doubtful && operator == "=" && (name == "pwd" || name == "pass"):
-		return isLetter(v.text[0]) && !v.prose() && at(v.text, 1) != ':' || credentialLike(v.text)
-	case level == doubtful:
-		return credentialLike(v.text) && (operator == "=" || v.quote != "" || len(v.text) >= 12)
-	case v.prose():
+	case v.blank(), v.prose(), v.expression():
 		return false
-	case operator == "=" || v.quote != "" || credentialLike(v.text):
-		return true
-	case at(line, span.Start-1) == '/':
+	case level == doubtful && operator == "=" && (name == "pwd" || name == "pass"):
+		return isLetter(v.text[0]) && at(v.text, 1) != ':' || credentialLike(v.text)
+	case level == doubtful:
+		return holdsCredential(v.text) && (operator == "=" || v.quote != "" || len(v.text) >= 12)
+	case operator == "=":
+		// Code hands a variable on under its own name: self.token = token, f(password=password).
+		same := v.quote == "" && (v.text == name || strings.HasSuffix(name, "."+v.text))
+		return !same || chosen(name) && v.text == name && !strings.ContainsRune(",)", rune(at(line, v.start+len(name))))
+	case at(line, span.Start-1) == '/' && v.quote == "" && !credentialLike(v.text):
 		return false // a package or a route, as in "internal/token: 3 tests fail"
 	}
-	// Error messages say "invalid token: signature mismatch".
-	sentence := at(line, v.start+len(v.text)) == ' ' && all(v.text, isAlnum)
-	return !sentence || name != "token" && name != "credentials"
+	return !v.message(line, span)
 }
 
 const linkingWords wordList = " is was to now set as of been has changed reset equals still ist lautet es est é "

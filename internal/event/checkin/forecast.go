@@ -27,30 +27,31 @@ var forecastPattern = sync.OnceValue(func() *regexp.Regexp {
 		// Shares of the whole.
 		percent + ` (?:done|finished|completed?|through|of the way|to go|(?:there|remaining|left|of the (?:task|work)(?: is \w+)?)` + clauseEnd + `)`,
 		`\b(?:progress|completion)(?: is)?(?: at)?:? ` + percent, `\b(?:i'm|i am|we're|we are) (?:at )?` + percent + clauseEnd, `^` + percent + `\W*$`,
-		`\b(?:almost|nearly|mostly|largely|basically|practically|essentially|about|pretty much|all but|half|half-?way|two[- ]thirds|three[- ]quarters) ` +
-			`(?:done|finished|complete|ready|there|through|over|wrapped up|at the end)(?:` + clauseEnd + `| with | \w+ing\b)`,
+		`\b(?:almost|nearly|mostly|largely|basically|practically|essentially|about|pretty much|all but|half|half-?way|two[- ]thirds|three[- ]quarters|[123]/[34]) ` +
+			`(?:done|finished|complete|ready|there|through|over|wrapped up|at the (?:end|finish))(?:` + clauseEnd + `| with | \w+ing\b)`,
 		`\b(?:almost|nearly) (?:finished|through) (?:the|my) `, `\b(?:most|bulk|half) of the (?:task|work) is (?:done|finished|complete|behind \w+)` + clauseEnd,
 		`(?:` + clauseStart + `|\b(?:is|are) )` + roughly + `(?:half-?way|(?:most|a third|two[- ]thirds|three[- ]quarters) of the way)(?: through| there| done|` + clauseEnd + `)`,
 		`(?:` + clauseStart + `|\b(?:is|are|getting) )(?:now |very )?(?:near|nearing|close to|approaching|not far from|about to) (?:being )?` +
-			`(?:done|finish\w*|complet\w+|wrap\w* up|(?:the|its|their) (?:end|finish))(?:` + clauseEnd + `| with | of (?:the|my|this|its) (?:task|work|run|review))`,
-		`\b(?:close to|about to) (?:finishing|finish|wrapping up) (?:the|my) `, clauseStart + `(?:getting (?:very )?close|not far off)` + clauseEnd,
-		`\b(?:(?:home|final|last) stretch|finish line|end is (?:near|in sight)|not much (?:longer|left to do)|not long (?:now|to go)|any (?:minute|moment|second) now)`,
+			`(?:done|finish\w*|complet\w+|wrap\w* up|(?:the|its|their) (?:end|finish))(?:` + clauseEnd + `| with | of (?:the|my|this|its) (?:task|work|run|review|list|suite|build))`,
+		`\b(?:close to|about to) (?:finishing|finish|wrapping up) (?:the|my) `,
+		clauseStart + `(?:getting (?:very )?close|not far off|(?:only |just )?a (?:little|bit) (?:left|longer|more to go))` + clauseEnd,
+		`\b(?:(?:home|final|last) stretch|finish line|end is (?:near|in sight)|not much (?:longer|left to do)|not long (?:now|to go)|on its last leg|is imminent|any (?:minute|moment|second) now)`,
 		`\b(?:shouldn't|won't|should not|will not) (?:be|take) (?:much |too )?long`,
 		// Time that is left.
 		`\beta(?::| (?:is |of )?(?:` + duration + `|\d|noon|unknown))`, `\bestimated (?:time|completion|finish)(?::| is | of | to | time| remaining| left)`, `\btime (?:remaining|left):`,
 		duration + ` (?:more|longer|left|remaining|remain|to go|away)` + clauseEnd, amount + ` more ` + unit + clauseEnd, clauseStart + `(?:maybe )?another ` + duration + clauseEnd,
 		`(?:` + future + `|\bmight|\bmay)(?: \w+ly| only| to)? (?:take|need) (?:me )?` + duration + `(?:` + clauseEnd + `| to (?:finish|complete|run|build|compile))`,
 		`\b(?:give me|i need|i'll need|i will need|i expect|i estimate) ` + duration + `(?:` + clauseEnd + `| to | for )`,
-		future + ` (?:.* )?(?:(?:in|within) ` + duration + `|soon|shortly|momentarily|before long|in a bit|by (?:\d+(?::\d+| ?[ap]m)|noon|tonight|tomorrow|(?:the )?end of (?:the )?(?:day|hour)|eod))(?:` + clauseEnd + `| once )`,
+		future + ` (?:[^,]* )?(?:(?:in|within) ` + duration + `|soon|shortly|momentarily|before long|in a bit|any time now|(?:in|within) (?:minutes|moments)|by (?:\d+(?::\d+| ?[ap]m)|noon|tonight|tomorrow|(?:the )?end of (?:the )?(?:day|hour)|eod))(?:` + clauseEnd + `| once )`,
 		future + ` (?:soon|shortly) `,
-		clauseStart + `(?:done|ready|results|finishing(?: up)?|wrapping up)(?: coming)? (?:(?:in|within) ` + duration + `|soon|shortly)` + clauseEnd,
+		`(?:` + clauseStart + `(?:done|ready|results)|\b(?:finishing(?: up)?|wrapping up|coming|due)) (?:(?:in|within) ` + duration + `|soon|shortly)` + clauseEnd,
 	}, "|"))
 })
 
-// behaviour marks a sentence about how a system acts or acted, in which a time
-// or a share is a finding: "The token will expire soon".
-const behaviour phrases = "took|takes|waited|had|was|were|each|every|per|whenever|stalls|hangs|freezes|shows|says|prints|asserts|spec|" +
-	"expire|expires|deprecated|removed|retry|time out|fire|token|certificate|cert|lease|ttl|disk"
+// behaviour marks a clause about how a system acts or acted, in which a time or
+// a share is a finding: "The token will expire soon".
+const behaviour phrases = "took|takes|waited|had|each|stalls|hangs|freezes|asserts|spec|expire|expires|deprecated|be removed|be released|be full|" +
+	"run out|should retry|will retry|time out|token has|certificate has|cert has|lease has|may take a few seconds|might need a moment|may need a moment"
 
 var otherForecastPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(strings.Join([]string{
@@ -91,7 +92,7 @@ var completionPattern = sync.OnceValue(func() *regexp.Regexp {
 // their process the cost of compiling.
 const (
 	forecastHints = "%|percent|done|finish|complet|ready| there|through| over|way|wrap|behind| end|close|far off|stretch|long|left|eta|estimat|remaining|" +
-		"sec|min|hour|hr|day|moment|soon|shortly|a bit|noon|tonight|tomorrow|eod| by "
+		"sec|min|hour|hr|day|moment|soon|shortly|a bit|noon|tonight|tomorrow|eod| by |time now|leg|imminent"
 	otherHints      = "%|casi|quase|minut|hora|segund|stunden|sekunden|heures|fertig|abgeschlossen|geschafft|presque|bientôt|quasiment|neredeyse|bitmek|dakika"
 	completionHints = "done|finished|complet|all set|termin|fertig|erledigt|conclu|tamamlandi|bitti|完|완료"
 )
@@ -116,11 +117,16 @@ func forecasts(sentence string) bool {
 	if !timed && !hinted(sentence, forecastHints) {
 		return false
 	}
-	// An agent that speaks of itself or of finishing forecasts, whatever else it names.
-	if behaviour.in(list) && !phrases("im|ill|i am|i will|be done|be finished|almost done|nearly done|eta is").in(list) {
-		return false
+	for _, match := range forecastPattern().FindAllStringIndex(sentence, -1) {
+		start := 0
+		for _, joint := range [...]string{",", " and ", " but ", " so "} {
+			start = max(start, strings.LastIndex(sentence[:min(len(sentence), match[0]+len(joint))], joint))
+		}
+		if !behaviour.in(words(sentence[start:match[1]])) {
+			return true
+		}
 	}
-	return forecastPattern().MatchString(sentence)
+	return false
 }
 
 func claimsCompletion(sentence string) bool {

@@ -17,6 +17,8 @@ func TestForecastsAreCut(t *testing.T) {
 		"I expect results within the hour", "This shouldn't be much longer", "Should be wrapped up by end of day", "The build has about 5 minutes left",
 		"I'm almost done reading each file", "The token refactor should be done in 5 minutes", "I need a few minutes to verify it", "On track to finish in 20m",
 		"The download needs 3 more minutes", "The indexer is nearing completion", "The linker ought to get there before long", `"Almost done"`,
+		"Every test should finish shortly", "The retry tests are near the end", "The disk scan is almost finished", "It took a while but should finish soon",
+		"Only a little left", "The import is about 3/4 done", "The fix is coming soon", "The merge is imminent", "The worker is expected to reach the merge within minutes",
 		"Done", "All done", "The task is complete", "I have finished the task", "Everything is done",
 		"Casi terminado", "Faltan 5 minutos", "Quase pronto", "Fast fertig", "Noch etwa 5 Minuten", "Presque terminé", "Encore 5 minutes",
 		"Neredeyse bitti", "5 dakika kaldı", "快完成了", "已完成80%", "还需要5分钟", "ほぼ完了です", "あと5分", "거의 완료", "5분 남았습니다",
