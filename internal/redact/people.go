@@ -81,7 +81,7 @@ const fileEndings wordList = " css gif jpeg jpg js json mjs patch pdf png servic
 func isDomain(name string) bool {
 	dot := strings.LastIndexByte(name, '.')
 	ending := name[dot+1:]
-	version := strings.TrimPrefix(name, "v")
-	return dot > 0 && len(ending) >= 2 && !fileEndings.has(ending) && !strings.ContainsAny(ending, "0123456789_") &&
-		!(isDigit(at(version, 0)) && strings.Count(name, ".") >= 2 && isDigit(at(version, strings.IndexByte(version, '.')+1)))
+	first, rest, _ := strings.Cut(strings.TrimPrefix(name, "v"), ".")
+	version := all(first, isDigit) && isDigit(at(rest, 0))
+	return dot > 0 && len(ending) >= 2 && !version && !fileEndings.has(ending) && !strings.ContainsAny(ending, "0123456789_")
 }
