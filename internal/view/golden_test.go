@@ -69,7 +69,7 @@ func TestGoldenCards(t *testing.T) {
 	v := View{Language: "zh-CN", Width: 30, Now: now}
 	p.add("no spaces, two fields, ended", v, v.Card(inState(explore, meanwhile.StateDone), meanwhile.Report{
 		Current: "正在追踪全局配置和项目，以及仓库固定配置之间的优先级。",
-		Found:   "internal/system/config/precedence_test.go 失败。",
+		Found:   "internal/config/precedence_test.go 失败。",
 		At:      ago(230),
 	})...)
 	p.check(t, "cards")

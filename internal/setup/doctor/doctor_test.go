@@ -16,6 +16,7 @@ import (
 	"github.com/meanwhile/meanwhile/internal/harness/claude"
 	"github.com/meanwhile/meanwhile/internal/setup/install"
 	"github.com/meanwhile/meanwhile/internal/system/home"
+	"github.com/meanwhile/meanwhile/internal/wire"
 	"github.com/meanwhile/meanwhile/internal/wire/spool"
 )
 
@@ -70,7 +71,7 @@ func TestTheLogAndTheSpool(t *testing.T) {
 	const token = "ghp_" + "PLANTEDabcdefghijklmnopqrstuvwxyz012"
 	must(t, home.WriteFile(env.Home.LogFile(), []byte("2001-01-01T00:00:00Z hook claude: long ago\n")))
 	must(t, spool.Put(env.Home.Spool(), nil))
-	env.Home.Logf("hook claude: the daemon did not answer in time; the event is spooled")
+	env.Home.Logf("hook claude: %v", home.Spooled.Mark(wire.ErrTimeout))
 	for range 2 {
 		env.Home.Logf("hook claude: panic: %s\n\tmain.go:1", token)
 	}
