@@ -12,7 +12,7 @@ type Activity struct {
 	// Inferred marks a phase that was deduced, not seen.
 	Inferred bool `json:"inferred,omitempty"`
 
-	// Tool, for PhaseTool, is the oldest open call.
+	// Tool, for PhaseTool and PhaseWaitingBackground, is the oldest call that runs.
 	Tool string `json:"tool,omitempty"`
 
 	// For PhaseRetrying. RetryAt is when the next attempt is expected; without
@@ -47,15 +47,19 @@ const (
 	PhaseCompacting       Phase = "compacting"
 	PhaseRecovering       Phase = "recovering"
 	PhaseWaitingSubagents Phase = "waiting-subagents"
-	PhaseWorking          Phase = "working" // the fallback when no other is known
+	// PhaseWaitingBackground is a subagent that has ended its turn to wait for a call of its own in the background.
+	PhaseWaitingBackground Phase = "waiting-background"
+	PhaseWorking           Phase = "working" // the fallback when no other is known
 )
 
 // Subagent is a child as its parent's row shows it.
 type Subagent struct {
 	ID   string `json:"id,omitempty"`
 	Name string `json:"name"`
-	// LastPhase is PhaseThinking, PhaseTool or, for all else, PhaseWaitingModel.
+	// LastPhase is PhaseThinking, PhaseTool, PhaseWaitingSubagents,
+	// PhaseWaitingBackground or, for all else, PhaseWaitingModel.
 	LastPhase    Phase  `json:"lastPhase,omitempty"`
 	LastToolName string `json:"lastToolName,omitempty"`
-	NeedsInput   bool   `json:"needsInput,omitempty"`
+	// NeedsInput says that it, or an agent under it, waits for the user.
+	NeedsInput bool `json:"needsInput,omitempty"`
 }

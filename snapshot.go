@@ -46,6 +46,8 @@ type Agent struct {
 	Input    *Input    `json:"input,omitempty"`
 	Checkin  Checkin   `json:"checkin"`
 	Signals  []Signal  `json:"signals,omitempty"`
+	// BackgroundCalls is the calls whose commands run on after they returned, oldest first.
+	BackgroundCalls []BackgroundCall `json:"backgroundCalls,omitempty"`
 
 	// Commands is the latest few that a person has given it, oldest first.
 	Commands []Command `json:"commands,omitempty"`
@@ -64,6 +66,12 @@ type Agent struct {
 	OutputTokens int64 `json:"outputTokens,omitempty"`
 }
 
+// BackgroundCall is a call whose command runs beside its agent.
+type BackgroundCall struct {
+	Tool  string    `json:"tool,omitempty"`
+	Since time.Time `json:"since"`
+}
+
 // State is where an agent is in its life.
 type State string
 
@@ -78,7 +86,8 @@ const (
 	StateLost       State = "lost" // its process went away without an end event
 )
 
-// Ended reports whether s is a state that only a new start leaves.
+// Ended reports whether s is one of the endings. A new start leaves it, and so
+// does any later event if the ending was only presumed.
 func (s State) Ended() bool {
 	return s == StateDone || s == StateFailed || s == StateCancelled || s == StateLost
 }

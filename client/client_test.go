@@ -99,3 +99,28 @@ func TestAClientOutlivesItsDaemon(t *testing.T) {
 		stop()
 	}
 }
+
+func TestAChildHasThePolicyThatItsParentWasGiven(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("MEANWHILE_HOME", dir)
+	defer serve(dir)()
+	c, err := client.New()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, e := range []meanwhile.Event{
+		{Agent: "quiet", Kind: meanwhile.KindStart, Policy: &meanwhile.Policy{CheckinsOff: true}},
+		{Agent: "heir", Kind: meanwhile.KindStart, Parent: "quiet"},
+		{Agent: "late heir", Kind: meanwhile.KindThinking, Parent: "heir"},
+		{Agent: "rebel", Kind: meanwhile.KindStart, Parent: "quiet", Policy: &meanwhile.Policy{}},
+	} {
+		if _, err := c.Send(t.Context(), e); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for agent, asked := range map[string]bool{"heir": false, "late heir": false, "rebel": true} {
+		if err := c.Command(t.Context(), agent, meanwhile.CommandAsk, ""); (err == nil) != asked {
+			t.Errorf("asking %s: %v", agent, err)
+		}
+	}
+}

@@ -27,6 +27,9 @@ type Agent struct {
 	NoResume  bool              `json:"noResume,omitempty"`
 
 	ChildrenUnguarded bool `json:"childrenUnguarded,omitempty"`
+	TextOnly          bool `json:"textOnly,omitempty"`
+	// GivenPolicy says that Policy was given to it or to an ancestor, and did not come from the settings.
+	GivenPolicy bool `json:"givenPolicy,omitempty"`
 
 	Background bool `json:"background,omitempty"`
 	// Announced is set once a start has been seen; other events may come first.
@@ -37,14 +40,17 @@ type Agent struct {
 	DirectAt time.Time       `json:"directAt,omitzero"`
 	EndedAt  time.Time       `json:"endedAt,omitzero"`
 	Outcome  meanwhile.State `json:"outcome,omitempty"`
-	// Presumed marks an Outcome that no end event gave, so one may correct it.
-	Presumed bool `json:"presumed,omitempty"`
+	// Presumed marks an Outcome that is not the harness's own word. Undo is what that ending closed.
+	Presumed bool  `json:"presumed,omitempty"`
+	Undo     *undo `json:"undo,omitempty"`
 
 	Turn     turn     `json:"turn"`
 	Shown    shown    `json:"shown"`
 	Checkin  cycle    `json:"checkin"`
 	Tracking tracking `json:"tracking,omitzero"`
 	Signals  []signal `json:"signals,omitempty"`
+	// BackgroundCalls outlast the turn. Each has the id of its command.
+	BackgroundCalls []*call `json:"backgroundCalls,omitempty"`
 
 	Commands    []*command                       `json:"commands,omitempty"`
 	Cannot      map[meanwhile.CommandKind]string `json:"cannot,omitempty"`

@@ -23,7 +23,11 @@ func (m *Machine) Apply(now Stamp, e event.Event) ([]meanwhile.Directive, error)
 	}
 	defer m.touch(a)
 	m.tally(a)
+	elsewhere := e.PID != 0 && a.PID != 0 && e.PID != a.PID
 	m.describe(a, &e)
+	if m.disproves(a, &e) {
+		m.revive(a, &e)
+	}
 
 	switch e.Kind {
 	case event.KindDescribe:
@@ -36,16 +40,23 @@ func (m *Machine) Apply(now Stamp, e event.Event) ([]meanwhile.Directive, error)
 			m.letFinish(a, &e)
 		}
 		return nil, nil
+	case event.KindBackgroundEnd:
+		m.backgroundEnd(a, e.Call)
+		return nil, nil
 	case meanwhile.KindUsage:
 		a.InputTokens += e.InputTokens
 		a.OutputTokens += e.OutputTokens
 		return nil, nil
 	}
+	outdated := e.Inferred && e.At.Before(a.DirectAt)
+	if a.live() && !outdated {
+		m.goOn(a, &e)
+	}
 	if e.Reading != nil && (a.live() || e.Inferred) {
 		m.hear(a, &e)
 	}
 	m.track(a, &e)
-	if e.Inferred && e.At.Before(a.DirectAt) {
+	if outdated {
 		return nil, nil
 	}
 	if !e.Inferred && !e.At.IsZero() && e.Kind != meanwhile.KindStep {
@@ -56,12 +67,8 @@ func (m *Machine) Apply(now Stamp, e event.Event) ([]meanwhile.Directive, error)
 	case e.Kind == meanwhile.KindStart:
 		m.start(a, &e)
 	case e.Kind == meanwhile.KindEnd:
-		m.endEvent(a, &e)
+		m.endEvent(a, &e, elsewhere)
 	case a.live():
-		return m.work(a, &e), nil
-	case revives(a, &e):
-		m.reopen(a)
-		m.reopenFile(a)
 		return m.work(a, &e), nil
 	}
 	return nil, nil
@@ -106,7 +113,11 @@ func (m *Machine) work(a *Agent, e *event.Event) []meanwhile.Directive {
 	case meanwhile.KindFinishing:
 		return m.finishing(a, e)
 	case meanwhile.KindIdle:
-		m.idle(a)
+		if e.Inferred && !a.attempting() {
+			m.presumeIdle(a, m.timeOf(e))
+		} else {
+			m.idle(a)
+		}
 	}
 	return nil
 }

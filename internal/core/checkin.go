@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/meanwhile/meanwhile"
@@ -19,6 +20,8 @@ const (
 	// compactionNear is the one reason to withhold that also holds back steers
 	// and notes: any message added there may displace results the model has not seen.
 	compactionNear = "compaction-near"
+	noResume       = "no-resume"
+	turnLimit      = "turn-limit"
 )
 
 // cycle is an agent's place in the check-in cycle.
@@ -114,11 +117,16 @@ func (m *Machine) remind(a *Agent, e *event.Event) []meanwhile.Directive {
 			m.miss(a)
 		}
 	}
+	a.Turn.Withheld = e.Withhold
+	never := m.neverAsked(a)
+	if never != "" {
+		m.expire(a, never, meanwhile.CommandAsk)
+	}
 	ask := a.waiting(meanwhile.CommandAsk)
 	if !c.pending() && ask == nil || e.Late {
 		return nil
 	}
-	if reason := a.withhold(e); reason != "" {
+	if reason := cmp.Or(e.Withhold, never); reason != "" {
 		if c.Stage == meanwhile.CheckinAsked {
 			return nil // an earlier question is still open
 		}
@@ -146,14 +154,14 @@ func (m *Machine) remind(a *Agent, e *event.Event) []meanwhile.Directive {
 	return []meanwhile.Directive{{Kind: meanwhile.DirectiveRemind, Text: checkin.Reminder(e.Channel)}}
 }
 
-func (a *Agent) withhold(e *event.Event) string {
+// neverAsked returns a reason to withhold that stands for the rest of a's run, or "".
+func (m *Machine) neverAsked(a *Agent) string {
+	parent := m.agents[a.Parent]
 	switch {
-	case e.Withhold != "":
-		return e.Withhold
-	case a.NoResume:
-		return "no-resume"
+	case a.NoResume, a.Turn.Withheld == noResume, a.TextOnly && parent != nil && parent.ChildrenUnguarded:
+		return noResume
 	case a.TurnLimit > 0 && a.TurnLimit-a.Turn.Requests <= turnReserve:
-		return "turn-limit"
+		return turnLimit
 	}
 	return ""
 }

@@ -77,8 +77,10 @@ func (m *Machine) refuse(a *Agent, kind meanwhile.CommandKind) error {
 		return errors.New(`check-ins are off for main agents; checkins.scope = "all" includes them`)
 	case !m.asks(a):
 		return errors.New("check-ins are off; `meanwhile checkins on` switches them on")
-	case a.NoResume:
+	case m.neverAsked(a) == noResume:
 		return errors.New("that agent's harness cannot resume it if it answers with text alone, so it is never asked (no-resume)")
+	case m.neverAsked(a) == turnLimit:
+		return errors.New("that agent has too few turns left to spend one on a check-in (turn-limit)")
 	}
 	return nil
 }
@@ -112,6 +114,15 @@ func (m *Machine) expire(a *Agent, reason string, kinds ...meanwhile.CommandKind
 		if c.waits() && (len(kinds) == 0 || slices.Contains(kinds, c.Kind)) {
 			m.setCommand(a, c, meanwhile.CommandExpired, reason)
 		}
+	}
+}
+
+// requestAgain makes a command wait once more, unless a restart has lost its message.
+func (m *Machine) requestAgain(a *Agent, c *command) {
+	if c.Scrubbed && c.message == "" {
+		m.setCommand(a, c, meanwhile.CommandExpired, "restart")
+	} else {
+		m.setCommand(a, c, meanwhile.CommandRequested, "")
 	}
 }
 

@@ -9,6 +9,11 @@ import (
 
 // finishing answers an agent that is about to end. The guard holds even if check-ins are off by now.
 func (m *Machine) finishing(a *Agent, e *event.Event) []meanwhile.Directive {
+	if a.attempting() && e.Reading == nil {
+		m.letFinish(a, e) // another hook of the same attempt
+		return nil
+	}
+	a.Turn.Leaving = nil
 	if !e.Tentative {
 		m.closeCalls(a)
 		a.Turn.Requests++
@@ -29,18 +34,6 @@ func (m *Machine) finishing(a *Agent, e *event.Event) []meanwhile.Directive {
 		return nil
 	}
 	return []meanwhile.Directive{{Kind: meanwhile.DirectiveResume, Text: text}}
-}
-
-// letFinish applies what follows a finishing that is not resumed.
-func (m *Machine) letFinish(a *Agent, e *event.Event) {
-	switch e.Then {
-	case meanwhile.KindIdle:
-		m.idle(a)
-	case meanwhile.KindEnd:
-		m.end(a, ending{outcome: meanwhile.StateDone, at: m.timeOf(e)})
-	default:
-		a.Turn.enter(phase{Phase: meanwhile.PhaseWorking})
-	}
 }
 
 // guard reports whether a is resumed, by this reply or by the sender of a Late one.

@@ -1,7 +1,6 @@
 package core
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -75,6 +74,8 @@ func (m *Machine) start(a *Agent, e *event.Event) {
 		a.Turn = turn{tools: tools{Ended: a.Turn.Ended}}
 		a.Checkin.From = a.Checkin.quiet(m.now())
 		a.Checkin.Explained, a.Checkin.Bare = a.Checkin.From, false
+	case a.Turn.Leaving != nil:
+		a.Turn.Leaving = nil // it has been woken, within its run
 	case announced || a.Turn.Begun:
 		// A repeat, or a start that its own first events overtook.
 		return
@@ -84,16 +85,13 @@ func (m *Machine) start(a *Agent, e *event.Event) {
 	if e.Then == meanwhile.KindIdle {
 		m.idle(a)
 	}
-}
-
-// revives reports whether e proves that an ended agent is in fact at work.
-// Interrupts and failures stand: a hook may still be in flight when they come.
-func revives(a *Agent, e *event.Event) bool {
-	return e.Revive && a.Outcome == meanwhile.StateDone
+	if e.Adopts {
+		m.adopt(a)
+	}
 }
 
 func (m *Machine) reopen(a *Agent) {
-	a.Outcome, a.Presumed, a.EndedAt = "", false, time.Time{}
+	a.Outcome, a.Presumed, a.Undo, a.EndedAt = "", false, nil, time.Time{}
 	m.ended = slices.DeleteFunc(m.ended, func(other *Agent) bool { return other == a })
 	m.link(a)
 }
@@ -102,74 +100,7 @@ func (m *Machine) idle(a *Agent) {
 	m.closeCalls(a)
 	m.closeCycle(a, "idle")
 	a.Turn.enter(phase{Phase: meanwhile.PhaseWorking})
-	a.Turn.Over = true
-}
-
-type ending struct {
-	outcome  meanwhile.State
-	presumed bool
-	exit     bool // background children end too
-	at       time.Time
-}
-
-func (m *Machine) endEvent(a *Agent, e *event.Event) {
-	outcome := e.Outcome
-	if e.Exit && !a.Turn.Over {
-		outcome = cmp.Or(outcome, meanwhile.StateCancelled)
-	}
-	how := ending{outcome: cmp.Or(outcome, meanwhile.StateDone), presumed: e.Inferred, exit: e.Exit, at: m.timeOf(e)}
-	switch {
-	case a.live():
-		m.end(a, how)
-	case a.Presumed && !how.presumed:
-		a.Outcome, a.Presumed = how.outcome, false
-		fallthrough
-	default:
-		m.endChildren(a, how)
-	}
-}
-
-func (m *Machine) end(a *Agent, how ending) {
-	if a.Turn.Stopping && how.outcome != meanwhile.StateLost {
-		// Harnesses report a stopped agent as completed, or as failed.
-		how.outcome, how.presumed = meanwhile.StateCancelled, false
-	}
-	m.closeCalls(a)
-	m.closeCycle(a, string(how.outcome))
-	a.Checkin.Off = !m.asks(a)
-	a.Outcome, a.Presumed, a.EndedAt = how.outcome, how.presumed, how.at
-	m.unlink(a)
-	m.touch(a)
-	m.endChildren(a, how)
-
-	m.ended = append(m.ended, a)
-	if len(m.ended) > MaxEnded {
-		delete(m.agents, m.ended[0].ID)
-		m.ended = m.ended[1:]
-	}
-}
-
-// endChildren ends the children that cannot outlive a: harnesses send no
-// event for a child that goes down with its parent.
-func (m *Machine) endChildren(a *Agent, how ending) {
-	how.presumed = true
-	if how.outcome != meanwhile.StateLost {
-		how.outcome = meanwhile.StateCancelled
-	}
-	if how.exit {
-		// Not by the children index, which a parent that has ended is not in.
-		for _, d := range m.sorted(func(d *Agent) bool { return d.live() && m.descends(d, a.ID) }) {
-			if d.live() {
-				m.end(d, ending{outcome: how.outcome, presumed: true, at: how.at})
-			}
-		}
-		return
-	}
-	for _, child := range slices.Clone(m.children[a.ID]) {
-		if !child.Background && (child.PID == a.PID || child.PID == 0) {
-			m.end(child, how)
-		}
-	}
+	a.Turn.Over, a.Turn.Leaving, a.Turn.PresumedOverAt = true, nil, time.Time{}
 }
 
 // descends reports whether a is root or one of its descendants.

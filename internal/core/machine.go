@@ -197,7 +197,7 @@ func (m *Machine) markDirty(a *Agent) {
 // settle derives all that follows from an agent's facts and the time, and
 // passes a visible change on to its parent.
 func (m *Machine) settle(a *Agent) {
-	a.wake = never
+	a.wake = a.leavesAt()
 	m.tally(a)
 	m.settlePhase(a)
 	recounted := m.count(a)
@@ -209,7 +209,7 @@ func (m *Machine) settle(a *Agent) {
 	if m.redraw(a) {
 		m.markDirty(a)
 	}
-	if listed := a.drawSubagent(); recounted || listed != a.listed {
+	if listed := m.drawSubagent(a); recounted || listed != a.listed {
 		a.listed = listed
 		m.settleID(a.Parent)
 	}

@@ -18,6 +18,11 @@ type turn struct {
 	// Begun is set by the first event that shows work.
 	Begun bool `json:"begun,omitempty"`
 	Over  bool `json:"over,omitempty"`
+	// PresumedOverAt is set if the harness has not said itself that the turn is over.
+	PresumedOverAt time.Time `json:"presumedOverAt,omitzero"`
+	Leaving        *leaving  `json:"leaving,omitempty"`
+	// Withheld is the reason that the harness gave at the latest boundary.
+	Withheld string `json:"withheld,omitempty"`
 	// Stopping is set from the delivery of a stop, unless the agent works on.
 	Stopping bool `json:"stopping,omitempty"`
 	// Requests counts the model calls that have been answered.
@@ -123,6 +128,9 @@ func (m *Machine) settlePhase(a *Agent) {
 			}
 		}
 	}
+	if p == meanwhile.PhaseWaitingBackground {
+		a.Shown.Since = a.BackgroundCalls[0].Since
+	}
 	if p == meanwhile.PhaseWaitingSubagents && t.Phase == meanwhile.PhaseStarting {
 		t.enter(phase{Phase: meanwhile.PhaseWorking})
 	}
@@ -151,6 +159,8 @@ func (m *Machine) derivePhase(a *Agent) (meanwhile.State, meanwhile.Phase) {
 		return meanwhile.StateRunning, t.Phase
 	case m.waitsForChild(a):
 		return meanwhile.StateRunning, meanwhile.PhaseWaitingSubagents
+	case a.waitsForBackground():
+		return meanwhile.StateRunning, meanwhile.PhaseWaitingBackground
 	case t.Over:
 		return meanwhile.StateIdle, ""
 	case t.oldest() != nil:
@@ -160,7 +170,7 @@ func (m *Machine) derivePhase(a *Agent) (meanwhile.State, meanwhile.Phase) {
 }
 
 func (m *Machine) waitsForChild(a *Agent) bool {
-	forAny := a.Turn.Over || a.Turn.first(func(c *call) bool { return c.open() && c.Waits }) != nil
+	forAny := a.Turn.Over || a.attempting() || a.Turn.first(func(c *call) bool { return c.open() && c.Waits }) != nil
 	children := m.active[a.ID]
 	return children.blocking > 0 || forAny && children.all > 0
 }

@@ -36,12 +36,10 @@ type LongCall struct {
 // LongCalls lists the calls that have raised long-tool under a known pid.
 func (m *Machine) LongCalls() []LongCall {
 	var calls []LongCall
-	for pid, agents := range m.calling {
-		for _, a := range agents {
-			if a.signal(meanwhile.SignalLongTool) != nil {
-				c := a.Turn.first((*call).working)
-				calls = append(calls, LongCall{a.ID, c.ID, pid, c.StartedAt, c.SharedAt})
-			}
+	for _, a := range m.agents {
+		if a.PID != 0 && a.signal(meanwhile.SignalLongTool) != nil {
+			c := a.awaited()
+			calls = append(calls, LongCall{a.ID, c.ID, a.PID, c.StartedAt, c.SharedAt})
 		}
 	}
 	return calls
@@ -100,14 +98,13 @@ func (m *Machine) causes(a *Agent) []signal {
 		signals = append(signals, signal{Code: meanwhile.SignalEndedAfterCheckin, Since: m.now()})
 	}
 	t := &a.Turn
-	if !a.live() || t.Over {
+	if !a.live() || t.Over && !a.waitsForBackground() {
 		return signals
 	}
 
 	long := threshold(a.policy().LongToolMs)
 	if a.Shown.State == meanwhile.StateRunning {
-		c := t.first((*call).working)
-		if a.Shown.Phase == meanwhile.PhaseTool && c != nil && m.reached(a, c.Since+long) {
+		if c := a.awaited(); c != nil && m.reached(a, c.Since+long) {
 			signals = append(signals, signal{
 				Code: meanwhile.SignalLongTool, Since: c.Since + long,
 				Call: c.ID, Tool: c.Tool, Process: meanwhile.ProcessUnknown,

@@ -104,7 +104,7 @@ func (s *simulation) checkChildren(k *account, v *meanwhile.Agent) {
 	s.counts["waiting-subagents"]++
 	for _, child := range v.Activity.Agents {
 		listed = append(listed, child.ID)
-		s.require(child.NeedsInput == (find(s.model.view, child.ID).Input != nil), "the row of %s is stale on %s", v.ID, child.ID)
+		s.require(child.NeedsInput == s.needsInput(child.ID), "the row of %s is stale on %s", v.ID, child.ID)
 	}
 	s.require(v.Activity.SubagentCount == len(running) && slices.Equal(listed, running[:min(8, len(running))]),
 		"%s counts %d children and lists %v, of %v", v.ID, v.Activity.SubagentCount, listed, running)
@@ -214,4 +214,10 @@ func (s *simulation) checkBounds() {
 	for _, a := range agents {
 		walk(a.ID, reflect.ValueOf(a))
 	}
+}
+
+func (s *simulation) needsInput(id string) bool {
+	return slices.ContainsFunc(s.model.view.Agents, func(v meanwhile.Agent) bool {
+		return v.ID == id && v.Input != nil || v.Parent == id && live(&v) && v.State != meanwhile.StateIdle && s.needsInput(v.ID)
+	})
 }

@@ -90,6 +90,11 @@ func (m *Machine) draw(a *Agent) meanwhile.Agent {
 	case meanwhile.StateNeedsInput:
 		v.Input = &meanwhile.Input{Reason: a.Turn.Input.Reason, Since: m.wallOf(a.Turn.Input.Since)}
 	}
+	for _, c := range a.BackgroundCalls {
+		if a.live() {
+			v.BackgroundCalls = append(v.BackgroundCalls, meanwhile.BackgroundCall{Tool: c.Tool, Since: m.wallOf(c.Since)})
+		}
+	}
 	for _, c := range a.Commands {
 		v.Commands = append(v.Commands, c.Command)
 	}
@@ -117,6 +122,9 @@ func (m *Machine) drawActivity(a *Agent) *meanwhile.Activity {
 	case meanwhile.PhaseTool:
 		v.Tool = t.oldest().Tool
 		return v
+	case meanwhile.PhaseWaitingBackground:
+		v.Tool = a.awaited().Tool
+		return v
 	case meanwhile.PhaseWaitingSubagents:
 		v.SubagentCount = m.active[a.ID].all
 		for _, child := range m.children[a.ID] {
@@ -124,7 +132,7 @@ func (m *Machine) drawActivity(a *Agent) *meanwhile.Activity {
 				break
 			}
 			if child.active() {
-				v.Agents = append(v.Agents, child.drawSubagent())
+				v.Agents = append(v.Agents, m.drawSubagent(child))
 			}
 		}
 		return v
@@ -142,18 +150,20 @@ func (m *Machine) drawActivity(a *Agent) *meanwhile.Activity {
 	return v
 }
 
-func (a *Agent) drawSubagent() meanwhile.Subagent {
+func (m *Machine) drawSubagent(a *Agent) meanwhile.Subagent {
 	v := meanwhile.Subagent{
 		ID: a.ID, Name: a.displayName(), LastPhase: meanwhile.PhaseWaitingModel, LastToolName: a.Turn.LastTool,
-		NeedsInput: a.Shown.State == meanwhile.StateNeedsInput,
+		NeedsInput: m.needsInput(a),
 	}
-	switch c := a.Turn.oldest(); {
+	switch c, phase := a.Turn.oldest(), a.Shown.Phase; {
+	case phase == meanwhile.PhaseWaitingSubagents, phase == meanwhile.PhaseWaitingBackground:
+		v.LastPhase = phase
 	case c != nil:
 		v.LastPhase = meanwhile.PhaseTool
 		if a.Turn.first(func(c *call) bool { return c.open() && c.Tool == v.LastToolName }) == nil {
 			v.LastToolName = c.Tool
 		}
-	case a.Shown.Phase == meanwhile.PhaseThinking:
+	case phase == meanwhile.PhaseThinking:
 		v.LastPhase = meanwhile.PhaseThinking
 	}
 	return v

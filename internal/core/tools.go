@@ -120,6 +120,9 @@ func (m *Machine) toolEnd(a *Agent, e *event.Event) {
 		c.Since, c.StartedAt, t.LastTool = m.now(), m.wall, c.Tool
 	}
 	m.recordCall(a, c)
+	if e.Leaves != "" {
+		m.leaveRunning(a, c, e.Leaves)
+	}
 	last := t.oldest() == nil
 	if t.Input != nil && (last || c.ID != "" && c.ID == t.Input.Call) {
 		m.giveInput(a)

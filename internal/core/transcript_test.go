@@ -38,6 +38,7 @@ const indent = "    "
 //	lose PID                         a process has gone
 //	observe STATE SPAN [PROGRAM]...  a sample of each long call's processes
 //	undelivered AGENT EVENT          the sender of that event had stopped waiting
+//	ask|steer|stop AGENT [TEXT]      a person's command
 //	show                             every agent, changed or not
 //
 // $RESULT in a value that is not quoted stands for a result of ordinary length.
@@ -75,7 +76,7 @@ func TestTranscripts(t *testing.T) {
 
 // decisions is the part of the history that the agents' own lines do not show.
 var decisions = []history.Kind{
-	history.Remind, history.Withheld, history.Dropped, history.Undelivered, history.Ignored, history.Unanswered, history.Resume,
+	history.Remind, history.Withheld, history.Dropped, history.Undelivered, history.Ignored, history.Unanswered, history.Resume, history.Revived,
 }
 
 type scenario struct {
@@ -161,6 +162,11 @@ func (s *scenario) run(words []string) {
 		for _, c := range s.m.LongCalls() {
 			s.m.Observe(s.now, c, meanwhile.ProcessState(words[1]), s.duration(words[2]), words[3:])
 		}
+	case "ask", "steer", "stop":
+		text := strings.Join(words[2:], " ")
+		if err := s.m.Request(s.now, words[1], meanwhile.CommandKind(words[0]), text, text); err != nil {
+			s.say("refused: %v", err)
+		}
 	case "undelivered":
 		s.m.Undelivered(s.now, words[1], lost(words[2]), "timeout")
 	case "show":
@@ -243,6 +249,9 @@ func describe(a meanwhile.Agent, timer func(time.Time) time.Duration) string {
 	}
 	if a.Activity != nil {
 		w = append(w, describeActivity(a.Activity, timer)...)
+	}
+	for _, c := range a.BackgroundCalls {
+		w.add("& %s %v", c.Tool, timer(c.Since))
 	}
 	w.add("%q", a.Label)
 	if c := a.Checkin; c.State != meanwhile.CheckinOff || a.Parent != "" {

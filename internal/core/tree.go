@@ -12,7 +12,7 @@ import (
 
 // admit refuses an event that would break a limit. a is nil for a new agent.
 func (m *Machine) admit(a *Agent, e *event.Event) error {
-	opens := a == nil || !a.live() && (e.Kind == meanwhile.KindStart || revives(a, e))
+	opens := a == nil || !a.live() && (e.Kind == meanwhile.KindStart || m.disproves(a, e))
 	if opens && m.Live() >= MaxLive {
 		return fmt.Errorf("the limit of %d live agents is reached", MaxLive)
 	}
@@ -62,7 +62,8 @@ func (m *Machine) create(e *event.Event) *Agent {
 // that, since any may be the first.
 func (m *Machine) describe(a *Agent, e *event.Event) {
 	starting := e.Kind == meanwhile.KindStart
-	if e.Parent != "" && (!e.Guess || a.Parent == "") {
+	// A guess names the session's main agent, so it knows better only of a child whose session has a new id.
+	if e.Parent != "" && (!e.Guess || a.Parent == "" || m.orphaned(a)) {
 		m.reparent(a, e.Parent)
 	}
 	if starting && !e.Guess {
@@ -92,21 +93,33 @@ func (m *Machine) describe(a *Agent, e *event.Event) {
 	if starting || a.Project == "" {
 		a.Project = cmp.Or(e.Project, a.Project)
 	}
-	if e.Policy != nil && (starting || a.Policy == nil) {
-		a.Policy = e.Policy
+	if starting {
+		a.TextOnly = e.TextOnly
 	}
-	if e.PID != 0 && (starting || a.PID == 0) {
+	if e.Policy != nil && (starting || a.Policy == nil) {
+		a.Policy, a.GivenPolicy = e.Policy, !e.DefaultPolicy
+	}
+	// A session's id is not a process: it runs where it was last heard from.
+	if e.PID != 0 && (starting || a.PID == 0 || !e.Inferred && e.Kind != meanwhile.KindEnd && !e.At.Before(a.DirectAt)) {
 		a.PID, a.PIDStart = e.PID, e.PIDStart
 	}
 
 	if p := m.agents[a.Parent]; p != nil {
 		a.Harness = cmp.Or(a.Harness, p.Harness)
 		a.Project = cmp.Or(a.Project, p.Project)
-		a.Policy = cmp.Or(a.Policy, p.Policy)
+		if a.Policy == nil || p.GivenPolicy && !a.GivenPolicy {
+			a.Policy, a.GivenPolicy = p.Policy, p.GivenPolicy
+		}
 		if a.PID == 0 {
 			a.PID, a.PIDStart = p.PID, p.PIDStart
 		}
 	}
+}
+
+// orphaned reports whether a's parent is a main agent that has ended.
+func (m *Machine) orphaned(a *Agent) bool {
+	p := m.agents[a.Parent]
+	return p != nil && p.Parent == "" && !p.live()
 }
 
 func (m *Machine) reparent(a *Agent, parent string) {
@@ -126,19 +139,24 @@ func (m *Machine) reparent(a *Agent, parent string) {
 
 // census counts a parent's active children, so that an event costs the same
 // however many siblings its agent has.
-type census struct{ all, blocking int }
+type census struct{ all, blocking, needing int }
 
 // standing is how an agent counts in its parent's census. The zero one does not.
 type standing struct {
-	parent string
-	blocks bool
+	parent        string
+	blocks, needs bool
+}
+
+// needsInput reports whether a or an agent under it waits for the user.
+func (m *Machine) needsInput(a *Agent) bool {
+	return a.Shown.State == meanwhile.StateNeedsInput || m.active[a.ID].needing > 0
 }
 
 // count brings a's standing up to date, and reports whether that changed it.
 func (m *Machine) count(a *Agent) bool {
 	var now standing
 	if a.active() && a.Parent != "" {
-		now = standing{a.Parent, !a.Background}
+		now = standing{a.Parent, !a.Background, m.needsInput(a)}
 	}
 	if now == a.counted {
 		return false
@@ -154,6 +172,9 @@ func (m *Machine) addToCensus(s standing, n int) {
 	c.all += n
 	if s.blocks {
 		c.blocking += n
+	}
+	if s.needs {
+		c.needing += n
 	}
 	m.active[s.parent] = c
 	if c.all == 0 || s.parent == "" {

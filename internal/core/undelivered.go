@@ -69,10 +69,8 @@ func (m *Machine) takeBackCommands(a *Agent, u event.Undelivered) {
 			m.setCommand(a, c, meanwhile.CommandExpired, string(a.Outcome))
 		case a.Turn.Over:
 			m.setCommand(a, c, meanwhile.CommandExpired, "idle")
-		case c.Scrubbed && c.message == "":
-			m.setCommand(a, c, meanwhile.CommandExpired, "restart")
 		default:
-			m.setCommand(a, c, meanwhile.CommandRequested, "")
+			m.requestAgain(a, c)
 		}
 		if c.Kind == meanwhile.CommandStop {
 			a.Turn.Stopping = false

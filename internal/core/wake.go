@@ -19,6 +19,9 @@ func (m *Machine) Tick(now Stamp) {
 	}
 	slices.SortFunc(waking, byStart)
 	for _, a := range waking {
+		if a.leavesAt() <= m.now() {
+			m.leave(a, m.wall)
+		}
 		m.touch(a)
 	}
 }

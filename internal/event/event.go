@@ -15,6 +15,10 @@ const KindDescribe meanwhile.Kind = "describe"
 // abort an agent at any moment sends it on seeing one in a snapshot.
 const KindPoll meanwhile.Kind = "poll"
 
+// KindBackgroundEnd says that a command which a call left running has ended.
+// Call is the id that Leaves gave it.
+const KindBackgroundEnd meanwhile.Kind = "background-end"
+
 // MaxSize is the limit on one encoded event.
 const MaxSize = 1 << 20
 
@@ -33,7 +37,8 @@ type Event struct {
 	// Late marks an event whose sender no longer waits: it draws no directive.
 	Late bool `json:"late,omitempty"`
 	// Inferred marks an event deduced from a harness's files or side effects.
-	// It creates no agent, and yields to any direct event with a later At.
+	// It creates no agent, and yields to any direct event with a later At,
+	// whether that comes before it or after.
 	Inferred bool `json:"inferred,omitempty"`
 
 	// Guess marks Parent and Background as a default that a better source
@@ -42,6 +47,13 @@ type Event struct {
 	// ChildrenUnguarded, beside Mode, says that in this mode the harness overrides
 	// a resume of the agent's children.
 	ChildrenUnguarded bool `json:"childrenUnguarded,omitempty"`
+	// TextOnly, on start, says that the agent lacks the report tool.
+	TextOnly bool `json:"textOnly,omitempty"`
+	// DefaultPolicy says that Policy is only what the settings give, and yields to one that a parent was given.
+	DefaultPolicy bool `json:"defaultPolicy,omitempty"`
+	// Adopts, on start, says that the agent takes over from an ended main agent
+	// of its process, whose children work on under the new id.
+	Adopts bool `json:"adopts,omitempty"`
 	// TurnLimit is how many model calls the agent may make; zero is no limit.
 	TurnLimit int `json:"turnLimit,omitempty"`
 
@@ -64,9 +76,8 @@ type Event struct {
 	Spawn *Spawn `json:"spawn,omitempty"`
 	// Waits, on tool-start, says that the call waits for the agent's background children.
 	Waits bool `json:"waits,omitempty"`
-	// Revive, on tool-start, is proof of life: it undoes an ending that the
-	// harness did not carry out, as when another hook refuses a stop.
-	Revive bool `json:"revive,omitempty"`
+	// Leaves, on tool-end, is the harness's id for a command that runs on in the background.
+	Leaves string `json:"leaves,omitempty"`
 	// RequestFollows says that a model request comes next whether or not an
 	// event announces it.
 	RequestFollows bool `json:"requestFollows,omitempty"`
@@ -86,6 +97,10 @@ type Event struct {
 	// Then, on finishing and undelivered, is idle or end: what follows unless the agent is
 	// resumed. On start, idle says that a session opens with no turn yet.
 	Then meanwhile.Kind `json:"then,omitempty"`
+	// Pending, beside Then, says that another hook may yet send the agent back,
+	// and that an end or an idle will follow once the harness shows otherwise.
+	// Without it, Then is presumed at once.
+	Pending bool `json:"pending,omitempty"`
 	// Exit, on end, says that the whole session closed, background children included.
 	Exit bool `json:"exit,omitempty"`
 }
@@ -111,7 +126,7 @@ func (e *Event) Known() bool {
 		meanwhile.KindToolStart, meanwhile.KindToolEnd, meanwhile.KindBoundary, meanwhile.KindReport,
 		meanwhile.KindRetry, meanwhile.KindCompactStart, meanwhile.KindCompactEnd, meanwhile.KindRecover,
 		meanwhile.KindInputNeeded, meanwhile.KindInputGiven, meanwhile.KindUsage, meanwhile.KindFinishing,
-		meanwhile.KindStep, meanwhile.KindIdle, meanwhile.KindEnd, KindDescribe, KindPoll, KindUndelivered:
+		meanwhile.KindStep, meanwhile.KindIdle, meanwhile.KindEnd, KindDescribe, KindPoll, KindUndelivered, KindBackgroundEnd:
 		return true
 	}
 	return false

@@ -53,7 +53,7 @@ func Prepare(e Event, r checkin.Reader) (Event, error) {
 	}
 	e.Project = redact.Plain(e.Project)
 	// These are only ever compared, so a hash serves and cannot leak.
-	e.EventID, e.Call, e.Digest = token(e.EventID), token(e.Call), token(e.Digest)
+	e.EventID, e.Call, e.Digest, e.Leaves = token(e.EventID), token(e.Call), token(e.Digest), token(e.Leaves)
 	e.Channel = oneOf(e.Channel, meanwhile.ChannelTool, meanwhile.ChannelText)
 	e.Then = oneOf(e.Then, meanwhile.KindIdle, meanwhile.KindEnd)
 	e.Outcome = oneOf(e.Outcome, meanwhile.StateDone, meanwhile.StateFailed, meanwhile.StateCancelled)

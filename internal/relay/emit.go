@@ -65,7 +65,7 @@ func (em *Emitter) Emit(ctx context.Context, public meanwhile.Event) meanwhile.R
 		settings, _ := config.Resolve(config.Sources{
 			Flags: em.flags, Getenv: harness.Getenv(em.environ), Dir: project, UserFile: em.daemon.Home.ConfigFile,
 		})
-		e.Policy = settings.Policy()
+		e.Policy, e.DefaultPolicy = settings.Policy(), true
 	}
 
 	e, err := prepare(e, time.Now(), checkin.Reader{Scrubber: redact.New(em.environ, project), Task: known.Label})

@@ -49,7 +49,7 @@ func Prepare(env harness.Env, call harness.Call) (prepared []event.Event, err er
 			if policy == nil {
 				policy = Settings(env, call.Session.Project).Policy()
 			}
-			e.Policy = policy
+			e.Policy, e.DefaultPolicy = policy, true
 		}
 		if e, refusal := prepare(e, env.Now, reader); refusal != nil {
 			err = errors.Join(err, refusal)

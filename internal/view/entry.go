@@ -46,6 +46,8 @@ func (v View) entryText(e history.Entry) string {
 		return fmt.Sprintf("reminder %s (%s)", e.Kind, reason)
 	case e.Kind == history.Ignored:
 		return fmt.Sprintf("answer not shown (%s)", reason)
+	case e.Kind == history.Revived:
+		return "heard from again, so not " + reason
 	case e.Kind == history.Unanswered:
 		return "reminder unanswered"
 	case e.Kind == history.Resume:

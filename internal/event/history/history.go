@@ -23,6 +23,7 @@ const (
 	Ignored     Kind = "ignored"     // an answer that was not a useful report
 	Unanswered  Kind = "unanswered"
 	Resume      Kind = "resume"
+	Revived     Kind = "revived" // heard from after a presumed ending, which is the Reason
 	Signal      Kind = "signal"
 	Tool        Kind = "tool" // a call that is over, dated by its start
 	Step        Kind = "step" // another step is open in its status file

@@ -40,12 +40,10 @@ func (c *hookCall) preToolUse() {
 	case c.ownCall(call):
 		c.allow = true
 	case call.Tool == handbackTool && c.child:
-		// Should the harness refuse it, the child's next call revives it.
 		c.hear(c.recent())
 		c.finishing(call.Input.Get("message").Str).Then = meanwhile.KindEnd
 	default:
 		e := c.CallStarts(call)
-		e.Revive = c.child
 		if spawns(call.Tool) {
 			e.Spawn = &event.Spawn{
 				Name:     cmp.Or(call.Input.Get("subagent_type").Str, "general-purpose"),

@@ -31,7 +31,7 @@ func (c *hookCall) preModelRequest() {
 	}
 	c.ledger.open(round{Agent: c.agent, Transcript: c.transcript, Turn: turn, Request: c.payload.Str("request_id")})
 	// A request also closes the calls that got no end, as a command that outlives its yield time.
-	c.Once(meanwhile.KindModelRequest, c.attemptID()).Revive = c.child
+	c.Once(meanwhile.KindModelRequest, c.attemptID())
 }
 
 func (c *hookCall) postModelRequest() {
