@@ -30,7 +30,7 @@ func harnessTable() string {
 	}
 	for _, phase := range []meanwhile.Phase{
 		meanwhile.PhaseStarting, meanwhile.PhaseWaitingModel, meanwhile.PhaseThinking, meanwhile.PhaseTool, meanwhile.PhasePreparing,
-		meanwhile.PhaseRetrying, meanwhile.PhaseCompacting, meanwhile.PhaseRecovering, meanwhile.PhaseWaitingSubagents,
+		meanwhile.PhaseRetrying, meanwhile.PhaseCompacting, meanwhile.PhaseRecovering, meanwhile.PhaseWaitingSubagents, meanwhile.PhaseWaitingBackground,
 	} {
 		row("Phase `"+string(phase)+"`", func(a harness.Adapter) string { return string(a.Phases[phase]) })
 	}

@@ -46,6 +46,8 @@ func (v View) Requested(a meanwhile.Agent, kind meanwhile.CommandKind) string {
 		cause = "you to answer its prompt"
 	case act.Phase == meanwhile.PhaseTool:
 		cause = fmt.Sprintf("%s, running %s", cleanName(act.Tool), v.Duration(v.Now.Sub(act.Since)))
+	case act.Phase == meanwhile.PhaseWaitingBackground:
+		cause = "its background command, running " + v.Duration(v.Now.Sub(act.Since))
 	case act.Phase == meanwhile.PhaseWaitingSubagents:
 		cause = "its subagents, running " + v.Duration(v.Now.Sub(act.Since))
 	}

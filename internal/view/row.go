@@ -87,6 +87,8 @@ func (v View) activityRow(a meanwhile.Activity) row {
 		r.forms = []string{v.say("recovering"), v.say("recovering.brief")}
 	case meanwhile.PhaseWaitingSubagents:
 		r.forms, r.style = v.subagentForms(a)
+	case meanwhile.PhaseWaitingBackground:
+		r.forms = v.backgroundForms(a.Tool)
 	default:
 		r.forms = []string{v.fallback(a.Mode)}
 	}
@@ -217,11 +219,14 @@ func (v View) stateRow(a meanwhile.Agent) row {
 	}
 }
 
-// agentRow is stateRow with the facts of a's signals.
+// agentRow is stateRow with the facts of a's signals and background calls.
 func (v View) agentRow(a meanwhile.Agent) row {
 	r := v.stateRow(a)
 	if a.StaleSince.IsZero() {
 		r.facts = v.facts(a.Signals)
+		if background := v.backgroundFact(a); background.full != "" {
+			r.facts = append(r.facts, background)
+		}
 	}
 	return r
 }

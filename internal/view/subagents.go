@@ -79,6 +79,10 @@ func (v View) actionForms(c meanwhile.Subagent) []string {
 		return []string{v.say("thinking")}
 	case c.LastPhase == meanwhile.PhaseWaitingModel:
 		return []string{v.say("waiting-model")}
+	case c.LastPhase == meanwhile.PhaseWaitingSubagents:
+		return []string{v.say("waiting-subagents.some")}
+	case c.LastPhase == meanwhile.PhaseWaitingBackground:
+		return v.backgroundForms("")
 	case c.LastPhase == "":
 		return []string{""}
 	default:

@@ -43,7 +43,7 @@ func (v View) agentLines(a meanwhile.Agent, id string, room int) []string {
 
 	heading, details := v.heading(a, id, room)
 	if Unheard(a) {
-		a.Activity, a.Signals = nil, nil
+		a.Activity, a.Signals, a.BackgroundCalls = nil, nil, nil
 	}
 	r := v.stateRow(a)
 	if a.Activity != nil && a.Activity.Inferred {
@@ -60,6 +60,7 @@ func (v View) agentLines(a meanwhile.Agent, id string, room int) []string {
 			details = append(details, v.paint(st, line))
 		}
 	}
+	add(plain, v.backgroundFact(a).full)
 	add(plain, v.Step(a))
 	for _, s := range a.Signals {
 		add(v.fact(s).style(), v.signalText(s))

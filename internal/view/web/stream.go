@@ -69,7 +69,9 @@ func (s *Server) getEvents(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func hasTimer(a meanwhile.Agent) bool { return a.Activity != nil || a.Input != nil }
+func hasTimer(a meanwhile.Agent) bool {
+	return a.Activity != nil || a.Input != nil || len(a.BackgroundCalls) > 0
+}
 
 func send(w http.ResponseWriter, f frame) error {
 	data, err := json.Marshal(f)
