@@ -51,7 +51,13 @@ func (m *Machine) Request(now Stamp, agent string, kind meanwhile.CommandKind, m
 		return fmt.Errorf("%d commands already wait for that agent's next boundary", maxCommands)
 	}
 	for len(a.Commands) >= max(maxCommands, waiting+1) {
-		i := slices.IndexFunc(a.Commands, func(c *command) bool { return !c.waits() })
+		// A stop that is being carried out stays, since it may yet be taken back.
+		i := slices.IndexFunc(a.Commands, func(c *command) bool {
+			return !c.waits() && (c.Kind != meanwhile.CommandStop || c.Kind == kind || !a.Turn.Stopping)
+		})
+		if i < 0 {
+			break
+		}
 		a.Commands = slices.Delete(a.Commands, i, i+1)
 	}
 	c := &command{Command: meanwhile.Command{Kind: kind, Text: shown, RequestedAt: m.wall}, Scrubbed: shown != message, message: message}

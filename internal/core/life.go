@@ -62,7 +62,7 @@ func (m *Machine) begin(a *Agent, e *event.Event) {
 func (m *Machine) start(a *Agent, e *event.Event) {
 	announced := a.Announced
 	a.Announced = true
-	a.Tracking.Wanted = !a.Tracking.Open && e.Then != meanwhile.KindIdle
+	a.Tracking.Wanted, a.Tracking.Closed = !a.Tracking.Open && e.Then != meanwhile.KindIdle, false
 	switch {
 	case !a.live():
 		m.begin(a, e)

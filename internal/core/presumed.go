@@ -18,6 +18,8 @@ const (
 	pendingPatience = 2 * time.Minute
 	// relapseDelay is how long an agent that may only be winding down has to show otherwise.
 	relapseDelay = 10 * time.Second
+	// maxFlight is the longest that an event is on its way, unless it is spooled.
+	maxFlight = 5 * time.Second
 )
 
 // leaving is an ending that is presumed at the awake time By, unless the agent goes on.
@@ -105,7 +107,14 @@ func (m *Machine) disproves(a *Agent, e *event.Event) bool {
 	case meanwhile.KindStart, meanwhile.KindEnd, event.KindDescribe, event.KindPoll, event.KindUndelivered, event.KindBackgroundEnd:
 		return false
 	}
-	return a.Presumed && !e.Inferred && !m.timeOf(e).Before(a.EndedAt)
+	return a.Presumed && !e.Inferred && m.follows(e, a.EndedAt)
+}
+
+// follows reports whether e happened after t. An event whose sender still
+// waits has just happened, so an At that is far behind says only that a clock was set.
+func (m *Machine) follows(e *event.Event, t time.Time) bool {
+	behind := t.Sub(m.timeOf(e))
+	return behind <= 0 || behind > maxFlight && !e.Late && !e.Inferred
 }
 
 // windsDown reports whether e is of a kind that an agent may still send as it is being ended.
@@ -132,9 +141,6 @@ func (m *Machine) revive(a *Agent, e *event.Event) {
 			m.requestAgain(a, a.Commands[i])
 		}
 	}
-	if !a.Turn.Over {
-		m.reopenFile(a)
-	}
 	// Whether a process lives is asked again each second.
 	if windsDown(e) && outcome != meanwhile.StateLost {
 		a.Turn.Leaving = &leaving{Outcome: outcome, By: m.now() + relapseDelay}
@@ -155,8 +161,7 @@ func (m *Machine) goOn(a *Agent, e *event.Event) {
 	}
 	t := &a.Turn
 	t.Leaving = nil
-	if !t.PresumedOverAt.IsZero() && !m.timeOf(e).Before(t.PresumedOverAt) {
+	if !t.PresumedOverAt.IsZero() && m.follows(e, t.PresumedOverAt) {
 		t.Over, t.PresumedOverAt = false, time.Time{}
-		m.reopenFile(a)
 	}
 }

@@ -25,6 +25,8 @@ type tree struct {
 	// racy lets any event that needs no reply be overtaken. Otherwise only the
 	// calls of one batch race, and viewers must see the truth.
 	racy bool
+	// filesUnsure is set once the daemon may have lost what it knew of their status files.
+	filesUnsure bool
 }
 
 func (t *tree) exit() {
@@ -66,9 +68,11 @@ type actor struct {
 	state meanwhile.State
 	// unsure is set once the host cannot know the agent's state.
 	unsure bool
-	inHook bool
-	posted int
-	reply  []meanwhile.Directive
+	// misread is set once the host has been told something false of it.
+	misread bool
+	inHook  bool
+	posted  int
+	reply   []meanwhile.Directive
 	ledger
 }
 
@@ -97,6 +101,9 @@ func (s *simulation) act() {
 		t.policy = meanwhile.Policy{
 			CheckinAfterMs: pick(s, shortThreshold, shortThreshold, 3*shortThreshold).Milliseconds(), LongToolMs: shortThreshold.Milliseconds(),
 			CheckinsOff: s.percent(10), Scope: pick(s, meanwhile.ScopeSubagents, meanwhile.ScopeAll),
+		}
+		if s.percent(20) {
+			t.policy.Steps = meanwhile.StepsOn
 		}
 		s.trees = append(s.trees, t)
 		main := s.newActor(t, nil)
@@ -141,6 +148,9 @@ func (s *simulation) newActor(t *tree, parent *actor) *actor {
 	}
 	if t.racy && parent != nil && s.percent(30) {
 		a.persona = erratic
+	}
+	if t.policy.Steps == meanwhile.StepsOn {
+		a.name = a.id // so that its file is its own
 	}
 	s.actors[a.id], t.actors = a, append(t.actors, a)
 	return a
@@ -206,7 +216,7 @@ func (a *actor) message(e meanwhile.Event) *message {
 	if a.tree.hooked || a.parent == nil && e.Kind == meanwhile.KindStart {
 		m.PID, m.PIDStart = a.tree.process.PID, a.tree.process.Start
 	}
-	m.RequestFollows = a.tree.hooked
+	m.RequestFollows, m.Project = a.tree.hooked, a.s.project
 	return m
 }
 

@@ -15,6 +15,7 @@ import (
 // channel is all between an agent and the core: hooks, the spool, the daemon and its disk.
 type channel struct {
 	up      bool
+	boots   int
 	engine  *engine.Engine
 	journal *journal
 	// committed is the model as of the last commit, while commits fail.
@@ -69,6 +70,7 @@ func (s *simulation) load() (header core.Header, agents []*core.Agent) {
 
 func (s *simulation) boot() {
 	header, agents := s.load()
+	s.boots++
 	s.up, s.engine = true, engine.New(engine.Options{
 		Machine: core.New(s.now, "host", s.override, header, agents), Now: func() core.Stamp { return s.now }, Journal: s.journal,
 	})
@@ -96,6 +98,9 @@ func (s *simulation) mend() {
 	case !s.up && committed != nil:
 		s.happened("restart without the last changes")
 		s.journal.broken, s.committed, s.model = false, nil, *committed
+		for _, t := range s.trees {
+			t.filesUnsure = true
+		}
 		s.boot()
 	case !s.up:
 		s.happened("restart")
@@ -280,5 +285,6 @@ func (s *simulation) watch() {
 		}
 	}
 	s.checkNoGhosts()
+	s.checkFiles()
 	s.checkFilter()
 }

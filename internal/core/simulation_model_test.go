@@ -35,6 +35,8 @@ type account struct {
 	boundaries int
 	unreplied  bool // a reminder has had no reply yet
 	takenBack  bool // a reminder did not arrive, and is due again
+
+	belief
 }
 
 type call struct {
@@ -146,11 +148,13 @@ func (s *simulation) observe(c cause) {
 	}
 
 	s.checkRevision(before, after)
+	defer s.model.settle()
 	for i := range after.Agents {
 		v := &after.Agents[i]
 		was, k := find(before, v.ID), s.model.accounts[v.ID]
 		s.checkLife(c, was, v)
 		if !live(v) {
+			s.noteEnding(c, k, was, v)
 			k.closeTurn()
 			k.ticking = false
 			continue
@@ -167,8 +171,14 @@ func (s *simulation) observe(c cause) {
 // apply takes in an event that the core has not had before. was is its agent until then.
 func (s *simulation) apply(c cause, was *meanwhile.Agent) {
 	m := c.message
+	if m.Inferred {
+		s.infer(m, was)
+		return
+	}
 	if was == nil || !live(was) && m.Kind == meanwhile.KindStart {
 		s.model.accounts[m.Agent] = &account{calls: map[string]call{}}
+	} else if s.disproves(c, was) {
+		was = s.undo(m, was)
 	} else if !live(was) {
 		s.require(len(c.directives) == 0, "an agent that is %s drew %v", was.State, c.directives)
 		return
@@ -182,6 +192,7 @@ func (s *simulation) apply(c cause, was *meanwhile.Agent) {
 		s.require(slices.Contains(answers[d.Kind], m.Kind), "%s drew %s", m.Kind, d.Kind)
 	}
 
+	s.goOn(c, k)
 	heard := m.Kind == meanwhile.KindReport || a.parent != nil || a.tree.policy.Scope == meanwhile.ScopeAll
 	if heard && (m.report != "" || m.prose && a.parent == nil) {
 		k.quiet, k.misses, k.asked, k.takenBack = 0, 0, false, false
@@ -194,7 +205,7 @@ func (s *simulation) apply(c cause, was *meanwhile.Agent) {
 		if k.over || k.announced && a.parent == nil {
 			k.closeTurn()
 			k.closeCalls()
-			k.quiet, k.over, k.stopping = 0, false, false
+			k.quiet, k.over, k.stopping, k.overAt = 0, false, false, time.Time{}
 		}
 		k.announced = true
 	case meanwhile.KindToolStart:
@@ -216,13 +227,12 @@ func (s *simulation) apply(c cause, was *meanwhile.Agent) {
 		s.require(c.drew("resume") == 0 || len(c.directives) == 1 && m.bare && (k.unreplied || m.Guarded) && !k.stopping, "a resume guards no bare first reply: %+v", *k)
 		k.unreplied = false
 		if m.Then == meanwhile.KindIdle && !resumed(c) {
-			k.closeTurn()
-			k.over = true
+			s.presumeIdle(m, k)
 		}
 	case meanwhile.KindIdle:
 		k.closeCalls()
 		k.closeTurn()
-		k.over = true
+		k.over, k.overAt, k.relapseAt = true, time.Time{}, 0
 	}
 }
 

@@ -21,7 +21,8 @@ func (s *simulation) checkRevision(before, after meanwhile.Snapshot) {
 	s.require(len(after.Agents) >= len(before.Agents), "an agent has vanished")
 }
 
-// checkLife holds that only an ending ends, and only a start reopens.
+// checkLife holds that only an ending ends, that an agent that has just been heard from is
+// not shown as ended unless its harness has said so, and that nothing else but a start reopens.
 func (s *simulation) checkLife(c cause, was, v *meanwhile.Agent) {
 	s.counts[string(v.State)]++
 	s.require((v.Activity != nil) == (v.State == meanwhile.StateRunning) && (v.Input != nil) == (v.State == meanwhile.StateNeedsInput),
@@ -38,14 +39,17 @@ func (s *simulation) checkLife(c cause, was, v *meanwhile.Agent) {
 			break
 		}
 	}
+	mayEnd = mayEnd || s.relapses(a)
 	switch {
-	case own && ending:
+	case own && ending && !m.Inferred && (live(was) || was == nil || m.Kind == meanwhile.KindEnd || s.model.accounts[v.ID].undone):
 		s.require(!live(v), "%s is %s after its ending", v.ID, v.State)
 	case own && m.Kind == meanwhile.KindStart:
 		s.require(live(v), "%s is %s after its start", v.ID, v.State)
 		if was != nil && !live(was) {
 			s.counts["reopened agent"]++
 		}
+	case s.model.accounts[v.ID].undone:
+		s.require(live(v), "%s has just been heard from, and is shown as %s", v.ID, v.State)
 	case was == nil || live(was):
 		s.require(live(v) || mayEnd, "nothing ended %s, and it is %s", v.ID, v.State)
 		s.require((v.State == meanwhile.StateLost) == (c.lost == a.tree && !live(v)), "%s is %s", v.ID, v.State)

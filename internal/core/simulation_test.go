@@ -28,6 +28,7 @@ const (
 
 // exercised is what must happen at least once for the runs to prove anything.
 var exercised = []string{
+	"inferred end", "inferred idle", "inferred model-request", "undone ending", "undone idle", "relapse", "open status file", "closed status file",
 	"duplicate", "overtaken event", "lost ending", "lost reply", "spooled event", "failed commit",
 	"restart", "restart without the last changes", "sleep", "clock set forward", "clock set back",
 	"interrupt", "lost process", "reopened agent", "switch",
@@ -44,7 +45,7 @@ func TestSimulation(t *testing.T) {
 	counts := map[string]int{}
 	for i := range *seedCount {
 		seed := *firstSeed + uint64(i)
-		s := newSimulation(seed, counts)
+		s := newSimulation(seed, counts, t.TempDir())
 		if failure := s.run(); failure != "" {
 			t.Fatalf("%s\n\nafter:\n%s\n\nreplay: go test ./internal/core -run Simulation -simulation.seed=%d -simulation.seeds=1",
 				failure, strings.Join(s.trace[max(0, len(s.trace)-*traceTail):], "\n"), seed)
@@ -72,13 +73,16 @@ type simulation struct {
 	// stopPercent is how many of a person's commands are stops.
 	stopPercent int
 
+	// project is where status files go.
+	project string
+
 	trace  []string
 	counts map[string]int
 }
 
-func newSimulation(seed uint64, counts map[string]int) *simulation {
+func newSimulation(seed uint64, counts map[string]int, project string) *simulation {
 	return &simulation{
-		Rand: rand.New(rand.NewPCG(seed, 0)), counts: counts, actors: map[string]*actor{},
+		Rand: rand.New(rand.NewPCG(seed, 0)), counts: counts, project: project, actors: map[string]*actor{},
 		now:     core.Stamp{Wall: time.Date(2026, 9, 9, 14, 0, 0, 0, time.UTC), Awake: time.Hour},
 		channel: channel{journal: newJournal()}, model: newModel(),
 	}
@@ -135,7 +139,7 @@ func (s *simulation) run() (failure string) {
 	for _, a := range []action{
 		{600, s.act}, {170, s.wait}, {15, s.watch}, {3 + rate(12), s.command}, {60, s.release}, {60, s.unstick}, {80, s.mend},
 		{rate(20), s.duplicate}, {rate(6), s.crash}, {rate(4), s.breakDisk}, {rate(8), s.moveWallClock},
-		{rate(2), s.interrupt}, {rate(1), s.kill}, {rate(2), s.flipSwitch},
+		{rate(2), s.interrupt}, {rate(1), s.kill}, {rate(2), s.flipSwitch}, {rate(8), s.misread},
 	} {
 		actions = append(actions, slices.Repeat([]func(){a.do}, a.weight)...)
 	}

@@ -114,7 +114,7 @@ func (s *simulation) checkTruth() {
 			}
 			s.require(arrived || c.State != meanwhile.CommandDelivered, "%s is shown to have got %+v", v.ID, c)
 		}
-		if a.unsure || a.state == "" || a.tree.gone {
+		if a.unsure || a.misread || a.state == "" || a.tree.gone {
 			continue
 		}
 		waits := a.state == meanwhile.StateIdle && v.Activity != nil && v.Activity.Phase == meanwhile.PhaseWaitingSubagents

@@ -29,6 +29,8 @@ type tracking struct {
 	// from then until it is closed.
 	Wanted bool `json:"wanted,omitempty"`
 	Open   bool `json:"open,omitempty"`
+	// Closed is set from then until the next start, while the run may yet turn out to go on.
+	Closed bool `json:"closed,omitempty"`
 	// Working is set once the open run has made a call.
 	Working bool  `json:"working,omitempty"`
 	Jobs    []Job `json:"jobs,omitempty"`
@@ -165,6 +167,9 @@ func (m *Machine) queue(a *Agent, j Job) {
 // track turns what e says about steps into jobs.
 func (m *Machine) track(a *Agent, e *event.Event) {
 	t, at := &a.Tracking, m.timeOf(e)
+	if e.Kind != meanwhile.KindStart {
+		m.reopenFile(a)
+	}
 	if e.Action != nil || len(e.Steps) > 0 {
 		m.openFile(a) // in whatever doubt: the agent has got ahead of its harness's files
 	}
@@ -208,12 +213,13 @@ func (m *Machine) openFile(a *Agent) {
 
 func (m *Machine) settleTracking(a *Agent) {
 	t := &a.Tracking
+	m.reopenFile(a)
 	over := !a.live() || a.Shown.State == meanwhile.StateIdle
 	if over || !t.Doubt || a.policy().Feature != "" {
 		m.openFile(a)
 	}
 	if t.Open && over {
-		t.Open, a.Notices = false, slices.DeleteFunc(a.Notices, func(n notice) bool { return n.Steps })
+		t.Open, t.Closed, a.Notices = false, true, slices.DeleteFunc(a.Notices, func(n notice) bool { return n.Steps })
 		m.queue(a, Job{Kind: JobClose, At: cmp.Or(a.EndedAt, m.wall), Outcome: a.Outcome})
 	}
 }
@@ -240,10 +246,10 @@ func (m *Machine) guarded(a *Agent) bool {
 	return !a.NoResume && (parent == nil || !parent.ChildrenUnguarded) && (a.TurnLimit == 0 || a.TurnLimit > turnReserve)
 }
 
-// reopenFile follows an ending that the harness did not carry out.
+// reopenFile takes back the closing of a run that goes on after all.
 func (m *Machine) reopenFile(a *Agent) {
-	if t := &a.Tracking; t.File.Path != "" {
-		t.Open, t.Working = true, false
+	if t := &a.Tracking; t.Closed && a.live() && !a.Turn.Over {
+		t.Open, t.Closed, t.Working = true, false, false
 		m.queue(a, Job{Kind: JobReopen, At: m.wall})
 	}
 }

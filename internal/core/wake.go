@@ -19,10 +19,13 @@ func (m *Machine) Tick(now Stamp) {
 	}
 	slices.SortFunc(waking, byStart)
 	for _, a := range waking {
+		m.touch(a)
+	}
+	for _, a := range waking {
 		if a.leavesAt() <= m.now() {
 			m.leave(a, m.wall)
+			m.touch(a)
 		}
-		m.touch(a)
 	}
 }
 

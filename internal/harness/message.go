@@ -14,12 +14,12 @@ import (
 const maxText = 64 << 10
 
 // Clip drops the whole lines of text past maxText: a secret cut in two would
-// no longer be recognised. What is left is still too long to be a bare reply.
+// no longer be recognised. What is left is marked as too long to be a bare reply.
 func Clip(text string) string {
 	if len(text) <= maxText {
 		return text
 	}
-	return text[:strings.LastIndexByte(text[:maxText], '\n')+1] + strings.Repeat("\n\nThe text goes on.", 100)
+	return text[:strings.LastIndexByte(text[:maxText], '\n')+1] + checkin.ClipMark
 }
 
 // Message is the prose of one reply of a model's. Recent models turn what they
