@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,8 +17,6 @@ import (
 	"github.com/meanwhile/meanwhile/internal/harness/pi"
 	"github.com/meanwhile/meanwhile/internal/relay"
 	"github.com/meanwhile/meanwhile/internal/relay/hook"
-	"github.com/meanwhile/meanwhile/internal/system/config"
-	"github.com/meanwhile/meanwhile/internal/system/proc"
 )
 
 func adapters() []harness.Adapter {
@@ -45,63 +41,6 @@ func adapterFor(args []string) (harness.Adapter, error) {
 		}
 	}
 	return harness.Adapter{}, fmt.Errorf("unknown harness %q; choose from: %s", args[0], strings.Join(harnessNames(), ", "))
-}
-
-func newRun() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "run [flags] HARNESS [its arguments...]",
-		Short: "Start a harness with meanwhile attached for this run only",
-		Long: `Start a harness from PATH with meanwhile attached for this run only. None of
-your files is edited, and your own hooks, settings and status line keep working.
-Flags before the harness's name are meanwhile's; all that follows is the harness's.`,
-		Example: `  meanwhile run claude
-  meanwhile run pi
-  meanwhile run --checkin-after 90s claude --continue
-  meanwhile run --checkins off claude -p "fix the failing tests"`,
-		ValidArgs: harnessNames(),
-		RunE:      lenient(runHarness),
-	}
-	cmd.Flags().SetInterspersed(false)
-	addSettingFlags(cmd)
-	return cmd
-}
-
-func runHarness(in *invocation, args []string) error {
-	adapter, err := adapterFor(args)
-	if err != nil {
-		return err
-	}
-	if adapter.Launch == nil {
-		return fmt.Errorf("%s cannot be attached for one run; `meanwhile install %[1]s` attaches it for good", adapter.Name)
-	}
-	path, err := exec.LookPath(adapter.Name)
-	if err != nil {
-		return fmt.Errorf("%s is not on PATH; install it, or add its folder to PATH", adapter.Name)
-	}
-	// Hooks resolve their settings from the harness's environment.
-	for _, def := range config.Definitions() {
-		if value, ok := in.flags[def.Flag]; ok {
-			os.Setenv(def.Env, value)
-		}
-	}
-	if in.env.Getenv("MEANWHILE_HOME") != "" {
-		// Absolute, since hooks run wherever the agent has gone.
-		os.Setenv("MEANWHILE_HOME", filepath.Dir(in.env.Home.ConfigFile))
-	}
-	attached, err := adapter.Launch(in.env, args[1:])
-	if err != nil {
-		warn(in.cmd.ErrOrStderr(), fmt.Errorf("running %s unattached: %w", adapter.Name, err))
-		return proc.Replace(path, args, os.Environ())
-	}
-	if adapter.LaunchEnv != nil {
-		for variable, value := range adapter.LaunchEnv(in.env) {
-			os.Setenv(variable, value)
-		}
-	}
-	if err := in.startDaemon(); err != nil {
-		warn(in.cmd.ErrOrStderr(), err)
-	}
-	return proc.Replace(path, append([]string{adapter.Name}, attached...), os.Environ())
 }
 
 func newHook() *cobra.Command {

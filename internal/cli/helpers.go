@@ -14,6 +14,7 @@ import (
 	"github.com/meanwhile/meanwhile/internal/relay"
 	"github.com/meanwhile/meanwhile/internal/relay/bridge"
 	"github.com/meanwhile/meanwhile/internal/relay/statusline"
+	"github.com/meanwhile/meanwhile/internal/setup/install"
 )
 
 // helperCommands are the processes that meanwhile starts or has a harness
@@ -36,6 +37,11 @@ func helperCommands() []*cobra.Command {
 		helper("mcp HARNESS", 1, serveMCP),
 		helper("bridge HARNESS", 1, serveBridge),
 		helper("follow HARNESS SESSION", 2, followSession),
+		helper("tidy HARNESS COPY PID", 3, tidyCopy),
+		helper(install.PathCommand, 0, func(in *invocation, _ []string) error {
+			in.print(in.env.Executable)
+			return nil
+		}),
 		helper("chain FILE", 1, func(in *invocation, args []string) error {
 			return statusline.RunChain(in.cmd.Context(), args[0])
 		}),
@@ -53,6 +59,8 @@ func serveBridge(in *invocation, args []string) error {
 	if adapter.Bridge == nil {
 		return errors.New(adapter.Name + " has no shim")
 	}
+	// A bridge may outlast an upgrade, and have to start the daemon after it.
+	in.env.Executable = install.Lasting(in.env.Executable, os.Args[0])
 	// A harness that has gone leaves its last events in the pipe.
 	signal.Ignore(syscall.SIGPIPE)
 	return bridge.Serve(in.cmd.Context(), adapter, in.env, in.cmd.InOrStdin(), in.out)

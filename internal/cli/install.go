@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -118,6 +119,10 @@ func (i *installer) carryOut(plan *install.Plan, err error) (bool, error) {
 func (i *installer) install() (err error) {
 	if i.env.Executable, err = install.Executable(i.env.Executable, os.Args[0]); err != nil {
 		return err
+	}
+	if i.setup.ReviewsHooks {
+		// A shim costs each hook a little, and spares the user a review after each upgrade.
+		i.env.Executable = cmp.Or(install.Shim(i.env.Executable), i.env.Executable)
 	}
 	places, err := i.places()
 	if err != nil {

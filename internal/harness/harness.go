@@ -34,16 +34,20 @@ type Adapter struct {
 	// Bridge is for a harness whose shim talks to one long-lived process. The
 	// Decoder that it returns sees that shim's messages in order, and may keep state.
 	Bridge func() Decoder
-	// Launch returns the arguments that attach meanwhile for one run, given the user's.
-	Launch func(env Env, args []string) ([]string, error)
-	// LaunchEnv, if set, returns the variables that such a run needs as well.
-	LaunchEnv func(env Env) map[string]string
+	// Launch returns how to attach meanwhile for one run, given the user's
+	// arguments. After an error the harness is started as it was typed.
+	Launch func(env Env, args []string) (Run, error)
+	// Tidy is called every few seconds for a Run's Copy, and told whether that
+	// run goes on, until it has removed the copy and reports false.
+	Tidy func(env Env, path string, running bool) (kept bool)
 	// Follow, for a harness whose files say more than its hooks, returns a reader of them.
 	Follow func(env Env, s Session) Follower
 	// HasStepTables reports whether any agent that the session can start has a step table.
 	HasStepTables func(env Env, s Session) bool
 	// StatusLine reads the payload of a harness that runs a command to draw its status line.
 	StatusLine func(env Env, payload []byte) (StatusLineCall, error)
+	// ReadChain returns the user's own status line from the file that a run names.
+	ReadChain func(path string) Chain
 	// ServeStatusLine is for a harness that reads its status line from an MCP
 	// server, and is all of that server. draw takes a payload for StatusLine.
 	ServeStatusLine func(ctx context.Context, draw func(payload []byte) string) error
@@ -136,7 +140,7 @@ type StatusLineCall struct {
 
 // Chain is the user's own status line, which meanwhile's is drawn under.
 type Chain struct {
-	Command string `json:"command"`
+	Command string
 	// RefreshSeconds, if set, is how often it runs when State has not changed.
-	RefreshSeconds float64 `json:"refreshSeconds,omitempty"`
+	RefreshSeconds float64
 }

@@ -3,6 +3,8 @@ package harness
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,6 +28,10 @@ type Setup struct {
 	// ProjectConsent says what the harness will ask before it loads a
 	// project's install. That answer is the user's to give.
 	ProjectConsent string
+	// ReviewsHooks says that the harness has the user review a hook anew whenever
+	// its line changes. An install then writes a FixedHookLine, unless the program
+	// is InVersionFolder.
+	ReviewsHooks bool
 
 	// Places returns where an install for env.Executable goes: for the user,
 	// or for the project in env.Dir.
@@ -104,6 +110,17 @@ type Finding struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
 	Fix     string `json:"fix"`
+}
+
+// Err returns the finding and its fix as an error.
+func (f Finding) Err() error { return errors.New(f.Message + "; " + f.Fix) }
+
+// Forbidden returns the problem that an organisation's setting forbids something.
+func Forbidden(code, path, key, what string) Finding {
+	return Finding{
+		Severity: Problem, Code: code, Fix: "ask your administrator to allow it",
+		Message: fmt.Sprintf("the managed setting %s in %s forbids %s", key, path, what),
+	}
 }
 
 // Severity is how much a Finding matters.

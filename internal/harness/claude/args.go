@@ -8,6 +8,24 @@ import (
 	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
+// startsNoAgent knows the subcommands of 2.1.358, the hidden ones too, other
+// than agents. Remote Control starts agents, but refuses flags for them.
+func startsNoAgent(args []string) bool {
+	word, _ := harness.Flags{
+		Switches: strings.Fields(`--verbose --chrome --no-chrome --ide --strict-mcp-config --bare --safe-mode
+			--dangerously-skip-permissions --allow-dangerously-skip-permissions`),
+		Lists: strings.Fields(`--add-dir --betas --file --mcp-config --tools
+			--allowedTools --allowed-tools --disallowedTools --disallowed-tools`),
+	}.Subcommand(args)
+	return slices.Contains(strings.Fields(`accept-program attach auth auto-mode daemon doctor edit-permission-rules gateway
+		import install kill logs mcp plugin plugins project purge respawn rm sandbox self-hosted-runner setup-token stop
+		ultrareview update upgrade remote-control rc remote sync bridge`), word)
+}
+
+func hasSwitch(args []string, spellings ...string) bool {
+	return slices.ContainsFunc(options(args), func(arg string) bool { return slices.Contains(spellings, arg) })
+}
+
 // options returns the arguments before "--", after which all is prompt.
 func options(args []string) []string {
 	if i := slices.Index(args, "--"); i >= 0 {
@@ -40,7 +58,7 @@ func flagValues(args []string, flag string) []string {
 func withFlag(args []string, flag, value string) []string {
 	values, last := findFlag(args, flag)
 	if len(values) == 0 {
-		return slices.Concat([]string{flag, value}, args)
+		return harness.WithFlags(args, flag, value)
 	}
 	args = slices.Clone(args)
 	args[last] = strings.TrimSuffix(args[last], values[len(values)-1]) + value

@@ -34,8 +34,10 @@ func Adapter() harness.Adapter {
 		},
 		Decode:     decode,
 		Launch:     launch,
+		Tidy:       tidy,
 		Follow:     follow,
 		StatusLine: readStatusLine,
+		ReadChain:  readChain,
 
 		HasStepTables: hasStepTables,
 	}

@@ -15,70 +15,60 @@ import (
 // pluginID is the installed plugin's name in the setting enabledPlugins.
 const pluginID = "meanwhile@skills-dir"
 
-// loadedSettings is a settings file that the harness obeys.
-type loadedSettings struct {
-	path   string
-	values harness.Object
+func check(env harness.Env) []harness.Finding {
+	// In the home folder, the project's settings are the user's.
+	files := slices.CompactFunc(settingsFiles(env), func(a, b settingsFile) bool { return a.path == b.path })
+	managed, loaded := loadSettings(managedFiles(env)), loadSettings(files)
+	run, install := checkSideloading(managed), checkSkillsFolder(managed)
+	// The way of attaching that is forbidden does not matter while the other is in use.
+	switch installed := isInstalled(env); {
+	case run != nil && install != nil:
+	case installed && run != nil:
+		run[0].Severity = harness.Warning
+	case !installed:
+		for i := range install {
+			install[i].Severity = harness.Warning
+		}
+	}
+	return slices.Concat(checkSyntax(files), checkHooks(managed, loaded), run, install, checkEnabled(loaded),
+		checkManagedStatusLine(managed), checkStatusLine(env, loaded), checkDefinitions(env))
 }
 
-func check(env harness.Env) (findings []harness.Finding) {
-	var loaded []loadedSettings
-	var seen []string
-	for _, file := range settingsFiles(env) {
-		text, err := harness.ReadSettings(file.path)
-		// In the home folder, the project's settings are the user's.
-		if err != nil || slices.Contains(seen, file.path) {
-			continue
-		}
-		seen = append(seen, file.path)
-		if err := jsonedit.Strict(text); err != nil {
+func isInstalled(env harness.Env) bool {
+	return slices.ContainsFunc([]string{configDir(env), filepath.Join(env.Dir, ".claude")}, func(root string) bool {
+		return settingsText(filepath.Join(root, pluginDir, "hooks", "hooks.json")) != ""
+	})
+}
+
+func checkSyntax(files []settingsFile) (findings []harness.Finding) {
+	for _, file := range files {
+		if err := jsonedit.Strict(settingsText(file.path)); err != nil {
 			findings = append(findings, harness.Finding{
 				Severity: harness.Problem, Code: "settings-ignored",
 				Message: fmt.Sprintf("Claude Code ignores all of %s, any status line included: %v", file.path, err),
 				Fix:     "make it plain JSON, without comments or trailing commas",
 			})
-			continue
 		}
-		values, _ := harness.ParseObject([]byte(text))
-		loaded = append(loaded, loadedSettings{file.path, values})
-	}
-	return slices.Concat(findings, checkSwitches(loaded), checkStatusLine(env, loaded), checkDefinitions(env))
-}
-
-// decide returns the value that applies and the file that it is in.
-func decide(loaded []loadedSettings, get func(harness.Object) gjson.Result) (gjson.Result, string) {
-	for _, s := range loaded {
-		if v := get(s.values); v.Exists() {
-			return v, s.path
-		}
-	}
-	return gjson.Result{}, ""
-}
-
-func checkSwitches(loaded []loadedSettings) (findings []harness.Finding) {
-	if v, path := decide(loaded, func(o harness.Object) gjson.Result { return o["disableAllHooks"] }); v.Type == gjson.True {
-		findings = append(findings, harness.Finding{
-			Severity: harness.Problem, Code: "hooks-disabled",
-			Message: path + " switches off every hook", Fix: `remove "disableAllHooks" from it`,
-		})
-	}
-	if v, path := decide(loaded, func(o harness.Object) gjson.Result { return harness.Members(o["enabledPlugins"])[pluginID] }); v.Type == gjson.False {
-		findings = append(findings, harness.Finding{
-			Severity: harness.Problem, Code: "plugin-disabled",
-			Message: path + " switches off meanwhile's plugin", Fix: "claude plugin enable " + pluginID,
-		})
 	}
 	return findings
 }
 
+func checkEnabled(loaded []loadedSettings) []harness.Finding {
+	v, path := decide(loaded, "enabledPlugins", pluginID)
+	if v.Type != gjson.False {
+		return nil
+	}
+	return []harness.Finding{{
+		Severity: harness.Problem, Code: "plugin-disabled",
+		Message: path + " switches off meanwhile's plugin", Fix: "claude plugin enable " + pluginID,
+	}}
+}
+
 // checkStatusLine finds a project's own status line that hides an installed one.
 func checkStatusLine(env harness.Env, loaded []loadedSettings) []harness.Finding {
-	isOurs := func(setting gjson.Result) bool {
-		return strings.Contains(chainOf(setting).Command, harness.ShellWords("status-line", name))
-	}
-	applies, path := decide(loaded, func(o harness.Object) gjson.Result { return o["statusLine"] })
-	installed := slices.ContainsFunc(loaded, func(s loadedSettings) bool { return isOurs(s.values["statusLine"]) })
-	if !installed || isOurs(applies) {
+	applies, path := decide(loaded, "statusLine")
+	installed := slices.ContainsFunc(loaded, func(s loadedSettings) bool { return isOurStatusLine(s.values["statusLine"]) })
+	if !installed || isOurStatusLine(applies) {
 		return nil
 	}
 	return []harness.Finding{{

@@ -32,28 +32,20 @@ func Setup() harness.Setup {
 	}
 }
 
-type settingsFile struct{ source, path string }
-
-// settingsFiles lists them in order of precedence.
-func settingsFiles(env harness.Env) []settingsFile {
-	return []settingsFile{
-		{"local", filepath.Join(env.Dir, ".claude", "settings.local.json")},
-		{"project", filepath.Join(env.Dir, ".claude", "settings.json")},
-		{"user", filepath.Join(configDir(env), "settings.json")},
-	}
-}
-
 func places(env harness.Env, project bool) []harness.Place {
 	place := harness.Place{Root: configDir(env), Receipt: pluginDir + "/.install.json"}
-	file, program, inherited := "settings.json", harness.ShellWords(env.Executable), gjson.Result{}
+	file, program, inherited := "settings.json", harness.ProgramWord(env.Executable), gjson.Result{}
 	if project {
 		// The local file is the one that is not shared. Its status line hides
 		// the project's and the user's, so it has to carry whichever applied.
 		place.Root, file, program = filepath.Join(env.Dir, ".claude"), "settings.local.json", projectProgram
-		others := settingsFiles(env)[1:]
-		inherited = firstStatusLine(settingsText(others[0].path), settingsText(others[1].path))
+		for _, other := range loadSettings(settingsFiles(env)[1:]) {
+			if inherited = usersStatusLine(other.values); inherited.IsObject() {
+				break
+			}
+		}
 		const mark = "# Written by meanwhile"
-		script := mark + ".\nexec " + harness.ShellWords(env.Executable) + " \"$@\"\n"
+		script := mark + ".\nexec " + harness.ProgramWord(env.Executable) + " \"$@\"\n"
 		place.Files = []harness.File{harness.Uncommitted(pluginDir), {Path: launcher, Mark: mark, Content: []byte(script)}}
 	}
 	for _, f := range pluginFiles(env.Executable) {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/system/home"
@@ -19,26 +18,8 @@ const pluginDescription = "Shows what agents are doing, and why"
 
 type jsonObject = map[string]any
 
-// serverScript becomes the MCP server $0, which must be the harness's own
-// child. If that program is gone, it stands in as a server without tools,
-// because the harness warns of one that exits. It has no "${", which the
-// harness would expand.
-const serverScript = `[ -x "$0" ] && exec "$0" "$@"
-while read -r line; do
-  id=$(printf '%s\n' "$line" | sed -n 's/.*"id": *\([^,}]*\).*/\1/p')
-  case $line in
-  *'"initialize"'*) reply='"result":{"protocolVersion":"2025-06-18","capabilities":{},"serverInfo":{"name":"meanwhile","version":"removed"}}' ;;
-  *'"ping"'*) reply='"result":{}' ;;
-  *) reply='"error":{"code":-32601,"message":"meanwhile has been removed"}' ;;
-  esac
-  [ -z "$id" ] || printf '{"jsonrpc":"2.0","id":%s,%s}\n' "$id" "$reply"
-done`
-
 func serverEntry(executable string) jsonObject {
-	argv := []string{executable, "mcp", name}
-	if runtime.GOOS != "windows" {
-		argv = append([]string{"/bin/sh", "-c", serverScript}, argv...)
-	}
+	argv := harness.ServerCommand(executable, name)
 	// Without alwaysLoad a slow start would change the tool list mid-run.
 	return jsonObject{"command": argv[0], "args": argv[1:], "alwaysLoad": true}
 }

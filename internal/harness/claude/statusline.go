@@ -27,21 +27,27 @@ func readStatusLine(env harness.Env, payload []byte) (harness.StatusLineCall, er
 	return harness.StatusLineCall{Session: session, Margin: statusLineMargin, State: state}, err
 }
 
-// firstStatusLine returns the user's own statusLine setting from the first
-// settings text that has one, looking through any that meanwhile installed.
-func firstStatusLine(texts ...string) gjson.Result {
-	for _, text := range texts {
-		// The harness ignores a whole file that is not strict JSON.
-		settings, _ := harness.ParseObject([]byte(text))
-		setting := settings["statusLine"]
-		if users, attached := detachStatusLine(json.RawMessage(setting.Raw)); attached {
-			setting = gjson.ParseBytes(users)
-		}
-		if setting.IsObject() {
-			return setting
-		}
+// usersStatusLine returns the user's own statusLine setting, if there is one,
+// looking through any that meanwhile installed.
+func usersStatusLine(settings harness.Object) gjson.Result {
+	setting := settings["statusLine"]
+	if users, attached := detachStatusLine(json.RawMessage(setting.Raw)); attached {
+		return gjson.ParseBytes(users)
 	}
-	return gjson.Result{}
+	return setting
+}
+
+func isOurStatusLine(setting gjson.Result) bool {
+	return strings.Contains(chainOf(setting).Command, harness.ShellWords("status-line", name))
+}
+
+func readChain(path string) harness.Chain {
+	settings, _ := harness.ParseObject([]byte(settingsText(path)))
+	if users := usersStatusLine(settings); users.IsObject() {
+		return chainOf(users)
+	}
+	// A run that release 0.1.0 started names a file that holds just the Chain.
+	return harness.Chain{Command: settings.Str("command"), RefreshSeconds: settings["refreshSeconds"].Num}
 }
 
 func chainOf(users gjson.Result) harness.Chain {
@@ -97,8 +103,9 @@ func installedStatusLine(program, origin string, users gjson.Result) json.RawMes
 // reading what every earlier release has written.
 func detachStatusLine(value json.RawMessage) (users json.RawMessage, attached bool) {
 	const quoted = `'[^']*'(?:\\''[^']*')*`
+	program := quoted + `|"\$\(command -v ` + quoted + ` \|\| echo meanwhile\)"|` + regexp.QuoteMeta(projectProgram)
 	installed := regexp.MustCompile(`^(?:(` + fromSameFile + `|` + fromOtherFile + `)=(` + quoted + `); ` + harness.ChainVariable + `="\$\w+" (?:` + harness.ChainRefreshVariable + `=([0-9.]+) )?)?` +
-		`(?:` + quoted + `|` + regexp.QuoteMeta(projectProgram) + `) 'status-line' '` + name + `' 2>/dev/null \|\| (?:true|eval "\$\w+")$`)
+		`(?:` + program + `) 'status-line' '` + name + `' 2>/dev/null \|\| (?:true|eval "\$\w+")$`)
 	current := gjson.ParseBytes(value)
 	ours := chainOf(current)
 	match := installed.FindStringSubmatch(ours.Command)

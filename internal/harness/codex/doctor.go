@@ -14,12 +14,34 @@ import (
 	"github.com/meanwhile/meanwhile/internal/system/jsonedit"
 )
 
-// userConfig is the part of config.toml that decides whether hooks run.
-type userConfig struct {
+// systemDir holds an organisation's files, where the system has such a folder.
+const systemDir = "/etc/codex"
+
+// hookConfig is the part of Codex's files that decides whether hooks run.
+type hookConfig struct {
 	Features map[string]any `toml:"features"`
 	Hooks    struct {
 		State map[string]review `toml:"state"`
 	} `toml:"hooks"`
+	// These two count only in requirements.toml.
+	Required    map[string]any `toml:"feature_requirements"`
+	ManagedOnly bool           `toml:"allow_managed_hooks_only"`
+}
+
+func readConfig(path string) (config hookConfig, err error) {
+	text, err := harness.ReadSettings(path)
+	if err == nil {
+		err = toml.Unmarshal([]byte(text), &config)
+	}
+	return config, err
+}
+
+// enabled returns true, false, or nil for a file that does not say.
+func (c hookConfig) enabled() any {
+	if value, ok := c.Features["hooks"]; ok {
+		return value
+	}
+	return c.Features["codex_hooks"] // its earlier name
 }
 
 // review is the user's verdict on one hook.
@@ -33,12 +55,8 @@ func problem(code, message, fix string) harness.Finding {
 }
 
 func check(env harness.Env) (findings []harness.Finding) {
-	var config userConfig
 	path := filepath.Join(configDir(env), "config.toml")
-	text, err := harness.ReadSettings(path)
-	if err == nil {
-		err = toml.Unmarshal([]byte(text), &config)
-	}
+	config, err := readConfig(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		// Not the error's text, which may quote a key.
 		if broken, ok := errors.AsType[*toml.DecodeError](err); ok {
@@ -47,14 +65,45 @@ func check(env harness.Env) (findings []harness.Finding) {
 		}
 		return []harness.Finding{problem("settings-unreadable", path+" cannot be read, so whether Codex runs meanwhile's hooks is unknown", "correct it")}
 	}
-	if config.Features["hooks"] == false {
-		findings = append(findings, problem("hooks-disabled", path+" switches off every hook", "codex features enable hooks"))
-	}
+	findings = slices.Concat(checkManaged(), checkEnabled(env))
 	// In the home folder, the project's file is the user's.
 	for _, dir := range slices.Compact([]string{configDir(env), filepath.Join(env.Dir, ".codex")}) {
 		findings = append(findings, checkHooks(dir, config.Hooks.State)...)
 	}
 	return findings
+}
+
+// checkManaged finds what no flag or file of the user's overrides. Each was seen in 0.177.3.
+func checkManaged() (findings []harness.Finding) {
+	forbid := func(file, key string) {
+		findings = append(findings, harness.Forbidden("hooks-forbidden", filepath.Join(systemDir, file), key, "meanwhile's hooks"))
+	}
+	requirements, _ := readConfig(filepath.Join(systemDir, "requirements.toml"))
+	if requirements.ManagedOnly {
+		forbid("requirements.toml", "allow_managed_hooks_only")
+	}
+	if requirements.enabled() == false || requirements.Required["hooks"] == false {
+		forbid("requirements.toml", "features.hooks")
+	}
+	if managed, _ := readConfig(filepath.Join(systemDir, "managed_config.toml")); managed.enabled() == false {
+		forbid("managed_config.toml", "features.hooks")
+	}
+	return findings
+}
+
+// checkEnabled finds the file that switches hooks off, unless one above it has them on.
+func checkEnabled(env harness.Env) []harness.Finding {
+	for _, dir := range []string{filepath.Join(env.Dir, ".codex"), configDir(env), systemDir} {
+		path := filepath.Join(dir, "config.toml")
+		config, _ := readConfig(path)
+		switch config.enabled() {
+		case true:
+			return nil
+		case false:
+			return []harness.Finding{problem("hooks-disabled", path+" switches off every hook", "codex features enable hooks")}
+		}
+	}
+	return nil
 }
 
 func checkHooks(dir string, reviews map[string]review) (findings []harness.Finding) {

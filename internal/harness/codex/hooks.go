@@ -22,10 +22,18 @@ type handler struct {
 
 func hookNames() []string { return slices.Sorted(maps.Keys(handlers())) }
 
+// installedLine is covered by the user's review, so it must not change.
+func installedLine(executable string) string {
+	if harness.InVersionFolder(executable) {
+		return harness.HookLine(executable, name)
+	}
+	return harness.FixedHookLine(executable, name)
+}
+
 // handlerFor bounds a hook, in seconds. Ours return long before that unless the
 // machine itself is stalled.
-func handlerFor(executable, hook string) handler {
-	h := handler{Type: "command", Command: harness.HookLine(executable, name), Timeout: 5}
+func handlerFor(line, hook string) handler {
+	h := handler{Type: "command", Command: line, Timeout: 5}
 	if hook == "SessionEnd" || hook == "Interrupt" {
 		h.Timeout = 3 // Codex warns of more
 	}
@@ -36,6 +44,7 @@ func handlerFor(executable, hook string) handler {
 // whichever program.
 func (h handler) ours() bool {
 	program, ok := strings.CutSuffix(h.Command, harness.HookMark(name))
+	program = strings.TrimSuffix(program, ` 'hook' 'codex' 2>/dev/null || 'meanwhile'`)
 	return ok && regexp.MustCompile(`^'[^']*'(\\''[^']*')*$`).MatchString(program)
 }
 

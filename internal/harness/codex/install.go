@@ -21,6 +21,7 @@ func Setup() harness.Setup {
 		Name: name, Title: "Codex", Oldest: "0.177.3",
 		Limits:         []string{"an agent cannot be stopped from outside", "an approval shows as waiting for you until its call returns"},
 		ProjectConsent: "Codex loads .codex/hooks.json only in a folder that you trust. That file now names a path on this machine, so keep the change out of commits.",
+		ReviewsHooks:   true,
 		Places:         places, Check: check,
 	}
 }
@@ -30,14 +31,14 @@ func places(env harness.Env, project bool) []harness.Place {
 	if project {
 		place.Root, place.Files = filepath.Join(env.Dir, ".codex"), []harness.File{harness.Uncommitted("meanwhile")}
 	}
-	in := installer{executable: env.Executable, names: func(command string) bool { return place.NamesProgram(env, command) }}
+	in := installer{line: installedLine(env.Executable), names: func(command string) bool { return place.NamesProgram(env, command) }}
 	place.Settings = []harness.Setting{{Path: hooksFile, Key: "hooks", Attach: in.attach, Detach: in.detach}}
 	return []harness.Place{place}
 }
 
 // installer edits the hooks of one file.
 type installer struct {
-	executable string
+	line string
 	// names reports whether a command names meanwhile's program.
 	names func(command string) bool
 }
@@ -58,7 +59,7 @@ func (in installer) attach(value json.RawMessage) (json.RawMessage, error) {
 			return nil
 		}
 		placed[hook] = true
-		return harness.Encode(handlerFor(in.executable, hook), "")
+		return harness.Encode(handlerFor(in.line, hook), "")
 	})
 	for _, hook := range hookNames() {
 		var groups []json.RawMessage
@@ -66,7 +67,7 @@ func (in installer) attach(value json.RawMessage) (json.RawMessage, error) {
 			return nil, fmt.Errorf("hooks.%s is not a list; correct or remove it", hook)
 		}
 		if !placed[hook] {
-			ours := harness.Encode(object{"hooks": []handler{handlerFor(in.executable, hook)}}, "")
+			ours := harness.Encode(object{"hooks": []handler{handlerFor(in.line, hook)}}, "")
 			events[hook] = harness.Encode(append(groups, ours), "")
 		}
 	}

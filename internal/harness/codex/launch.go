@@ -24,28 +24,34 @@ func flagsFile() string {
 // launch attaches through -c flags, whose hooks add to those in the user's
 // files. It trusts ours by their hashes, so the user's own unreviewed hooks
 // stay unreviewed.
-func launch(env harness.Env, args []string) ([]string, error) {
+func launch(env harness.Env, args []string) (harness.Run, error) {
+	if startsNoAgent(args) {
+		return harness.Run{}, harness.ErrNoAgent
+	}
 	given, end := overrides(args)
+	if err := refusal(env, args, given); err != nil {
+		return harness.Run{}, err
+	}
 	for key := range given {
 		// The first would replace ours, and ours would replace the others.
 		if parts := strings.Split(key, "."); parts[0] == "hooks" && len(parts) != 2 {
-			return nil, errors.New("meanwhile can add its hooks only to -c hooks.EVENT=[…] and -c hooks.state={…}; give yours in those forms")
+			return harness.Run{}, errors.New("meanwhile can add its hooks only to -c hooks.EVENT=[…] and -c hooks.state={…}; give yours in those forms")
 		}
 	}
 	var settings, trusted []string
 	for _, hook := range hookNames() {
-		h, key := handlerFor(env.Executable, hook), "hooks."+hook
+		h, key := handlerFor(harness.HookLine(env.Executable, name), hook), "hooks."+hook
 		group := fmt.Sprintf(`{hooks=[{type=%s,command=%s,timeout=%d}]}`, encode(h.Type), encode(h.Command), h.Timeout)
 		list, index, err := extend(given[key], "[", "]", group)
 		if err != nil {
-			return nil, fmt.Errorf("-c %s: %w", key, err)
+			return harness.Run{}, fmt.Errorf("-c %s: %w", key, err)
 		}
 		settings = append(settings, key+"="+list)
 		trusted = append(trusted, fmt.Sprintf("%s={trusted_hash=%s}", encode(trustKey(flagsFile(), hook, index, 0)), encode(h.trustHash(hook))))
 	}
 	state, _, err := extend(given["hooks.state"], "{", "}", strings.Join(trusted, ","))
 	if err != nil {
-		return nil, fmt.Errorf("-c hooks.state: %w", err)
+		return harness.Run{}, fmt.Errorf("-c hooks.state: %w", err)
 	}
 	settings = append(settings, "hooks.state="+state)
 	if wantsStatusLine(env, args) {
@@ -56,7 +62,43 @@ func launch(env harness.Env, args []string) ([]string, error) {
 		ours = append(ours, "-c", setting)
 	}
 	// Beside the user's last, because flags after a subcommand replace those before it.
-	return slices.Concat(args[:end], ours, args[end:]), nil
+	return harness.Run{Args: slices.Concat(args[:end], ours, args[end:])}, nil
+}
+
+func subcommand(args []string) (word, next string) {
+	return harness.Flags{
+		Switches: strings.Fields(`--strict-config --cloud --oss --approve-for-me --worktree --search --no-alt-screen --no-daemon
+			--yolo --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust`),
+		Lists: []string{"-i", "--image"},
+	}.Subcommand(args)
+}
+
+// startsNoAgent knows the subcommands of 0.177.3, the hidden ones too. Some
+// take another program's arguments, among which a -c is not Codex's.
+func startsNoAgent(args []string) bool {
+	word, next := subcommand(args)
+	return word == "app-server" && next != "" || slices.Contains(strings.Fields(`archive completion debug delete doctor
+		exec-server execpolicy features help login logout mcp migrate-nfs-db migrate-rollouts plugin queue remote-control
+		responses-api-proxy sandbox tcp-tunnel unarchive update`), word)
+}
+
+// refusal says why Codex would run none of meanwhile's hooks.
+func refusal(env harness.Env, args []string, given map[string]string) error {
+	if findings := checkManaged(); findings != nil {
+		return findings[0].Err()
+	}
+	flags := " " + strings.ReplaceAll(strings.Join(args, " "), "=", " ") + " "
+	switch {
+	case given["features.hooks"] == "false" || strings.Contains(flags, " --disable hooks "):
+		return errors.New("its flags switch off every hook")
+	case given["features.hooks"] == "true" || strings.Contains(flags, " --enable hooks "):
+	case strings.Contains(flags, " -p ") || strings.Contains(flags, " --profile "): // which may switch them on
+	default:
+		if findings := checkEnabled(env); findings != nil {
+			return findings[0].Err()
+		}
+	}
+	return nil
 }
 
 // overrides returns the user's -c values by key, and where the last one ends.
@@ -116,6 +158,7 @@ func size(value string) (n int, ok bool) {
 
 func wantsStatusLine(env harness.Env, args []string) bool {
 	settings, _ := config.Resolve(config.Sources{Getenv: env.Getenv, Dir: env.Dir, UserFile: env.Home.ConfigFile})
-	screenless := slices.ContainsFunc(args, func(arg string) bool { return arg == "exec" || arg == "e" || arg == "review" })
+	word, _ := subcommand(args)
+	screenless := slices.Contains([]string{"exec", "e", "review", "app-server"}, word)
 	return settings.Get(config.CodexStatusLine) != config.Off && !screenless
 }

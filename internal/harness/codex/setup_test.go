@@ -18,8 +18,9 @@ import (
 
 // launch returns the settings that a run's last -c flags make, as JSON.
 func (s *session) launch(args ...string) (all []string, settings gjson.Result) {
-	all, err := codex.Adapter().Launch(s.Env, args)
+	run, err := codex.Adapter().Launch(s.Env, args)
 	s.Must(err)
+	all = run.Args
 	values := fields{}
 	for i, arg := range all {
 		if arg == "-c" && !slices.Contains(all[:i], "--") {

@@ -28,9 +28,10 @@ const (
 func statusLineSettings(executable string) []string {
 	// Codex gives a server only the variables that it names.
 	variables := []string{"MEANWHILE_HOME", "MEANWHILE_LANG", "LC_ALL", "LC_MESSAGES", "XDG_CONFIG_HOME", "XDG_STATE_HOME"}
+	argv := harness.ServerCommand(executable, name)
 	return []string{
 		"features.tui_extensions_statusline=true",
-		fmt.Sprintf("mcp_servers.%s={command=%s,args=%s,env_vars=%s}", serverName, encode(executable), encode([]string{"mcp", name}), encode(variables)),
+		fmt.Sprintf("mcp_servers.%s={command=%s,args=%s,env_vars=%s}", serverName, encode(argv[0]), encode(argv[1:]), encode(variables)),
 		fmt.Sprintf("tui.status_line_provider={server=%q,tool=%q}", serverName, lineTool),
 	}
 }

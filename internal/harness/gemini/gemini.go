@@ -40,7 +40,7 @@ func Adapter() harness.Adapter {
 		},
 		Features: harness.Features{
 			harness.MainCheckins: "by text", harness.NeedsInput: "", harness.StatusFiles: "",
-			harness.StepTables: "if it asks for `Step:` lines", harness.TodoSteps: "", harness.Steer: "", harness.Stop: "",
+			harness.StepTables: "if it asks for `Step:` lines", harness.TodoSteps: "with Gemini 2 models", harness.Steer: "", harness.Stop: "",
 		},
 		// An extension cannot allow its own tool, so each call would ask the user.
 		Channel: meanwhile.ChannelText,

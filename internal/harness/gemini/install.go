@@ -22,6 +22,7 @@ func Setup() harness.Setup {
 		Limits: []string{
 			"subagents are never asked to check in",
 			"its own screen has no row; use `meanwhile watch` or `meanwhile line`",
+			"only Gemini 2 models have a todo tool to take steps from",
 			"a retry shows only once its next attempt starts",
 		},
 		Places: places, Check: check,
@@ -37,7 +38,7 @@ func places(env harness.Env, project bool) []harness.Place {
 	for hook := range handlers() {
 		hooks[hook] = []jsonObject{{"hooks": []jsonObject{{
 			"type": "command", "name": extensionName, "timeout": hookTimeoutMs,
-			"command": pidVariable + "=$PPID " + harness.HookLine(env.Executable, name),
+			"command": "export " + pidVariable + "=$PPID; " + harness.HookLine(env.Executable, name),
 		}}}}
 	}
 	return []harness.Place{{

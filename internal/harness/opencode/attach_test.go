@@ -15,11 +15,9 @@ import (
 func TestRunKeepsTheUsersConfig(t *testing.T) {
 	s := adaptertest.New(t, `OPENCODE_CONFIG_CONTENT={"model":"a/b","plugin":["theirs",["other",{"x":1}]]}`, "OPENCODE_TUI_CONFIG=ui/tui.json")
 	s.Write(filepath.Join(s.Env.Dir, "ui", "tui.json"), `{"theme":"dark","plugin":["./mine.ts"]}`)
-	adapter := opencode.Adapter()
-	if _, err := adapter.Launch(s.Env, nil); err != nil {
-		t.Fatal(err)
-	}
-	variables := adapter.LaunchEnv(s.Env)
+	run, err := opencode.Adapter().Launch(s.Env, nil)
+	s.Must(err)
+	variables := run.Variables
 	content := gjson.Parse(variables["OPENCODE_CONFIG_CONTENT"])
 	if content.Get("model").Str != "a/b" || content.Get("plugin.1.1.x").Int() != 1 || !strings.HasSuffix(content.Get("plugin.2").Str, "/server.ts") {
 		t.Errorf("config: %s", content.Raw)

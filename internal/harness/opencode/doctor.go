@@ -11,13 +11,18 @@ import (
 	"github.com/meanwhile/meanwhile/internal/system/jsonedit"
 )
 
-func checkSettings(env harness.Env) (findings []harness.Finding) {
-	if pure := strings.ToLower(env.Getenv("OPENCODE_PURE")); pure == "1" || pure == "true" {
-		findings = append(findings, harness.Finding{
-			Severity: harness.Problem, Code: "plugin-disabled",
-			Message: "OPENCODE_PURE keeps OpenCode from loading any plugin", Fix: "unset OPENCODE_PURE",
-		})
+func checkPure(env harness.Env) []harness.Finding {
+	if pure := strings.ToLower(env.Getenv("OPENCODE_PURE")); pure != "1" && pure != "true" {
+		return nil
 	}
+	return []harness.Finding{{
+		Severity: harness.Problem, Code: "plugin-disabled",
+		Message: "OPENCODE_PURE keeps OpenCode from loading any plugin", Fix: "unset OPENCODE_PURE",
+	}}
+}
+
+func checkSettings(env harness.Env) []harness.Finding {
+	findings := checkPure(env)
 	for _, dir := range []string{userFolder(env), env.Dir, filepath.Join(env.Dir, ".opencode")} {
 		for _, file := range []string{"tui.json", "tui.jsonc"} {
 			findings = append(findings, checkTUIConfig(filepath.Join(dir, file))...)

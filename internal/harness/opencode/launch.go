@@ -3,6 +3,7 @@ package opencode
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -49,25 +50,37 @@ func attach(env harness.Env) (attachment, error) {
 	return a, nil
 }
 
-func launch(env harness.Env, args []string) ([]string, error) {
+func launch(env harness.Env, args []string) (harness.Run, error) {
+	if startsNoAgent(args) {
+		return harness.Run{}, harness.ErrNoAgent
+	}
+	if slices.Contains(args, "--pure") {
+		return harness.Run{}, errors.New("--pure keeps OpenCode from loading any plugin")
+	}
+	if findings := checkPure(env); findings != nil {
+		return harness.Run{}, findings[0].Err()
+	}
 	a, err := attach(env)
 	if err != nil {
-		return nil, err
+		return harness.Run{}, err
 	}
 	for path, content := range a.files {
 		if _, err := os.Stat(path); err == nil {
 			continue
 		}
 		if err := home.WriteFile(path, content); err != nil {
-			return nil, err
+			return harness.Run{}, err
 		}
 	}
-	return args, nil
+	return harness.Run{Args: args, Variables: a.variables}, nil
 }
 
-func launchEnv(env harness.Env) map[string]string {
-	a, _ := attach(env) // launch has reported any error
-	return a.variables
+// startsNoAgent knows the subcommands of 1.19.5. Given a plugin, several of them
+// would list meanwhile's server, or first wait for OpenCode's own packages to install.
+func startsNoAgent(args []string) bool {
+	word, _ := harness.Flags{Switches: strings.Fields("--print-logs --pure --continue -c --fork --mdns")}.Subcommand(args)
+	return slices.Contains(strings.Fields(`agent auth completion db debug export import mcp models plug plugin
+		providers session stats uninstall upgrade`), word)
 }
 
 // addPlugin returns a config, which may be empty, with one more plugin.

@@ -37,7 +37,6 @@ func Adapter() harness.Adapter {
 		},
 		Bridge:        func() harness.Decoder { return new(session).decode },
 		Launch:        launch,
-		LaunchEnv:     launchEnv,
 		HasStepTables: hasStepTables,
 	}
 }

@@ -35,9 +35,8 @@ func Adapter() harness.Adapter {
 			harness.ChildCheckins: "", harness.MainCheckins: "", harness.RowOnScreen: "", harness.CardOnScreen: "", harness.NeedsInput: "",
 			harness.StatusFiles: "", harness.StepTables: "", harness.Steer: "", harness.Stop: "", harness.StopAtOnce: "",
 		},
-		Channel:   channel,
-		Bridge:    func() harness.Decoder { return new(session).decode },
-		Launch:    launch,
-		LaunchEnv: launchEnv,
+		Channel: channel,
+		Bridge:  func() harness.Decoder { return new(session).decode },
+		Launch:  launch,
 	}
 }

@@ -131,22 +131,20 @@ func TestOtherSessionsAreNoChildren(t *testing.T) {
 
 func TestLaunch(t *testing.T) {
 	adapter, env := pi.Adapter(), harness.Env{Home: home.Under(t.TempDir()), Executable: `/a "b"/meanwhile`}
-	args, err := adapter.Launch(env, []string{"-p", "list"})
+	run, err := adapter.Launch(env, []string{"-p", "list"})
+	args := run.Args
 	if err != nil || len(args) != 4 || !slices.Equal(args[2:], []string{"-p", "list"}) {
 		t.Fatalf("got %q, %v", args, err)
 	}
 	if data, _ := os.ReadFile(args[1]); !strings.Contains(string(data), `= "/a \"b\"/meanwhile";`) {
 		t.Errorf("%s does not name the program", args[1])
 	}
-	if args, _ := adapter.Launch(env, []string{"list"}); len(args) != 1 {
-		t.Errorf("a command of Pi's became %q", args)
-	}
 
 	spaced, own := env, env
-	spaced.Home, own.Environ = home.Under("/a b"), []string{"GENTLE_PI_AGENTS_PI=mine"}
+	spaced.Home, own.Environ = home.Under(t.TempDir()+"/a b"), []string{"GENTLE_PI_AGENTS_PI=mine"}
 	for _, env := range []harness.Env{spaced, own} {
-		if set := adapter.LaunchEnv(env); len(set) > 0 {
-			t.Errorf("with %q in %s it sets %q", env.Environ, env.Home.State, set)
+		if run, err := adapter.Launch(env, nil); err != nil || len(run.Variables) > 0 {
+			t.Errorf("with %q in %s it sets %q: %v", env.Environ, env.Home.State, run.Variables, err)
 		}
 	}
 }

@@ -99,8 +99,10 @@ export class Bridge {
 
 	private start(): ChildProcess | undefined {
 		if (this.closed || this.starts++ >= maxStarts) return undefined;
+		// An upgrade may have deleted the program since the last start.
+		const program = findProgram() ?? this.program;
 		// Detached, so that it survives a signal to the harness's group and relays its last events.
-		const child = spawn(this.program, ["bridge", this.harness], {
+		const child = spawn(program, ["bridge", this.harness], {
 			stdio: ["pipe", "pipe", "ignore"],
 			detached: true,
 			windowsHide: true,

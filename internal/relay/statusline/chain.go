@@ -47,12 +47,12 @@ type run struct {
 func requestFile(base string) string { return base + ".request" }
 func resultFile(base string) string  { return base + ".result" }
 
-func load[T any](path string) (v T, err error) {
+func load(path string) (r run, err error) {
 	data, err := os.ReadFile(path)
 	if err == nil {
-		err = json.Unmarshal(data, &v)
+		err = json.Unmarshal(data, &r)
 	}
-	return v, err
+	return r, err
 }
 
 func save(path string, r run) error {
@@ -63,10 +63,9 @@ func save(path string, r run) error {
 	return home.WriteFile(path, data)
 }
 
-func findChain(env harness.Env, chainFile string) harness.Chain {
-	if chainFile != "" {
-		chain, _ := load[harness.Chain](chainFile)
-		return chain
+func findChain(adapter harness.Adapter, env harness.Env, chainFile string) harness.Chain {
+	if chainFile != "" && adapter.ReadChain != nil {
+		return adapter.ReadChain(chainFile)
 	}
 	seconds, _ := strconv.ParseFloat(env.Getenv(harness.ChainRefreshVariable), 64)
 	return harness.Chain{Command: env.Getenv(harness.ChainVariable), RefreshSeconds: seconds}
@@ -82,7 +81,7 @@ func chained(env harness.Env, chain harness.Chain, call harness.StatusLineCall, 
 	// One install serves many sessions at once, each with a line of its own.
 	base := env.Home.Session(call.Session.PID, "chain-"+hash(call.Session.Root+"\x00"+chain.Command))
 	request := run{Command: chain.Command, State: hash(call.State + env.Getenv("COLUMNS")), Dir: env.Dir, Stdin: payload, At: env.Now}
-	last, _ := load[run](resultFile(base))
+	last, _ := load(resultFile(base))
 	stale := chain.RefreshSeconds > 0 && env.Now.Sub(last.At).Abs().Seconds() >= chain.RefreshSeconds
 	if last.State == request.State && call.State != "" && !stale {
 		return string(last.Output)
@@ -105,7 +104,7 @@ func chained(env harness.Env, chain harness.Chain, call harness.StatusLineCall, 
 	select {
 	case err := <-exited:
 		if err == nil {
-			last, _ = load[run](resultFile(base))
+			last, _ = load(resultFile(base))
 		}
 	case <-time.After(wait):
 	}
@@ -120,7 +119,7 @@ func RunChain(ctx context.Context, base string) error {
 	if locked, err := lock.TryLock(); !locked {
 		return err
 	}
-	request, err := load[run](requestFile(base))
+	request, err := load(requestFile(base))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil // the run before took it
 	} else if err != nil {

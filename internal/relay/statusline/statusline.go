@@ -29,7 +29,7 @@ func Draw(adapter harness.Adapter, env harness.Env, chainFile string, stdin io.R
 		return err
 	}
 	call, err := adapter.StatusLine(env, payload)
-	if chain := findChain(env, chainFile); chain.Command != "" {
+	if chain := findChain(adapter, env, chainFile); chain.Command != "" {
 		if own := strings.TrimRight(chained(env, chain, call, payload), "\r\n"); own != "" {
 			fmt.Fprintln(stdout, own)
 		}

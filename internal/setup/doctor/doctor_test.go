@@ -63,6 +63,9 @@ func TestAnInstallWhoseProgramIsGone(t *testing.T) {
 	plan, err := install.Attach(subject.Places(gone, false), gone.Executable)
 	must(t, err)
 	must(t, plan.Apply())
+	wantCodes(t, Examine(t.Context(), env, []Subject{subject}), "warning program-gone", "warning version-old", "warning no-event")
+	// With none on PATH, nothing stands in for it.
+	must(t, os.Remove(env.Executable))
 	wantCodes(t, Examine(t.Context(), env, []Subject{subject}), "problem program-gone", "warning version-old", "warning no-event")
 }
 

@@ -3,7 +3,6 @@ package doctor
 import (
 	"context"
 	"fmt"
-	"os"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -125,14 +124,7 @@ func (e *exam) installs(h *Harness, s Subject, project bool) {
 		if executable != "" {
 			env.Executable = executable
 		}
-		if _, err := exec.LookPath(env.Executable); err != nil {
-			e.find(s.Name, harness.Problem, "program-gone", fmt.Sprintf("the install in %s runs %s, which is gone", place.Root, env.Executable), reinstall)
-			continue
-		}
-		if !sameFile(env.Executable, e.env.Executable) {
-			e.find(s.Name, harness.Warning, "other-program", fmt.Sprintf("the install in %s runs another meanwhile, %s", place.Root, env.Executable), reinstall)
-		}
-		e.compare(s.Name, s.Places(env, project)[i], reinstall)
+		e.compare(s, s.Places(env, project)[i], env.Executable, reinstall)
 	}
 	if len(h.Installs) > before {
 		for _, root := range bare {
@@ -141,21 +133,29 @@ func (e *exam) installs(h *Harness, s Subject, project bool) {
 	}
 }
 
-func (e *exam) compare(name string, place harness.Place, reinstall string) {
+func (e *exam) compare(s Subject, place harness.Place, executable, reinstall string) {
 	missing, outdated, err := install.Compare(place)
+	if _, gone := exec.LookPath(executable); gone != nil {
+		message := fmt.Sprintf("the install in %s runs %s, which is gone", place.Root, executable)
+		// What an earlier release wrote may not look on PATH.
+		fallsBack := len(missing)+len(outdated) == 0 && err == nil && (!s.ReviewsHooks || harness.InVersionFolder(executable))
+		if other, err := exec.LookPath("meanwhile"); err == nil && fallsBack {
+			e.find(s.Name, harness.Warning, "program-gone", message+"; it runs "+other+" instead, wherever that is on PATH", reinstall)
+		} else {
+			e.find(s.Name, harness.Problem, "program-gone", message, reinstall)
+		}
+		return
+	}
+	if !install.SameFile(executable, e.env.Executable) && executable != install.Shim(e.env.Executable) {
+		e.find(s.Name, harness.Warning, "other-program", fmt.Sprintf("the install in %s runs another meanwhile, %s", place.Root, executable), reinstall)
+	}
 	if err != nil {
-		e.find(name, harness.Problem, "install-blocked", err.Error(), "correct that, then: "+reinstall)
+		e.find(s.Name, harness.Problem, "install-blocked", err.Error(), "correct that, then: "+reinstall)
 	}
 	for _, path := range missing {
-		e.find(name, harness.Problem, "install-incomplete", "meanwhile's part is missing from "+path, reinstall)
+		e.find(s.Name, harness.Problem, "install-incomplete", "meanwhile's part is missing from "+path, reinstall)
 	}
 	for _, path := range outdated {
-		e.find(name, harness.Warning, "install-outdated", path+" is not as this version would install it", reinstall)
+		e.find(s.Name, harness.Warning, "install-outdated", path+" is not as this version would install it", reinstall)
 	}
-}
-
-func sameFile(a, b string) bool {
-	x, errA := os.Stat(a)
-	y, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(x, y)
 }

@@ -58,7 +58,7 @@ func (r Report) Print(w io.Writer, v view.View) {
 	for _, f := range r.Findings {
 		PrintFinding(w, f.Finding)
 	}
-	if r.OK {
+	if len(r.Findings) == 0 {
 		fmt.Fprintln(w, "No problem found.")
 	}
 }

@@ -70,6 +70,22 @@ func DaemonEnviron(getenv func(string) string) (environ []string) {
 	return environ
 }
 
+// AgentVariables returns every variable that holds a setting of an agent's,
+// none of which is secret. Its value is "" if it is unset or not valid.
+func AgentVariables(getenv func(string) string) map[string]string {
+	variables := map[string]string{}
+	for _, def := range Definitions() {
+		if def.Env == "" || def.forDaemon() {
+			continue
+		}
+		variables[def.Env] = ""
+		if value, err := def.parse(strings.TrimSpace(getenv(def.Env))); err == nil {
+			variables[def.Env] = value
+		}
+	}
+	return variables
+}
+
 // Definitions lists every setting.
 func Definitions() []Definition {
 	return []Definition{

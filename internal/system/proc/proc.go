@@ -2,6 +2,8 @@
 package proc
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -31,7 +33,13 @@ func Alive(pid int, start int64) bool {
 // Detach starts this program again with the given arguments and environment,
 // in a session of its own, in the root folder and with none of this one's open files,
 // so that nothing waits for it or is held open by it. The channel reports its exit.
+// If an upgrade has deleted the program, the one on PATH is started.
 func Detach(executable string, args, environ []string) (<-chan error, error) {
+	if _, err := os.Stat(executable); errors.Is(err, fs.ErrNotExist) {
+		if upgraded, err := exec.LookPath("meanwhile"); err == nil {
+			executable = upgraded
+		}
+	}
 	cmd := exec.Command(executable, args...)
 	cmd.Env = environ
 	detach(cmd)
