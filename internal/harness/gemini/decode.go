@@ -93,19 +93,22 @@ func (c *hookCall) who(a *agent, e *event.Event) {
 
 func (c *hookCall) beforeAgent() {
 	prompt := c.payload.Str("prompt")
-	if harness.IsResume(prompt) {
-		return
+	resumed := harness.IsResume(prompt)
+	if !resumed {
+		c.ledger.Clear()
 	}
-	c.ledger.Clear()
 	if c.main.ending.Exists() {
 		c.ledger.At(markSpent, c.main.ending.id()).Claim("")
+	}
+	if resumed {
+		return
 	}
 	e := c.of(c.main).Add(meanwhile.KindStart)
 	e.Plan, e.Dispatch = event.ReadPlan("", meanwhile.ChannelText), event.ReadDispatch(prompt)
 	c.addressee = c.main
 }
 
-// cutShort returns how the current turn was ended from outside, or "".
+// cutShort returns how the current turn was ended from outside, or "". Idle is no ending of the agent.
 func cutShort(main *agent, l harness.Ledger) meanwhile.State {
 	if !main.ending.Exists() || l.At(markSpent, main.ending.id()).Exists() {
 		return ""
@@ -120,7 +123,7 @@ func (c *hookCall) afterAgent() {
 		c.of(c.main).Ends(meanwhile.StateCancelled)
 		return
 	}
-	if outcome := cutShort(c.main, c.ledger); outcome != "" {
+	if outcome := cutShort(c.main, c.ledger); outcome.Ended() {
 		c.of(c.main).Ends(outcome)
 		return
 	}
@@ -134,5 +137,9 @@ func (c *hookCall) afterAgent() {
 }
 
 func (c *hookCall) sessionEnd() {
-	c.of(c.main).Ends(cutShort(c.main, c.ledger)).Exit = true
+	outcome := cutShort(c.main, c.ledger)
+	if outcome == meanwhile.StateIdle {
+		outcome = meanwhile.StateDone
+	}
+	c.of(c.main).Ends(outcome).Exit = true
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/meanwhile/meanwhile/internal/system/proc"
 )
 
-// follower sees the two things for which no hook runs: that the user has
-// interrupted the turn, and that they have allowed a command.
+// follower sees the two things for which no hook runs: that the user or
+// another hook has cut the turn short, and that the user has allowed a command.
 type follower struct {
 	env     harness.Env
 	session harness.Session
@@ -36,9 +36,13 @@ func (f *follower) Poll(now time.Time, agents []meanwhile.Agent) []event.Event {
 		// Dated before the checks, so that it yields to a turn that starts meanwhile.
 		agent := harness.NewBuilder(f.env, &call, a.ID, nil).Inferred(now)
 		if a.ID == f.session.Root && a.State != meanwhile.StateIdle {
-			if outcome := cutShort(&f.main, f.ledger); outcome != "" {
+			switch outcome := cutShort(&f.main, f.ledger); outcome {
+			case "":
+			case meanwhile.StateIdle:
+				agent.Add(meanwhile.KindIdle)
+			default:
 				agent.Ends(outcome)
-				break
+				return call.Events
 			}
 		}
 		if a.Input != nil && f.commandBegan(a) {
