@@ -5,7 +5,7 @@ import "time"
 // Activity is what a running agent is doing or waiting for.
 type Activity struct {
 	Phase Phase `json:"phase"`
-	// Since is when the phase began. The host moves it after the machine has
+	// Since is when the phase began. meanwhile moves it after the machine has
 	// slept or the wall clock was set, so that now minus Since stays the
 	// awake time spent in the phase.
 	Since time.Time `json:"since"`

@@ -35,9 +35,9 @@ type Event struct {
 	Agent string `json:"agent"`
 	Kind  Kind   `json:"kind"`
 	// EventID makes delivery repeatable: a second event with the same Agent
-	// and EventID changes nothing and draws nothing.
+	// and EventID changes nothing and brings nothing.
 	EventID string `json:"eventId,omitempty"`
-	// At is for history. Policy uses the host's clock.
+	// At is for history. Policy uses meanwhile's clock.
 	At time.Time `json:"at,omitzero"`
 
 	// For start.
@@ -137,7 +137,7 @@ const (
 	DirectiveNote DirectiveKind = "note"
 )
 
-// Directive is something for the harness to pass on to the agent whose event drew it.
+// Directive is something for the harness to pass on to the agent whose event brought it.
 type Directive struct {
 	Kind DirectiveKind `json:"kind"`
 	Text string        `json:"text,omitempty"`

@@ -135,7 +135,7 @@ type Report struct {
 	At      time.Time `json:"at,omitzero"`
 }
 
-// Signal is a fact that the host observed and that may deserve a look. It is
+// Signal is a fact that meanwhile observed and that may deserve a look. It is
 // never a verdict, and lasts as long as its cause.
 type Signal struct {
 	Code SignalCode `json:"code"`

@@ -78,7 +78,7 @@ func TestACommandReachesTheAgentThatItNames(t *testing.T) {
 		t.Fatal(err)
 	}
 	if got := send(meanwhile.KindBoundary); len(got) != 1 || !strings.Contains(got[0].Text, "Only fix the typo.") {
-		t.Errorf("the boundary drew %v", got)
+		t.Errorf("the boundary brought %v", got)
 	}
 }
 

@@ -98,7 +98,7 @@ func TestFleetSurvivesItsServer(t *testing.T) {
 	kill()
 	hosts[0].meanwhile("ask", "c")
 	if reply := hosts[0].emitLines(`{"agent":"c","kind":"boundary"}`); !strings.Contains(reply, "remind") {
-		t.Errorf("without the server, the boundary drew %s", reply)
+		t.Errorf("without the server, the boundary brought %s", reply)
 	}
 	hosts[1].emitLines(`{"agent":"c","kind":"end"}`, `{"agent":"brief","kind":"start"}`, `{"agent":"brief","kind":"end","outcome":"failed"}`)
 	hosts[2].signalDaemon(syscall.SIGKILL)

@@ -109,7 +109,7 @@ func TestWatchCommands(t *testing.T) {
 	boundary := func(want string) {
 		t.Helper()
 		if reply := w.feedEvents(`{"agent":"explore","kind":"boundary"}`); !strings.Contains(reply, want) {
-			t.Fatalf("the boundary drew %s, want %s", reply, want)
+			t.Fatalf("the boundary brought %s, want %s", reply, want)
 		}
 	}
 	s.press("a")

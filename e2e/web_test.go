@@ -71,7 +71,7 @@ func TestWebSteersAsksAndStopsByKeyboard(t *testing.T) {
 		t.Helper()
 		got := s.emit(meanwhile.Event{Agent: agent, Kind: "boundary"}).Directives
 		if kind == "" && len(got) > 0 || kind != "" && (len(got) != 1 || got[0].Kind != kind || !strings.HasSuffix(got[0].Text, text)) {
-			t.Fatalf("%s drew %+v, want %q %q", agent, got, kind, text)
+			t.Fatalf("%s brought %+v, want %q %q", agent, got, kind, text)
 		}
 	}
 
@@ -166,7 +166,7 @@ func TestWebRefusesStrangers(t *testing.T) {
 	must(t, err)
 	s.see("body", "Requests from other sites are refused")
 	if got := s.emit(meanwhile.Event{Agent: "one", Kind: "boundary"}).Directives; len(got) > 0 {
-		t.Errorf("the other site's command drew %+v", got)
+		t.Errorf("the other site's command brought %+v", got)
 	}
 }
 

@@ -9,14 +9,14 @@ import (
 )
 
 // A harness reports what happens, and appends each directive's text to the
-// history of the agent that drew it.
+// history of the agent that brought it.
 func Example() {
 	s := supervisor.New()
 	var history []string
 	for _, e := range []meanwhile.Event{
 		{Agent: "main", Kind: meanwhile.KindStart},
 		{Agent: "c1", Kind: meanwhile.KindStart, Parent: "main", Name: "explore"},
-		{Agent: "c1", Kind: meanwhile.KindBoundary}, // draws a reminder after three quiet minutes
+		{Agent: "c1", Kind: meanwhile.KindBoundary}, // brings a reminder after three quiet minutes
 		{Agent: "c1", Kind: meanwhile.KindReport, Current: "Tracing config precedence.", Why: "Two sources disagree."},
 		{Agent: "c1", Kind: meanwhile.KindToolStart, Call: "1", Tool: "Grep"},
 	} {

@@ -19,7 +19,7 @@ import (
 type worker struct {
 	id       string
 	tokens   int64
-	reminded []time.Time // when each boundary that drew a reminder was sent, and when it was answered
+	reminded []time.Time // when each boundary that brought a reminder was sent, and when it was answered
 }
 
 // emitter returns a function that passes one event through a running emit.

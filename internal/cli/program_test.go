@@ -128,7 +128,7 @@ func TestAHungDaemonCostsNeitherTheAgentNorTheReminder(t *testing.T) {
 		t.Errorf("the hook printed %q, and the check-in is %+v", out, c)
 	}
 	if out := in.run(childBoundary, "emit"); !strings.Contains(out, "remind") {
-		t.Errorf("the next boundary drew %s", out)
+		t.Errorf("the next boundary brought %s", out)
 	}
 }
 

@@ -20,7 +20,7 @@ func newWatch() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "watch",
 		Short: "Follow every agent in a dashboard, and ask, steer or stop one",
-		Long: `Show every agent by project, those that need you first, with what the host sees
+		Long: `Show every agent by project, those that need you first, with what meanwhile sees
 beside what each agent says. Enter opens an agent's thread, and ? lists the keys.`,
 		Example: `  meanwhile watch
   meanwhile watch --plain | tee agents.log`,

@@ -7,7 +7,7 @@ import (
 	"github.com/meanwhile/meanwhile/internal/event"
 )
 
-// Apply takes one prepared event and returns the directives that it draws.
+// Apply takes one prepared event and returns the directives that it brings.
 // An error means that the event broke a limit and changed nothing.
 func (m *Machine) Apply(now Stamp, e event.Event) ([]meanwhile.Directive, error) {
 	m.Tick(now)

@@ -2,8 +2,18 @@
 // It does no I/O, starts no goroutine and reads no clock: every input comes
 // with a Stamp. A Machine is not safe for concurrent use.
 //
-// After any input the caller must store TakeChanges before it passes on the
-// directives. Every input begins with a Tick, so ticks matter only to viewers.
+// This is the way of one event, as package engine takes it:
+//
+//  1. Apply moves time on, takes in what the event says of its agent, and
+//     returns the directives that it brings: at a boundary, say, a reminder.
+//  2. If that queued a write to a status file, the caller does each NextWork
+//     outside its lock, and hands the result to Worked.
+//  3. TakeNotes adds the notes that the event can carry, which may tell of that file.
+//  4. TakeChanges returns all that has changed. The caller stores it, and only
+//     then passes the directives on, so that a crash doubles no reminder.
+//  5. If they turn out not to have arrived, Undelivered takes them back.
+//
+// Every input begins with a Tick, so a caller ticks only for its viewers' sake.
 package core
 
 import (

@@ -11,7 +11,7 @@ import (
 // maxNotices bounds what waits for an agent; the oldest goes first.
 const maxNotices = 16
 
-// notice is word for an agent from the host.
+// notice is word for an agent from meanwhile.
 type notice struct {
 	Text string `json:"text"`
 	// By is the Carrier of the event that took it, kept in case that turns out

@@ -66,9 +66,9 @@ type actor struct {
 	alive  bool
 	// state is what a viewer should see, if that is certain.
 	state meanwhile.State
-	// unsure is set once the host cannot know the agent's state.
+	// unsure is set once meanwhile cannot know the agent's state.
 	unsure bool
-	// misread is set once the host has been told something false of it.
+	// misread is set once meanwhile has been told something false of it.
 	misread bool
 	inHook  bool
 	posted  int
@@ -86,7 +86,7 @@ type message struct {
 	report      string // the Current of the check-in in it
 	bare, prose bool
 	spooled     bool
-	drew        bool
+	brought     bool
 }
 
 // act moves one agent on, and keeps two harnesses running.

@@ -11,7 +11,7 @@ import (
 	"github.com/meanwhile/meanwhile/internal/event"
 )
 
-// The part of the model that is about what the host only believes.
+// The part of the model that is about what meanwhile only believes.
 
 const relapseDelay = 10 * time.Second
 
@@ -56,7 +56,7 @@ func (s *simulation) misread() {
 	_, _ = s.handle(m, false)
 }
 
-// at is when m happened, as far as the host can tell.
+// at is when m happened, as far as meanwhile can tell.
 func (s *simulation) at(m *message) time.Time {
 	if m.At.After(s.now.Wall) {
 		return s.now.Wall

@@ -186,7 +186,7 @@ func (s *simulation) giveUp(m *message) {
 }
 
 func (s *simulation) answer(m *message, directives []meanwhile.Directive) {
-	m.drew, s.sent = len(directives) > 0, append(s.sent, m)
+	m.brought, s.sent = len(directives) > 0, append(s.sent, m)
 	if m.Kind == meanwhile.KindBoundary || m.Kind == meanwhile.KindFinishing {
 		m.from.reply = directives
 	}
@@ -230,11 +230,11 @@ func (s *simulation) duplicate() {
 	}
 	s.drain()
 	m := pick(s, s.sent[max(0, len(s.sent)-pick(s, 1, 1, 50)):]...)
-	if m.Kind == event.KindPoll && !m.drew {
+	if m.Kind == event.KindPoll && !m.brought {
 		return // it left no trace, so its twin is a poll like any other
 	}
 	s.happened("duplicate")
-	if m.drew && !m.spooled {
+	if m.brought && !m.spooled {
 		other := *m
 		other.Copy, m = 2, &other
 	}

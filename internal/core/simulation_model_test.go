@@ -53,7 +53,7 @@ type cause struct {
 	onlyTime   bool
 }
 
-func (c cause) drew(kind meanwhile.DirectiveKind) (n int) {
+func (c cause) brought(kind meanwhile.DirectiveKind) (n int) {
 	for _, d := range c.directives {
 		if d.Kind == kind {
 			n++
@@ -133,7 +133,7 @@ func (s *simulation) observe(c cause) {
 	}
 
 	if m := c.message; m != nil && s.model.seen[m.EventID] {
-		s.require(len(c.directives) == 0, "a repeat drew %v", c.directives)
+		s.require(len(c.directives) == 0, "a repeat brought %v", c.directives)
 		s.require(c.late && m.spooled || after.Revision == before.Revision, "a repeat changed something")
 		if c.late && m.Copy == 0 {
 			s.takeBack(m, find(before, m.Agent), find(after, m.Agent))
@@ -180,16 +180,16 @@ func (s *simulation) apply(c cause, was *meanwhile.Agent) {
 	} else if s.disproves(c, was) {
 		was = s.undo(m, was)
 	} else if !live(was) {
-		s.require(len(c.directives) == 0, "an agent that is %s drew %v", was.State, c.directives)
+		s.require(len(c.directives) == 0, "an agent that is %s brought %v", was.State, c.directives)
 		return
 	}
 	a, k := m.from, s.model.accounts[m.Agent]
-	s.require(!c.late || len(c.directives) == 0, "a spooled event drew %v", c.directives)
+	s.require(!c.late || len(c.directives) == 0, "a spooled event brought %v", c.directives)
 	for _, d := range c.directives {
 		answers := map[meanwhile.DirectiveKind][]meanwhile.Kind{
 			"remind": {"boundary"}, "steer": {"boundary"}, "stop": {"boundary", "poll"}, "note": {"boundary", "start"}, "resume": {"finishing"},
 		}
-		s.require(slices.Contains(answers[d.Kind], m.Kind), "%s drew %s", m.Kind, d.Kind)
+		s.require(slices.Contains(answers[d.Kind], m.Kind), "%s brought %s", m.Kind, d.Kind)
 	}
 
 	s.goOn(c, k)
@@ -224,7 +224,7 @@ func (s *simulation) apply(c cause, was *meanwhile.Agent) {
 		s.boundary(c, k, was)
 	case meanwhile.KindFinishing:
 		k.closeCalls()
-		s.require(c.drew("resume") == 0 || len(c.directives) == 1 && m.bare && (k.unreplied || m.Guarded) && !k.stopping, "a resume guards no bare first reply: %+v", *k)
+		s.require(c.brought("resume") == 0 || len(c.directives) == 1 && m.bare && (k.unreplied || m.Guarded) && !k.stopping, "a resume guards no bare first reply: %+v", *k)
 		k.unreplied = false
 		if m.Then == meanwhile.KindIdle && !resumed(c) {
 			s.presumeIdle(m, k)
@@ -237,7 +237,7 @@ func (s *simulation) apply(c cause, was *meanwhile.Agent) {
 }
 
 // resumed reports whether the core or the hook keeps a finishing agent going.
-func resumed(c cause) bool { return c.message.Guarded || c.drew("resume") > 0 }
+func resumed(c cause) bool { return c.message.Guarded || c.brought("resume") > 0 }
 
 func (s *simulation) boundary(c cause, k *account, was *meanwhile.Agent) {
 	m, a := c.message, c.message.from
@@ -245,22 +245,22 @@ func (s *simulation) boundary(c cause, k *account, was *meanwhile.Agent) {
 		k.closeCalls()
 	}
 	if requested(was, meanwhile.CommandStop) > 0 && !c.late {
-		s.require(len(c.directives) == 1 && c.drew("stop") == 1, "a stop was waiting, and the reply is %v", c.directives)
+		s.require(len(c.directives) == 1 && c.brought("stop") == 1, "a stop was waiting, and the reply is %v", c.directives)
 		k.closeTurn()
 		k.stopping, k.stoppedBy = true, m.EventID
-		a.stopsDrawn++
+		a.stopsSent++
 		return
 	}
-	s.require(c.drew("stop") == 0, "a stop came from nowhere")
+	s.require(c.brought("stop") == 0, "a stop came from nowhere")
 	if k.stopping || m.Kind == event.KindPoll {
-		s.require(len(c.directives) == 0, "an agent that is stopping drew %v", c.directives)
+		s.require(len(c.directives) == 0, "an agent that is stopping brought %v", c.directives)
 		return
 	}
 	steers := requested(was, meanwhile.CommandSteer)
 	if c.late || m.Withhold == "compaction-near" {
 		steers = 0
 	}
-	s.require(c.drew("steer") == steers, "%d steers left, of %d", c.drew("steer"), steers)
+	s.require(c.brought("steer") == steers, "%d steers left, of %d", c.brought("steer"), steers)
 
 	userAsked := requested(was, meanwhile.CommandAsk) > 0
 	due := was != nil && (was.Checkin.State == meanwhile.CheckinDue || was.Checkin.State == meanwhile.CheckinWithheld)
@@ -269,7 +269,7 @@ func (s *simulation) boundary(c cause, k *account, was *meanwhile.Agent) {
 		want = 1
 	}
 	// That it was shown as due neither early nor late is checkCheckin's part.
-	s.require(c.drew("remind") == want, "%d reminders left, and %d should have: %+v", c.drew("remind"), want, *k)
+	s.require(c.brought("remind") == want, "%d reminders left, and %d should have: %+v", c.brought("remind"), want, *k)
 
 	k.unreplied = false
 	k.boundaries++

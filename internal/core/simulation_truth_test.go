@@ -14,10 +14,10 @@ import (
 
 // ledger is what has reached an agent.
 type ledger struct {
-	reminders, resumes            int
-	stopsAsked, stopsDrawn, stops int
-	steers                        map[string]int // by the text as typed
-	notes                         map[string]int
+	reminders, resumes           int
+	stopsAsked, stopsSent, stops int
+	steers                       map[string]int // by the text as typed
+	notes                        map[string]int
 	// marked is set from a reminder until the agent's first reply to it.
 	marked bool
 	// owedResume is the event that must be answered with one.
@@ -79,7 +79,7 @@ func (s *simulation) checkNotes(parent *actor, heardAll bool) {
 	left, arrived := map[string]int{}, map[string]int{}
 	for _, child := range parent.tree.actors {
 		if text := checkin.StoppedNote(child.name, ""); child.parent == parent {
-			left[text] += child.stopsDrawn
+			left[text] += child.stopsSent
 			arrived[text] += child.stops
 		}
 	}

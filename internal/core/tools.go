@@ -96,7 +96,7 @@ func (m *Machine) toolStart(a *Agent, e *event.Event) {
 	}
 	if c.Ended {
 		c.Started = true
-		t.foldIfComplete()
+		t.retireIfComplete()
 		return
 	}
 	if t.Input != nil && t.Input.Call == "" {
@@ -130,7 +130,7 @@ func (m *Machine) toolEnd(a *Agent, e *event.Event) {
 	if last {
 		t.enter(phase{Phase: meanwhile.PhasePreparing})
 	}
-	t.foldIfComplete()
+	t.retireIfComplete()
 }
 
 // closeCalls ends the batch, because the agent has moved on: a call that was
@@ -142,7 +142,7 @@ func (m *Machine) closeCalls(a *Agent) {
 			m.recordCall(a, c)
 		}
 	}
-	a.Turn.fold()
+	a.Turn.retire()
 }
 
 func (m *Machine) recordCall(a *Agent, c *call) {
@@ -150,13 +150,13 @@ func (m *Machine) recordCall(a *Agent, c *call) {
 	m.record(a, history.Entry{Kind: history.Tool, At: c.StartedAt, Tool: c.Tool, DurationMs: took.Milliseconds(), Failed: c.Failed})
 }
 
-func (t *tools) foldIfComplete() {
+func (t *tools) retireIfComplete() {
 	if t.first(func(c *call) bool { return !c.Started || !c.Ended }) == nil {
-		t.fold()
+		t.retire()
 	}
 }
 
-func (t *tools) fold() {
+func (t *tools) retire() {
 	for _, c := range t.Calls {
 		t.Streak.add(c)
 		if c.ID != "" {

@@ -94,9 +94,9 @@ type Work struct {
 	// Feature is the setting's, or else the prompt's, or empty.
 	Feature string
 	Plan    event.Plan
-	// Guarded says that it is safe to ask the agent for text.
-	Guarded bool
-	File    File
+	// TextIsSafe says that the agent may be asked to write a step line.
+	TextIsSafe bool
+	File       File
 	// Others, for opening and closing, is the other files that are in use.
 	Others []File
 }
@@ -109,7 +109,7 @@ func (m *Machine) NextWork() (Work, bool) {
 	}
 	a := m.working[0]
 	t := &a.Tracking
-	w := Work{Job: t.Jobs[0], Name: a.displayName(), Label: a.Label, Project: a.Project, Feature: cmp.Or(a.policy().Feature, t.Feature), File: t.File, Guarded: m.guarded(a)}
+	w := Work{Job: t.Jobs[0], Name: a.displayName(), Label: a.Label, Project: a.Project, Feature: cmp.Or(a.policy().Feature, t.Feature), File: t.File, TextIsSafe: m.textIsSafe(a)}
 	if t.Plan != nil {
 		w.Plan = *t.Plan
 	}
@@ -239,9 +239,9 @@ func (a *Agent) endsOnStepLine(e *event.Event) bool {
 	return true
 }
 
-// guarded reports whether a would be resumed, and could afford it, if it
+// textIsSafe reports whether a would be resumed, and could afford it, if it
 // answered with text alone. If not, it is never asked to write a step line.
-func (m *Machine) guarded(a *Agent) bool {
+func (m *Machine) textIsSafe(a *Agent) bool {
 	parent := m.agents[a.Parent]
 	return !a.NoResume && (parent == nil || !parent.ChildrenUnguarded) && (a.TurnLimit == 0 || a.TurnLimit > turnReserve)
 }

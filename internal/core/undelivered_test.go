@@ -30,8 +30,8 @@ func TestWhatNeverReachedAnEndedAgentIsNotShownAsDelivered(t *testing.T) {
 	w := startFamily(t)
 	w.wait(time.Hour)
 	w.request("blocking", meanwhile.CommandSteer, "Leave the theme alone")
-	if drawn := w.boundary("blocking", lostID); len(drawn) != 2 {
-		t.Fatalf("the boundary drew %v", drawn)
+	if got := w.boundary("blocking", lostID); len(got) != 2 {
+		t.Fatalf("the boundary brought %v", got)
 	}
 	w.send(meanwhile.Event{Agent: "main", Kind: meanwhile.KindEnd, Outcome: meanwhile.StateCancelled})
 	w.m.Undelivered(w.now, "blocking", lost(lostID), "timeout")

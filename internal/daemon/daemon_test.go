@@ -165,7 +165,7 @@ func TestAnUndeliveredReminderIsTakenBack(t *testing.T) {
 	f.await(func(a meanwhile.Agent) bool { return a.Checkin.State == meanwhile.CheckinDue })
 	boundary := meanwhile.Event{Agent: "a", Kind: meanwhile.KindBoundary, EventID: "b1"}
 	if first, repeat := f.send(boundary), f.send(boundary); len(first) != 1 || len(repeat) != 0 {
-		t.Fatalf("the boundary drew %v and its repeat %v", first, repeat)
+		t.Fatalf("the boundary brought %v and its repeat %v", first, repeat)
 	}
 	// A hook that has stopped waiting spools what it sent. At first, that is
 	// only a second installation of the one that got the reminder.

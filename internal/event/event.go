@@ -11,7 +11,7 @@ import (
 // that reveal a child's parent or label after its start need it.
 const KindDescribe meanwhile.Kind = "describe"
 
-// KindPoll draws a waiting stop and changes nothing else. A harness that can
+// KindPoll fetches a waiting stop and changes nothing else. A harness that can
 // abort an agent at any moment sends it on seeing one in a snapshot.
 const KindPoll meanwhile.Kind = "poll"
 
@@ -34,7 +34,7 @@ type Event struct {
 
 	// Copy tells apart the sendings of one event, as by a hook that is installed twice.
 	Copy uint32 `json:"copy,omitempty"`
-	// Late marks an event whose sender no longer waits: it draws no directive.
+	// Late marks an event whose sender no longer waits: it brings no directive.
 	Late bool `json:"late,omitempty"`
 	// Inferred marks an event deduced from a harness's files or side effects.
 	// It creates no agent, and yields to any direct event with a later At,

@@ -12,7 +12,7 @@ import (
 )
 
 // Entry words one entry of a's history, without its time. It returns nothing
-// for one that another entry says better. The host's decisions are in
+// for one that another entry says better. meanwhile's decisions are in
 // English, with the reason codes that the docs list.
 func (v View) Entry(a meanwhile.Agent, e history.Entry) []string {
 	if e.Kind == history.Report && e.Report != nil {

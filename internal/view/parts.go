@@ -12,7 +12,7 @@ type Parts struct {
 	Name, Label, Elapsed, Step, Checkin string
 }
 
-// Parts words a.
+// Parts returns the pieces of a.
 func (v View) Parts(a meanwhile.Agent) Parts {
 	return Parts{v.name(a.Name), clean(a.Label), v.elapsed(a), v.Step(a), v.checkinFact(a.Checkin)}
 }

@@ -16,7 +16,7 @@ const (
 )
 
 // Tree is every agent, indented under its parent, with an empty line between
-// trees. Under an agent's heading come the host's facts, and then its latest
+// trees. Under an agent's heading come meanwhile's facts, and then its latest
 // check-in behind a bar that marks it as the agent's own words.
 func (v View) Tree(agents []meanwhile.Agent) []string {
 	ids := shortIDs(agents)

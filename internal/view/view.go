@@ -2,7 +2,7 @@
 // lines and trees. It does no I/O and reads no clock.
 //
 // Every string in its input is untrusted and is stripped of escapes, control
-// characters and line breaks. The host's observations are stated as facts,
+// characters and line breaks. meanwhile's observations are stated as facts,
 // never as verdicts, and are kept apart from the agent's own words.
 package view
 

@@ -75,7 +75,7 @@ func (p project) relative(path string) string {
 	return path
 }
 
-// message words an error for a terminal; it may quote a file or its name.
+// message returns an error as text for a terminal; it may quote a file or its name.
 func (p project) message(err error) string {
 	specs := filepath.Join(p.root, ".claude")
 	return plain(strings.ReplaceAll(err.Error(), specs, p.relative(specs)))

@@ -97,7 +97,7 @@ func labelAt(line string, i int, leading bool) (label, bool) {
 // that name's length in text.
 func labelName(text string) (f field, length int) {
 	first, _ := utf8.DecodeRuneInString(text)
-	first = fold(first)
+	first = lowerRune(first)
 	for candidate, names := range &labelNames {
 		for _, name := range names {
 			if first < utf8.RuneSelf && rune(name[0]) != first {
@@ -114,7 +114,7 @@ func labelName(text string) (f field, length int) {
 func prefixLength(text, name string) (n int) {
 	for _, want := range name {
 		r, size := utf8.DecodeRuneInString(text[n:])
-		if fold(r) != fold(want) {
+		if lowerRune(r) != lowerRune(want) {
 			return 0
 		}
 		n += size
@@ -122,8 +122,8 @@ func prefixLength(text, name string) (n int) {
 	return n
 }
 
-// fold lowers r, and joins the two Turkish forms of i as capitals do.
-func fold(r rune) rune {
+// lowerRune lowers r, and joins the two Turkish forms of i as capitals do.
+func lowerRune(r rune) rune {
 	if r == 'ı' {
 		return 'i'
 	}

@@ -21,7 +21,7 @@ func words(text string) []string {
 		if r == '\'' || r == '’' {
 			return -1
 		}
-		return fold(r)
+		return lowerRune(r)
 	}, text)
 	var list []string
 	start := -1
@@ -90,7 +90,7 @@ func withoutMarks(text string) string {
 
 // lower prepares text for the patterns, which have one case and one apostrophe.
 func lower(text string) string {
-	return strings.ReplaceAll(strings.Map(fold, text), "’", "'")
+	return strings.ReplaceAll(strings.Map(lowerRune, text), "’", "'")
 }
 
 // phrases is runs of words as [words] returns them, with a bar between runs.

@@ -28,7 +28,7 @@ func (c *hookCall) beforeModel() {
 	first, last := messages[0].Get("content").Str, messages[len(messages)-1].Get("content").Str
 	if a := c.requester(first); a != nil {
 		c.addressee = a
-		// A stop is drawn here if no boundary has carried it.
+		// A stop is fetched here if no boundary has carried it.
 		c.request(a, strings.Contains(last, emptyNudge))
 		if !a.twin {
 			c.of(a).Add(event.KindPoll)

@@ -41,13 +41,13 @@ class Agent {
 	/**
 	 * Puts meanwhile's messages into a request, each where it was in the last, so that the prompt
 	 * cache holds. They are not saved: in OpenCode 1.19.5 a message saved at this point would follow
-	 * the coming reply and draw one more, and no earlier hook knows that every call has ended.
+	 * the coming reply and cause one more, and no earlier hook knows that every call has ended.
 	 */
 	edit(messages: Entry[]): void {
 		const edited: Entry[] = [];
 		for (const entry of messages) {
 			const { id, sessionID } = entry.info;
-			// A resume proves needless when the text that drew it went on to a tool call.
+			// A resume proves needless when the text that caused it went on to a tool call.
 			const needless = edited.at(-1)?.parts.some((part) => part.type === "tool");
 			edited.push(needless ? { ...entry, parts: entry.parts.filter((part) => !isResume(part)) } : entry);
 			const text = this.said.get(id);

@@ -38,7 +38,7 @@ type request struct {
 	arrived time.Time
 }
 
-// answer is the one line that a request with an ID draws.
+// answer is the one line that a request with an ID gets.
 type answer struct {
 	ID         int64                 `json:"id"`
 	Directives []meanwhile.Directive `json:"directives,omitempty"`

@@ -58,7 +58,7 @@ func (e *exam) log() {
 		severity, fix := harness.Problem, "see "+file+"; delete it once that is dealt with"
 		switch f.cause {
 		case home.Spooled:
-			severity, fix = harness.Warning, "none is needed unless it goes on: the event arrives late, and draws no reminder"
+			severity, fix = harness.Warning, "none is needed unless it goes on: the event arrives late, and brings no reminder"
 		case home.SocketDeleted:
 			severity, fix = harness.Warning, "keep whatever cleans up files out of the state folder; no event was lost"
 		case home.OverLimit:

@@ -109,7 +109,7 @@ func (j *job) apply(f *statusfile.File) error {
 }
 
 // beginPlaceholder opens the one step that stands for the whole task, which
-// the host can vouch for without being told.
+// meanwhile can vouch for without being told.
 func (j *job) beginPlaceholder(f *statusfile.File) error {
 	if list := f.State().Steps; steps.IsPlaceholder(list) && list[0].Status == statusfile.Pending {
 		return f.Begin(list[0].ID, "", j.now)

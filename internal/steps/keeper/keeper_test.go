@@ -62,7 +62,7 @@ func (h *host) write(path, text string) {
 	}
 }
 
-// send takes an event as JSON, and returns the text of what it drew.
+// send takes an event as JSON, and returns the text of what it brought.
 func (h *host) send(agent, fields string, edits ...func(*event.Event)) (texts string) {
 	h.Helper()
 	e := event.Event{Event: meanwhile.Event{Agent: agent, Policy: &h.policy, Project: h.project}}

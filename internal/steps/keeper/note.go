@@ -26,13 +26,13 @@ const (
 )
 
 // note returns what to tell an agent whose run has just been opened, or "".
-func note(state statusfile.State, plan event.Plan, told, guarded bool) string {
+func note(state statusfile.State, plan event.Plan, told, textIsSafe bool) string {
 	var how string
 	switch hasTable := len(plan.Modes) > 0; {
 	case told:
 	case hasTable && plan.Channel == meanwhile.ChannelTool:
 		how = byTool + stepIDs(plan)
-	case hasTable && guarded:
+	case hasTable && textIsSafe:
 		how = byText + stepIDs(plan)
 	case plan.Channel == meanwhile.ChannelTool:
 		how = byToolWithoutTable

@@ -54,7 +54,7 @@ func (j *job) open() error {
 		return err
 	}
 	// An agent that starts another turn still has the first note in its history.
-	j.note = note(state, j.Plan, told, j.Guarded)
+	j.note = note(state, j.Plan, told, j.TextIsSafe)
 	j.File.Told = true
 	return nil
 }

@@ -102,7 +102,7 @@ func split(text string) []string {
 	return cells
 }
 
-// fit folds cells to n columns at most, and reports whether it folded any.
+// fit joins the last cells so that n columns at most are left, and reports whether it joined any.
 func fit(cells []string, n int, pipe string) ([]string, bool) {
 	for len(cells) > n && trim(cells[len(cells)-1]) == "" {
 		cells = cells[:len(cells)-1]

@@ -92,7 +92,7 @@ func (p *Player) keepsSecret(what, text string) {
 }
 
 // Hear decodes a payload and applies its events. It returns the directives that
-// they drew, and the zero Call for a payload that is refused.
+// they brought, and the zero Call for a payload that is refused.
 func (p *Player) Hear(decode harness.Decoder, payload string) (harness.Call, []meanwhile.Directive) {
 	p.Wait(time.Minute)
 	call, err := decode(p.Env, []byte(payload))

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// wideScreen is the width from which cards go beside the host's facts.
+	// wideScreen is the width from which cards go beside meanwhile's facts.
 	wideScreen = 120
 	// maxFacts is the width of the facts' column, however wide the screen.
 	maxFacts = 90
@@ -24,7 +24,7 @@ const (
 	settledFor = 2 * time.Minute
 )
 
-// block is an agent in the list: the host's facts, and its latest card behind a
+// block is an agent in the list: meanwhile's facts, and its latest card behind a
 // bar. Unless it is open the card is one line, and an ended agent has none.
 func (p pen) block(n view.Node, open bool) []string {
 	a := n.Agent
@@ -82,7 +82,7 @@ func (p pen) heading(a meanwhile.Agent, note string) string {
 	return p.spread(p.mark(a)+" "+left, right)
 }
 
-// facts is all that the host knows of a, under its heading.
+// facts is all that meanwhile knows of a, under its heading.
 func (p pen) facts(a meanwhile.Agent) []string {
 	parts, q := p.Parts(a), p.within(p.Width-2)
 	var step string

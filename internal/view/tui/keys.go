@@ -174,7 +174,7 @@ const helpText = `Keys
 Marks
   !  needs you   ◆  has a signal   ●  running   ○  idle
   -  done or cancelled             ×  failed or lost    ?  its host is silent
-  │  the agent's own words; all else is what the host observed
+  │  the agent's own words; all else is what meanwhile observed
 
 Commands
   A command waits until the agent's running tools have ended. "Delivered"

@@ -17,7 +17,7 @@ const (
 )
 
 // list is the agents on show, and the user's place among them. Only the items
-// on screen are ever worded, so drawing costs the same however many there are.
+// on screen are ever drawn, so drawing costs the same however many there are.
 type list struct {
 	filter   string
 	allEnded bool
@@ -29,12 +29,12 @@ type list struct {
 	// chosen is the agent that the cursor stays with as the order changes.
 	// Until the user chooses one, it stays at the top.
 	chosen string
-	// worded holds the items as the current frame has them, so that measuring
+	// drawn holds the items as the current frame has them, so that measuring
 	// one and drawing it word it once.
-	worded map[wording][]string
+	drawn map[drawing][]string
 }
 
-type wording struct {
+type drawing struct {
 	item int
 	open bool
 }
@@ -104,7 +104,7 @@ func (l *list) move(by int) {
 // leave anything out. The selected agent's card is open, and as many others as
 // there is room for.
 func (l *list) draw(p pen, height int) (lines []string, partial bool) {
-	l.worded = map[wording][]string{}
+	l.drawn = map[drawing][]string{}
 	lines = l.drawAll(p, height)
 	if lines != nil {
 		l.top = 0
@@ -165,10 +165,10 @@ func (l *list) lines(p pen, i, top int, open bool) []string {
 	if i == l.cursor {
 		margin = p.paint(bold, "▌") + " "
 	}
-	lines, ok := l.worded[wording{i, open}]
+	lines, ok := l.drawn[drawing{i, open}]
 	if !ok {
 		lines = indent(margin, p.within(p.Width-gutter).block(it.Node, open))
-		l.worded[wording{i, open}] = lines
+		l.drawn[drawing{i, open}] = lines
 	}
 	if i != top && i > 0 && l.items[i-1].group == it.group {
 		return lines

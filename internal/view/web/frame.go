@@ -57,13 +57,13 @@ type agent struct {
 // framer makes the frames of one viewer.
 type framer struct {
 	groups []group
-	agents map[string]*worded
+	agents map[string]*drawn
 	// second is that of the last frame. Within it only an agent that has changed
-	// is worded again, which is cheaper and makes all timers tick together.
+	// is drawn again, which is cheaper and makes all timers tick together.
 	second int64
 }
 
-type worded struct {
+type drawn struct {
 	from    view.Node
 	version string
 	sent    agent
@@ -72,14 +72,14 @@ type worded struct {
 // take makes agents those of the frames that follow.
 func (fr *framer) take(agents []meanwhile.Agent) {
 	before := fr.agents
-	fr.groups, fr.agents = nil, make(map[string]*worded, len(agents))
+	fr.groups, fr.agents = nil, make(map[string]*drawn, len(agents))
 	for _, g := range view.Order(agents) {
 		out := group{Name: g.Title(), Project: redact.Plain(g.Project), Host: redact.Plain(g.Host)}
 		for i := range g.Nodes {
 			n := &g.Nodes[i]
 			w := before[n.Agent.ID]
 			if w == nil || !reflect.DeepEqual(n, &w.from) {
-				w = &worded{from: *n, version: version(n.Agent)}
+				w = &drawn{from: *n, version: version(n.Agent)}
 			}
 			out.IDs, fr.agents[n.Agent.ID] = append(out.IDs, n.Agent.ID), w
 		}

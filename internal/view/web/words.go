@@ -5,7 +5,7 @@ import (
 	"github.com/meanwhile/meanwhile/internal/view"
 )
 
-// fact is something that the host knows of an agent.
+// fact is something that meanwhile knows of an agent.
 type fact struct {
 	// Kind is step, signal, checkin or command, or notable for a signal that
 	// deserves a look.
@@ -15,7 +15,7 @@ type fact struct {
 	Text string `json:"text"`
 }
 
-// card is a check-in: the agent's own words, under the host's heading.
+// card is a check-in: the agent's own words, under meanwhile's heading.
 type card struct {
 	At      int64   `json:"at"`
 	Heading string  `json:"heading"`

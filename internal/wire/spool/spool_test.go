@@ -35,7 +35,7 @@ func drain(t *testing.T, dir string) (agents []string, err error) {
 		for _, e := range events {
 			agents = append(agents, e.Agent)
 			if !e.Late {
-				t.Errorf("the event of %s could draw a directive", e.Agent)
+				t.Errorf("the event of %s could bring a directive", e.Agent)
 			}
 		}
 		return nil
