@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -40,6 +41,10 @@ func TestImportsPointOneWay(t *testing.T) {
 		direct, transitive = 1, 2
 		sqlite             = `\./internal/daemon/store|modernc\.org/.*|database/sql`
 	)
+	portableOnLinux := `github\.com/shirou/.*`
+	if runtime.GOOS != "linux" {
+		portableOnLinux = ""
+	}
 	for _, rule := range []struct {
 		reason, packages string
 		depth            int
@@ -52,6 +57,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		{"front ends read snapshots", `\./internal/(view.*|relay/statusline)`, transitive, sqlite},
 		{"embedding needs no database, screen or broker", `\./(supervisor|client|render|statusfile)`, transitive, `charm\.land/.*|github\.com/nats-io/.*|` + sqlite},
 		{"the core does no I/O and starts nothing", `\./internal/core`, direct, `(os|net|sync|syscall|io|log|context|math/rand|crypto/rand)(/.*)?|\./internal/system/(clock|home|proc)`},
+		{"the portable reader of processes would slow the start on Linux", `\./cmd/.*`, transitive, portableOnLinux},
 		{"the test kit and its browser are for tests", `\./(cmd/.*|examples/.*|supervisor|client|render|statusfile)`, transitive, `\./internal/testkit(/.*)?|testing|github\.com/chromedp/.*`},
 	} {
 		applies, forbidden := regexp.MustCompile("^("+rule.packages+")$"), regexp.MustCompile("^("+rule.forbidden+")$")

@@ -116,8 +116,8 @@ func daemonStatus(in *invocation, asJSON bool) error {
 		return err
 	}
 	in.print(
-		fmt.Sprintf("The daemon is running: pid %d, version %s, up %s, live agents: %d.",
-			status.PID, status.Version, in.view().Duration(time.Since(status.StartedAt)), status.Agents),
+		fmt.Sprintf("The daemon is running: %s, version %s, up %s, live agents: %d.",
+			status.Process(), status.Version, in.view().Duration(time.Since(status.StartedAt)), status.Agents),
 		"Socket: "+socket, "Log:    "+in.env.Home.LogFile())
 	if f := status.Fleet; f != nil {
 		in.print(fmt.Sprintf("Fleet:  as %s: %s", f.Host, cmp.Or(f.Error, "publishing")))

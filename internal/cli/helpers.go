@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -15,6 +16,8 @@ import (
 	"github.com/meanwhile/meanwhile/internal/relay/bridge"
 	"github.com/meanwhile/meanwhile/internal/relay/statusline"
 	"github.com/meanwhile/meanwhile/internal/setup/install"
+	"github.com/meanwhile/meanwhile/internal/system/proc"
+	"github.com/meanwhile/meanwhile/internal/wire/lookout"
 )
 
 // helperCommands are the processes that meanwhile starts or has a harness
@@ -42,6 +45,7 @@ func helperCommands() []*cobra.Command {
 			in.print(in.env.Executable)
 			return nil
 		}),
+		helper(lookout.Command+" PID START", 2, runLookout),
 		helper("chain FILE", 1, func(in *invocation, args []string) error {
 			return statusline.RunChain(in.cmd.Context(), args[0])
 		}),
@@ -73,6 +77,14 @@ func followSession(in *invocation, args []string) error {
 		return err
 	}
 	return relay.Follow(in.cmd.Context(), adapter, in.env, session)
+}
+
+func runLookout(in *invocation, args []string) error {
+	id := proc.ID{Space: proc.Here()}
+	if _, err := fmt.Sscan(args[0]+" "+args[1], &id.PID, &id.Start); err != nil {
+		return err
+	}
+	return lookout.Run(in.cmd.Context(), in.env.Home, id)
 }
 
 // runStatusLine takes a harness, and optionally the file of the user's own status line.

@@ -22,6 +22,7 @@ type Agent struct {
 	Mode      string            `json:"mode,omitempty"`
 	PID       int               `json:"pid,omitempty"`
 	PIDStart  int64             `json:"pidStart,omitempty"`
+	PIDSpace  string            `json:"pidSpace,omitempty"`
 	Policy    *meanwhile.Policy `json:"policy,omitempty"`
 	TurnLimit int               `json:"turnLimit,omitempty"`
 	NoResume  bool              `json:"noResume,omitempty"`
@@ -64,13 +65,13 @@ type Agent struct {
 	InputTokens  int64 `json:"inputTokens,omitempty"`
 	OutputTokens int64 `json:"outputTokens,omitempty"`
 
-	view       meanwhile.Agent
-	listed     meanwhile.Subagent // as its parent's row last showed it
-	wake       time.Duration
-	alarm      int      // its place in Machine.alarms, from 1, or zero
-	counted    standing // as Machine.active has it
-	dirty      bool
-	callingPID int // its key in Machine.calling, or zero
+	view      meanwhile.Agent
+	listed    meanwhile.Subagent // as its parent's row last showed it
+	wake      time.Duration
+	alarm     int      // its place in Machine.alarms, from 1, or zero
+	counted   standing // as Machine.active has it
+	dirty     bool
+	callingIn Process // its key in Machine.calling, or zero
 }
 
 // View is the agent as viewers see it. Its pointers and slices are shared and

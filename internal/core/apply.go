@@ -23,7 +23,7 @@ func (m *Machine) Apply(now Stamp, e event.Event) ([]meanwhile.Directive, error)
 	}
 	defer m.touch(a)
 	m.tally(a)
-	elsewhere := e.PID != 0 && a.PID != 0 && e.PID != a.PID
+	elsewhere := e.PID != 0 && a.PID != 0 && !a.hasPID(e.PID, e.PIDSpace)
 	m.describe(a, &e)
 	if m.disproves(a, &e) {
 		m.revive(a, &e)

@@ -85,7 +85,7 @@ func (m *Machine) endChildren(a *Agent, how ending) {
 		return
 	}
 	for _, child := range slices.Clone(m.children[a.ID]) {
-		if !child.Background && (child.PID == a.PID || child.PID == 0) {
+		if !child.Background && (child.hasPID(a.PID, a.PIDSpace) || child.PID == 0) {
 			m.end(child, how)
 		}
 	}

@@ -13,6 +13,14 @@ import (
 type Process struct {
 	PID   int
 	Start int64
+	Space string
+}
+
+func (a *Agent) process() Process { return Process{a.PID, a.PIDStart, a.PIDSpace} }
+
+// hasPID reports whether a runs under this pid. What release 0.1.0 stored has no space.
+func (a *Agent) hasPID(pid int, space string) bool {
+	return a.PID == pid && (a.PIDSpace == space || a.PIDSpace == "" || space == "")
 }
 
 // Processes lists the processes that live agents run in.
@@ -37,7 +45,7 @@ func (m *Machine) processOf(a *Agent) Process {
 	for a.PID == 0 && m.agents[a.Parent] != nil {
 		a = m.agents[a.Parent]
 	}
-	return Process{a.PID, a.PIDStart}
+	return a.process()
 }
 
 // Lose ends the agents of a process that has gone.

@@ -78,11 +78,11 @@ type Machine struct {
 	wall     time.Time // of the input being applied
 
 	agents   map[string]*Agent
-	children map[string][]*Agent       // live ones by parent id, in start order
-	active   map[string]census         // by parent id
-	calling  map[int]map[string]*Agent // agents with an open call, by pid
-	ended    []*Agent                  // oldest first
-	working  []*Agent                  // those with jobs for a keeper, longest waiting first
+	children map[string][]*Agent           // live ones by parent id, in start order
+	active   map[string]census             // by parent id
+	calling  map[Process]map[string]*Agent // agents with an open call, by process
+	ended    []*Agent                      // oldest first
+	working  []*Agent                      // those with jobs for a keeper, longest waiting first
 	queued   int
 	alarms   alarms
 
@@ -98,7 +98,7 @@ func New(now Stamp, host string, override Override, header Header, agents []*Age
 		agents:   make(map[string]*Agent, len(agents)),
 		children: map[string][]*Agent{},
 		active:   map[string]census{},
-		calling:  map[int]map[string]*Agent{},
+		calling:  map[Process]map[string]*Agent{},
 	}
 	slices.SortFunc(agents, byStart)
 	for _, a := range agents {

@@ -29,7 +29,7 @@ type signal struct {
 // belong to another call.
 type LongCall struct {
 	Agent, Call         string
-	PID                 int
+	Process             Process
 	StartedAt, SharedAt time.Time
 }
 
@@ -39,7 +39,7 @@ func (m *Machine) LongCalls() []LongCall {
 	for _, a := range m.agents {
 		if a.PID != 0 && a.signal(meanwhile.SignalLongTool) != nil {
 			c := a.awaited()
-			calls = append(calls, LongCall{a.ID, c.ID, a.PID, c.StartedAt, c.SharedAt})
+			calls = append(calls, LongCall{a.ID, c.ID, a.process(), c.StartedAt, c.SharedAt})
 		}
 	}
 	return calls

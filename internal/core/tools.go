@@ -171,7 +171,7 @@ func (t *tools) retire() {
 
 // share notes that c, about to open, overlaps the other open calls under its pid.
 func (m *Machine) share(a *Agent, c *call) {
-	others := m.calling[a.PID]
+	others := m.calling[a.process()]
 	if len(others) == 0 {
 		return
 	}
@@ -190,26 +190,26 @@ func (m *Machine) share(a *Agent, c *call) {
 }
 
 func (m *Machine) indexCalls(a *Agent) {
-	pid := 0
+	var p Process
 	// Where a harness does not say which call a blocked parent waits in, its
 	// open calls are taken for that one, or no child's processes could be told.
 	delegating := a.Shown.Phase == meanwhile.PhaseWaitingSubagents && a.Turn.first(func(c *call) bool { return c.open() && !c.working() }) == nil
 	if a.Turn.first((*call).working) != nil && !delegating {
-		pid = a.PID
+		p = a.process()
 	}
-	if pid == a.callingPID {
+	if p == a.callingIn {
 		return
 	}
-	delete(m.calling[a.callingPID], a.ID)
-	if len(m.calling[a.callingPID]) == 0 {
-		delete(m.calling, a.callingPID)
+	delete(m.calling[a.callingIn], a.ID)
+	if len(m.calling[a.callingIn]) == 0 {
+		delete(m.calling, a.callingIn)
 	}
-	a.callingPID = pid
-	if pid == 0 {
+	a.callingIn = p
+	if p.PID == 0 {
 		return
 	}
-	if m.calling[pid] == nil {
-		m.calling[pid] = map[string]*Agent{}
+	if m.calling[p] == nil {
+		m.calling[p] = map[string]*Agent{}
 	}
-	m.calling[pid][a.ID] = a
+	m.calling[p][a.ID] = a
 }

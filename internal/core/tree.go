@@ -101,7 +101,7 @@ func (m *Machine) describe(a *Agent, e *event.Event) {
 	}
 	// A session's id is not a process: it runs where it was last heard from.
 	if e.PID != 0 && (starting || a.PID == 0 || !e.Inferred && e.Kind != meanwhile.KindEnd && !e.At.Before(a.DirectAt)) {
-		a.PID, a.PIDStart = e.PID, e.PIDStart
+		a.PID, a.PIDStart, a.PIDSpace = e.PID, e.PIDStart, e.PIDSpace
 	}
 
 	if p := m.agents[a.Parent]; p != nil {
@@ -111,7 +111,7 @@ func (m *Machine) describe(a *Agent, e *event.Event) {
 			a.Policy, a.GivenPolicy = p.Policy, p.GivenPolicy
 		}
 		if a.PID == 0 {
-			a.PID, a.PIDStart = p.PID, p.PIDStart
+			a.PID, a.PIDStart, a.PIDSpace = p.PID, p.PIDStart, p.PIDSpace
 		}
 	}
 }

@@ -15,10 +15,12 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/meanwhile/meanwhile/internal/core/engine"
+	"github.com/meanwhile/meanwhile/internal/daemon/fleet"
 	"github.com/meanwhile/meanwhile/internal/daemon/store"
 	"github.com/meanwhile/meanwhile/internal/system/buildinfo"
 	"github.com/meanwhile/meanwhile/internal/system/home"
 	"github.com/meanwhile/meanwhile/internal/wire"
+	"github.com/meanwhile/meanwhile/internal/wire/lookout"
 )
 
 // IdleExit is how long the daemon stays with no live agent and no viewer.
@@ -44,6 +46,7 @@ type daemon struct {
 	engine    *engine.Engine
 	startedAt time.Time
 	stop      func()
+	hostName  func() string
 
 	fleet    atomic.Pointer[wire.FleetStatus]
 	spoolMu  sync.Mutex
@@ -63,7 +66,11 @@ func Run(ctx context.Context, o Options) error {
 		return err
 	}
 
+	if err := lookout.Want(o.Home); err != nil {
+		o.Home.Logf("daemon: %v", err)
+	}
 	d := &daemon{Options: o, startedAt: time.Now().UTC()}
+	d.hostName = sync.OnceValue(func() string { return fleet.HostName(o.Home) })
 	if err := d.restore(); err != nil {
 		return err
 	}
@@ -84,8 +91,11 @@ func (d *daemon) serve(ctx context.Context, listener *socket) {
 		cancel()
 	}
 	// It has no timeouts: only the user can reach the socket, and an idle connection is kept on purpose.
+	door := newDoor(ctx, listener, d.Home)
 	server := &http.Server{
-		Handler:     d.routes(listener),
+		Handler:     door.guard(d.routes(listener)),
+		ConnContext: withConn,
+		ConnState:   door.note,
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}
 	watcher, notifier := newWatcher(d), newNotifier(d)
@@ -97,7 +107,7 @@ func (d *daemon) serve(ctx context.Context, listener *socket) {
 	defer wg.Wait()
 	wg.Go(func() {
 		defer cancel()
-		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) && !errors.Is(err, net.ErrClosed) {
+		if err := server.Serve(door); !errors.Is(err, http.ErrServerClosed) && !errors.Is(err, net.ErrClosed) {
 			d.Home.Logf("daemon: %v", err)
 		}
 	})

@@ -2,10 +2,13 @@ package daemon
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
+	"net"
 	"net/http"
+	"sync"
 
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/system/proc"
@@ -68,11 +71,7 @@ func (d *daemon) postEvents(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, errRequest.Error(), http.StatusBadRequest)
 		return
 	}
-	for i := range events {
-		if e := &events[i]; e.PID > 0 && e.PIDStart == 0 {
-			e.PIDStart, _ = proc.Start(e.PID)
-		}
-	}
+	identify(events, connOf(r))
 	replies, err := d.engine.HandleContext(r.Context(), events)
 	if err != nil {
 		d.Home.Logf("daemon: %v", err)
@@ -87,6 +86,34 @@ func (d *daemon) postEvents(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// identify fills in what a client of the socket left out about the pids that it
+// gave, and drops those that cannot be placed.
+func identify(events []event.Event, conn net.Conn) {
+	peer := sync.OnceValues(func() (proc.Space, bool) { return proc.PeerSpace(conn) })
+	starts := map[proc.ID]int64{}
+	for i := range events {
+		e := &events[i]
+		if e.PID <= 0 {
+			continue
+		}
+		id, placed := proc.ID{PID: e.PID, Space: proc.Space(e.PIDSpace)}, true
+		if id.Space == "" {
+			id.Space, placed = peer()
+		}
+		if !placed || id.Space.OtherBoot() || !id.Space.Valid() {
+			dropPID(e)
+			continue
+		}
+		if _, asked := starts[id]; !asked && e.PIDStart == 0 {
+			found, _ := proc.Find(id)
+			starts[id] = found.Start
+		}
+		e.PIDStart, e.PIDSpace = cmp.Or(e.PIDStart, starts[id]), string(id.Space)
+	}
+}
+
+func dropPID(e *event.Event) { e.PID, e.PIDStart, e.PIDSpace = 0, 0, "" }
+
 func (d *daemon) drainSpool() {
 	// A file stays until it is committed, so there is no drain to wait for either.
 	if spool.Len(d.Home.Spool()) == 0 {
@@ -95,6 +122,12 @@ func (d *daemon) drainSpool() {
 	d.spoolMu.Lock()
 	defer d.spoolMu.Unlock()
 	err := spool.Drain(d.Home.Spool(), func(events []event.Event) error {
+		for i := range events {
+			// Sent since this daemon began, it is of another kernel and not of an earlier boot.
+			if e := &events[i]; proc.Space(e.PIDSpace).OtherBoot() && e.At.After(d.startedAt) {
+				dropPID(e)
+			}
+		}
 		_, err := d.engine.Handle(events)
 		return err
 	})

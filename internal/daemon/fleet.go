@@ -8,6 +8,7 @@ import (
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/core"
 	"github.com/meanwhile/meanwhile/internal/daemon/fleet"
+	"github.com/meanwhile/meanwhile/internal/system/config"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
@@ -22,7 +23,7 @@ func (d *daemon) publish(ctx context.Context) {
 	defer publisher.Wait()
 	for {
 		settings, _ := d.settings()
-		if next := fleet.ConfigFrom(settings); next != current {
+		if next := d.fleetConfig(settings); next != current {
 			stop()
 			publisher.Wait()
 			d.fleet.Store(nil)
@@ -41,6 +42,14 @@ func (d *daemon) publish(ctx context.Context) {
 		case <-time.After(settingsInterval):
 		}
 	}
+}
+
+func (d *daemon) fleetConfig(s config.Settings) fleet.Config {
+	c := fleet.ConfigFrom(s)
+	if s.Get(config.FleetHost) == "" {
+		c.Host = d.hostName()
+	}
+	return c
 }
 
 // noteFleet logs a failure once, however long it lasts.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/meanwhile/meanwhile/internal/core"
 	"github.com/meanwhile/meanwhile/internal/core/engine"
-	"github.com/meanwhile/meanwhile/internal/daemon/fleet"
 	"github.com/meanwhile/meanwhile/internal/daemon/store"
 	"github.com/meanwhile/meanwhile/internal/system/clock"
 	"github.com/meanwhile/meanwhile/internal/system/config"
@@ -33,7 +32,7 @@ func (d *daemon) restore() error {
 		return err
 	}
 	settings, _ := d.settings()
-	host := fleet.ConfigFrom(settings).Host
+	host := d.fleetConfig(settings).Host
 	d.engine = engine.New(engine.Options{
 		Machine: core.New(anchor.Now(), host, core.Override(config.Override(d.Home)), saved.Header, saved.Agents),
 		Now:     anchor.Now,

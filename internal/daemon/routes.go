@@ -10,6 +10,7 @@ import (
 	"github.com/meanwhile/meanwhile/internal/core"
 	"github.com/meanwhile/meanwhile/internal/system/buildinfo"
 	"github.com/meanwhile/meanwhile/internal/system/config"
+	"github.com/meanwhile/meanwhile/internal/system/proc"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
@@ -48,7 +49,9 @@ func (d *daemon) getSnapshot(w http.ResponseWriter, r *http.Request) {
 			http.Error(w, "after must be a revision number", http.StatusBadRequest)
 			return
 		}
-		d.engine.Wait(r.Context(), after)
+		if mayStay(w) {
+			d.engine.Wait(r.Context(), after)
+		}
 	}
 	writeJSON(w, d.engine.Snapshot(core.Filter{All: q.Get("all") == "1", Tree: q.Get("tree"), Agent: q.Get("agent")}))
 }
@@ -64,6 +67,7 @@ func (d *daemon) postCheckins(w http.ResponseWriter, _ *http.Request) {
 
 func (d *daemon) getStatus(w http.ResponseWriter, _ *http.Request) {
 	status := wire.Status{PID: os.Getpid(), Version: buildinfo.Version(), Release: d.Release, StartedAt: d.startedAt, Fleet: d.fleet.Load()}
+	status.PIDSpace = proc.Here()
 	_ = d.engine.Do(func(m *core.Machine, _ core.Stamp) { status.Agents = m.Live() })
 	writeJSON(w, status)
 }

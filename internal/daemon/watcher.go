@@ -11,6 +11,7 @@ import (
 	"github.com/meanwhile/meanwhile/internal/redact"
 	"github.com/meanwhile/meanwhile/internal/system/home"
 	"github.com/meanwhile/meanwhile/internal/system/proc"
+	"github.com/meanwhile/meanwhile/internal/wire/lookout"
 )
 
 const (
@@ -23,6 +24,7 @@ const (
 // watcher does what no event prompts.
 type watcher struct {
 	*daemon
+	finder finder
 	calls  map[callKey]*probe.Call
 	rounds int
 	// keepDue holds a token once status files may be due a write.
@@ -34,7 +36,9 @@ type callKey struct {
 	startedAt   int64
 }
 
-func newWatcher(d *daemon) *watcher { return &watcher{daemon: d, keepDue: make(chan struct{}, 1)} }
+func newWatcher(d *daemon) *watcher {
+	return &watcher{daemon: d, finder: finder{home: d.Home}, keepDue: make(chan struct{}, 1)}
+}
 
 // keep writes status files apart from the rounds, which a slow disk must not hold up.
 func (w *watcher) keep(ctx context.Context) {
@@ -86,21 +90,23 @@ func (w *watcher) round() (live int, revision int64) {
 	w.do(func(m *core.Machine, _ core.Stamp) {
 		live, revision, processes, calls = m.Live(), m.Revision(), m.Processes(), m.LongCalls()
 	})
-	lost := false
+	var left []core.Process
+	w.finder.keep(processes, w.rounds%sweepRounds == 0)
 	for _, p := range processes {
-		if !proc.Alive(p.PID, p.Start) {
-			lost = true
-			w.drainSpool() // it may have spooled its ending just now
-			w.do(func(m *core.Machine, now core.Stamp) { m.Lose(now, p) })
+		if w.finder.fate(p) != proc.Gone {
+			left = append(left, p)
+			continue
 		}
+		w.drainSpool() // it may have spooled its ending just now
+		w.do(func(m *core.Machine, now core.Stamp) { m.Lose(now, p) })
 	}
 	select {
 	case w.keepDue <- struct{}{}:
 	default:
 	}
 	w.sample(calls)
-	if lost || w.rounds%sweepRounds == 0 {
-		sweep(w.Home)
+	if len(left) < len(processes) || w.rounds%sweepRounds == 0 {
+		sweep(w.Home, left)
 	}
 	w.rounds++
 	return live, revision
@@ -115,7 +121,7 @@ func (w *watcher) do(f func(*core.Machine, core.Stamp)) {
 func (w *watcher) sample(calls []core.LongCall) {
 	previous := w.calls
 	w.calls = make(map[callKey]*probe.Call, len(calls))
-	trees := map[int][]proc.Info{}
+	samples := map[core.Process]lookout.Sample{}
 	var scrubber redact.Scrubber
 	for _, c := range calls {
 		key := callKey{c.Agent, c.Call, c.StartedAt.UnixNano()}
@@ -124,10 +130,12 @@ func (w *watcher) sample(calls []core.LongCall) {
 			call = &probe.Call{StartedAt: c.StartedAt, Ours: w.Ours}
 		}
 		call.SharedAt, w.calls[key] = c.SharedAt, call
-		if _, ok := trees[c.PID]; !ok {
-			trees[c.PID] = proc.Descendants(c.PID)
+		s, taken := samples[c.Process]
+		if !taken {
+			s = w.finder.sample(c.Process)
+			samples[c.Process] = s
 		}
-		found := call.Sample(time.Now(), trees[c.PID])
+		found := call.Sample(s.At, s.Descendants)
 		for i, name := range found.Programs {
 			found.Programs[i] = scrubber.Name(name)
 		}

@@ -29,8 +29,9 @@ type Event struct {
 
 	// Reading is what Prepare found in the text or the report fields.
 	Reading *checkin.Reading `json:"reading,omitempty"`
-	// PIDStart tells the process behind PID from a later one with its number.
-	PIDStart int64 `json:"pidStart,omitempty"`
+	// PIDStart and PIDSpace tell the process behind PID from any other with its number, as in proc.ID.
+	PIDStart int64  `json:"pidStart,omitempty"`
+	PIDSpace string `json:"pidSpace,omitempty"`
 
 	// Copy tells apart the sendings of one event, as by a hook that is installed twice.
 	Copy uint32 `json:"copy,omitempty"`

@@ -70,8 +70,9 @@ func prepare(e event.Event, now time.Time, r checkin.Reader) (event.Event, error
 		e.At = now
 	}
 	e, err := event.Prepare(e, r)
-	if e.PID > 0 && !e.Inferred {
-		e.PIDStart, _ = proc.Start(e.PID)
+	if e.PID > 0 {
+		id := proc.IDOf(e.PID)
+		e.PIDStart, e.PIDSpace = id.Start, string(id.Space)
 	}
 	return e, err
 }
@@ -92,6 +93,7 @@ func Send(ctx context.Context, daemon wire.Client, events []event.Event) ([]Sent
 		followGuard(daemon.Home, &events[i])
 	}
 	replies, err := daemon.Send(ctx, events)
+	ensureLookouts(daemon, events)
 	sent := make([]Sent, len(events))
 	for i, e := range events {
 		sent[i] = Sent{e, meanwhile.Reply{Directives: []meanwhile.Directive{}}}

@@ -11,6 +11,7 @@ import (
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/event/history"
 	"github.com/meanwhile/meanwhile/internal/system/home"
+	"github.com/meanwhile/meanwhile/internal/system/proc"
 )
 
 // Client is safe for concurrent use, and outlives daemons.
@@ -104,5 +105,10 @@ func (c Client) ReloadCheckins(ctx context.Context) error {
 // Status describes the daemon.
 func (c Client) Status(ctx context.Context) (s Status, err error) {
 	err = c.do(ctx, http.MethodGet, Daemon, nil, &s)
+	if s.PIDSpace != "" && s.PIDSpace != proc.Here() {
+		found, _ := proc.Find(proc.ID{PID: s.PID, Space: s.PIDSpace})
+		s.PID = found.PID
+	}
+	s.PIDSpace = ""
 	return s, err
 }

@@ -23,6 +23,8 @@ func NewPool(size int) Pool { return make(Pool, size) }
 type connection struct {
 	net.Conn
 	answers *bufio.Reader
+	// closing is set once the daemon has said that it takes no more requests here.
+	closing bool
 }
 
 func (c Client) do(ctx context.Context, method, target string, body []byte, into ...any) error {
@@ -39,7 +41,7 @@ func (c Client) do(ctx context.Context, method, target string, body []byte, into
 			if err != nil {
 				return err
 			}
-			conn = &connection{dialed, bufio.NewReader(dialed)}
+			conn = &connection{Conn: dialed, answers: bufio.NewReader(dialed)}
 		}
 
 		unwatch := context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })
@@ -62,7 +64,7 @@ func (c Client) do(ctx context.Context, method, target string, body []byte, into
 }
 
 func (c Client) release(conn *connection, sound bool) {
-	if sound {
+	if sound && !conn.closing {
 		select {
 		case c.Pool <- conn:
 			return
@@ -78,6 +80,7 @@ func (c Client) read(conn *connection, into []any) error {
 		return because(ErrBroken, err)
 	}
 	defer resp.Body.Close() // which reads to its end, and so leaves conn at the next answer
+	conn.closing = resp.Close
 	defer c.succeed(resp.Header.Get(ReleaseHeader))
 	if resp.StatusCode != http.StatusOK {
 		message, _ := io.ReadAll(io.LimitReader(resp.Body, 4096))

@@ -40,10 +40,14 @@ func (f *Feed) Snapshots(ctx context.Context) iter.Seq2[meanwhile.Snapshot, erro
 		var after *int64
 		for {
 			snapshot, err := f.ask(ctx, after)
+			pace := f.Pace
+			if err == nil && after != nil && snapshot.Revision == *after {
+				pace = max(pace, retryDelay) // the source had no room for a wait
+			}
 			if err != nil && after != nil && ctx.Err() == nil {
 				snapshot, err = f.ask(ctx, nil) // a wait that failed proves nothing
 			}
-			next := time.After(f.Pace)
+			next := time.After(pace)
 			after = &snapshot.Revision
 			if err != nil {
 				next, after = time.After(retryDelay), nil

@@ -2,13 +2,19 @@
 // over the unix socket.
 package wire
 
-import "time"
+import (
+	"strconv"
+	"time"
+
+	"github.com/meanwhile/meanwhile/internal/system/proc"
+)
 
 // The routes. Under one version they may gain parameters and fields, never lose them.
 const (
 	// Events takes one or more JSON events and answers with a line for each.
 	Events = "/v1/events"
 	// Snapshot takes all=1, tree=ID, agent=ID, and after=REVISION to wait for a change.
+	// A daemon that is short of connections answers without waiting.
 	Snapshot = "/v1/snapshot"
 	// Thread takes agent=REF: an id, a unique prefix of one, or a name. With
 	// after=SEQ it leaves out the entries up to that one.
@@ -30,13 +36,24 @@ const ReleaseHeader = "Meanwhile-Release"
 
 // Status describes a running daemon.
 type Status struct {
-	PID       int       `json:"pid"`
-	Version   string    `json:"version,omitempty"`
-	Release   string    `json:"release,omitempty"`
-	StartedAt time.Time `json:"startedAt,omitzero"`
-	Agents    int       `json:"agents"` // live ones
+	// PID, as a Client returns it, is of the caller's namespace, and zero if the
+	// daemon cannot be seen from there. On the socket it is of PIDSpace.
+	PID       int        `json:"pid"`
+	PIDSpace  proc.Space `json:"pidSpace,omitempty"`
+	Version   string     `json:"version,omitempty"`
+	Release   string     `json:"release,omitempty"`
+	StartedAt time.Time  `json:"startedAt,omitzero"`
+	Agents    int        `json:"agents"` // live ones
 	// Fleet is set if the daemon is to publish its agents.
 	Fleet *FleetStatus `json:"fleet,omitempty"`
+}
+
+// Process names the daemon's process for a person.
+func (s Status) Process() string {
+	if s.PID == 0 {
+		return "in another PID namespace"
+	}
+	return "pid " + strconv.Itoa(s.PID)
 }
 
 // FleetStatus is how the daemon's latest attempt to publish went.

@@ -25,6 +25,9 @@ const (
 	busyBytesPerSec = 1024
 
 	maxPrograms = 4
+
+	// keepAwake is what a harness on macOS starts, and starts afresh, for as long as it works.
+	keepAwake = "caffeinate"
 )
 
 // Call follows one tool call. Fill in the exported fields and call Sample
@@ -48,6 +51,8 @@ type sample struct {
 type usage struct {
 	cpu time.Duration
 	io  int64
+	// These are set if they are for any of the processes.
+	unread, diskOnly bool
 }
 
 // Finding is what a call's processes have been doing for the last Span.
@@ -57,35 +62,41 @@ type Finding struct {
 	Programs []string
 }
 
-// Sample takes the descendants of the agent's process.
+// Sample takes the descendants of the agent's process. A repeat of the last sample counts once.
 func (c *Call) Sample(now time.Time, descendants []proc.Info) Finding {
 	roots := c.roots(descendants, true)
 	next := sample{at: now, roots: map[int]usage{}}
 	for _, root := range roots {
 		var u usage
-		walk(root, func(p proc.Info) { u.cpu, u.io = u.cpu+p.CPU, u.io+p.IO })
+		walk(root, func(p proc.Info) {
+			u = usage{u.cpu + p.CPU, u.io + p.IO, u.unread || p.Unread, u.diskOnly || p.DiskOnly}
+		})
 		next.roots[root.PID] = u
+	}
+	if n := len(c.samples); n > 0 && c.samples[n-1].at.Equal(now) {
+		c.samples = c.samples[:n-1]
 	}
 	c.samples = append(c.samples[max(0, len(c.samples)-maxSamples+1):], next)
 
 	own := Finding{State: meanwhile.ProcessUnknown}
-	sharedBusy := false
+	doubt := false
 	for _, root := range roots {
-		busy, span := c.busy(root.PID)
+		state, span := c.state(root.PID)
 		switch {
 		case span == 0: // such as a hook or a status line, gone by the next sample
 		case !c.SharedAt.IsZero() && root.Born.After(c.SharedAt.Add(-birthSlack)):
-			sharedBusy = sharedBusy || busy
+			doubt = doubt || state != meanwhile.ProcessInactive
 		default:
-			if busy {
-				own.State = meanwhile.ProcessBusy
+			if state == meanwhile.ProcessBusy {
+				own.State = state
 			}
+			doubt = doubt || state == meanwhile.ProcessUnknown
 			own.Span = max(own.Span, span)
 			walk(root, func(p proc.Info) { own.Programs = append(own.Programs, p.Name) })
 		}
 	}
 	if own.State != meanwhile.ProcessBusy {
-		if own.Span == 0 || sharedBusy {
+		if own.Span == 0 || doubt {
 			return Finding{State: meanwhile.ProcessUnknown}
 		}
 		own.State = meanwhile.ProcessInactive
@@ -101,7 +112,7 @@ func (c *Call) roots(processes []proc.Info, direct bool) (roots []proc.Info) {
 	for _, p := range processes {
 		age := p.Born.Sub(c.StartedAt)
 		switch {
-		case p.Name == c.Ours:
+		case p.Name == c.Ours, p.Name == keepAwake && len(p.Children) == 0:
 		case age < -birthSlack:
 			roots = append(roots, c.roots(p.Children, false)...)
 		case direct || age < helperWindow:
@@ -111,18 +122,25 @@ func (c *Call) roots(processes []proc.Info, direct bool) (roots []proc.Info) {
 	return roots
 }
 
-// busy compares a root's usage now with the oldest sample that has it. The
+// state compares a root's usage now with the oldest sample that has it. The
 // span between them is zero if there are too few to tell.
-func (c *Call) busy(pid int) (busy bool, span time.Duration) {
+func (c *Call) state(pid int) (state meanwhile.ProcessState, span time.Duration) {
 	i := slices.IndexFunc(c.samples, func(s sample) bool { _, ok := s.roots[pid]; return ok })
 	if len(c.samples)-i < minSamples {
-		return false, 0
+		return meanwhile.ProcessUnknown, 0
 	}
 	first, last := c.samples[i], c.samples[len(c.samples)-1]
 	span = last.at.Sub(first.at)
+	from, to := first.roots[pid], last.roots[pid]
 	// Totals fall when a process leaves without being waited for: also activity.
-	cpu, io := (last.roots[pid].cpu - first.roots[pid].cpu).Abs(), last.roots[pid].io-first.roots[pid].io
-	return cpu.Seconds() >= busyCPUShare*span.Seconds() || float64(max(io, -io)) >= busyBytesPerSec*span.Seconds(), span
+	cpu, io := (to.cpu - from.cpu).Abs(), max(to.io-from.io, from.io-to.io)
+	switch {
+	case cpu.Seconds() >= busyCPUShare*span.Seconds(), from.unread == to.unread && float64(io) >= busyBytesPerSec*span.Seconds():
+		return meanwhile.ProcessBusy, span
+	case from.unread, to.unread, to.diskOnly && cpu > 0: // it may be a download
+		return meanwhile.ProcessUnknown, span
+	}
+	return meanwhile.ProcessInactive, span
 }
 
 func walk(p proc.Info, visit func(proc.Info)) {

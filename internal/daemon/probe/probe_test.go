@@ -16,6 +16,8 @@ type process struct {
 	cpu      time.Duration
 	io       int64
 	children []process
+
+	unread, diskOnly bool
 }
 
 var began = time.Date(2026, 9, 9, 14, 0, 0, 0, time.UTC)
@@ -28,6 +30,7 @@ func read(processes []process, second, parent int) (infos []proc.Info) {
 		infos = append(infos, proc.Info{
 			PID: pid, Name: p.name, Born: after(p.born),
 			CPU: p.cpu * time.Duration(second), IO: p.io * int64(second), Children: read(p.children, second, pid),
+			Unread: p.unread, DiskOnly: p.diskOnly,
 		})
 	}
 	return infos
@@ -47,6 +50,13 @@ func TestSample(t *testing.T) {
 		{name: "a download", processes: []process{{name: "curl", io: 50_000}}, want: "busy [curl]"},
 		{name: "a wait", processes: []process{sleeper}, want: "inactive [sleep]"},
 		{name: "a runtime ticking over", processes: []process{{name: "node", cpu: time.Millisecond, io: 16}}, want: "inactive [node]"},
+		{name: "a download that the system does not count", processes: []process{{name: "curl", cpu: time.Millisecond, diskOnly: true}}, want: "unknown []"},
+		{name: "a wait on such a system", processes: []process{{name: "sleep", diskOnly: true}}, want: "inactive [sleep]"},
+		{name: "a build on such a system", processes: []process{{name: "cc", cpu: flatOut, diskOnly: true}}, want: "busy [cc]"},
+		{name: "another user's process", processes: []process{{name: "sh", children: []process{{name: "apt", unread: true}}}}, want: "unknown []"},
+		{name: "another user's build", processes: []process{{name: "cc", cpu: flatOut, unread: true}}, want: "busy [cc]"},
+		{name: "only what keeps the machine awake", processes: []process{{name: "caffeinate", born: 90}}, want: "unknown []"},
+		{name: "a build that keeps it awake itself", processes: []process{{name: "caffeinate", children: []process{{name: "cc", cpu: flatOut}}}}, want: "busy [caffeinate cc]"},
 		{name: "beside an older server", processes: []process{{name: "server", born: -60, cpu: flatOut}, sleeper}, want: "inactive [sleep]"},
 		{name: "beside our own hook", processes: []process{{name: "meanwhile", cpu: flatOut}, sleeper}, want: "inactive [sleep]"},
 		{name: "in a persistent shell", processes: []process{{name: "bash", born: -60, children: []process{{name: "make", cpu: flatOut}}}}, want: "busy [make]"},

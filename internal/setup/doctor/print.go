@@ -47,7 +47,7 @@ func (r Report) Print(w io.Writer, v view.View) {
 	fmt.Fprintln(w, "meanwhile", r.Version)
 	daemon := "not running; it starts when needed"
 	if d := r.Daemon; d.Running {
-		daemon = fmt.Sprintf("running: pid %d, up %s, live agents: %d", d.PID, v.Duration(v.Now.Sub(d.StartedAt)), d.Agents)
+		daemon = fmt.Sprintf("running: %s, up %s, live agents: %d", d.Process(), v.Duration(v.Now.Sub(d.StartedAt)), d.Agents)
 	}
 	fact("daemon", daemon)
 	fact("spool", fmt.Sprintf("%d waiting", r.Daemon.Spooled))

@@ -6,7 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strconv"
+
+	"github.com/meanwhile/meanwhile/internal/system/proc"
 )
 
 // maxSocketPath is the longest socket path that macOS takes; Linux takes 107.
@@ -69,9 +70,15 @@ func (h Home) Plugin(harness string, content []byte) string {
 // Sessions is the folder that holds one folder for each harness process.
 func (h Home) Sessions() string { return h.Path("sessions") }
 
-// Session names a file that the daemon removes once the process has gone.
+// Session names a file that the daemon removes once the process has gone. The
+// pid is of the caller's own namespace.
 func (h Home) Session(pid int, name string) string {
-	return filepath.Join(h.Sessions(), strconv.Itoa(pid), name)
+	return h.SessionOf(proc.ID{PID: pid, Space: proc.Here()}, name)
+}
+
+// SessionOf is Session for a process of any namespace.
+func (h Home) SessionOf(id proc.ID, name string) string {
+	return filepath.Join(h.Sessions(), id.Name(), name)
 }
 
 // Markers is the folder of the guard's markers.

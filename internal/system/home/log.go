@@ -17,6 +17,7 @@ const (
 	Spooled       Cause = "spooled"
 	SocketDeleted Cause = "socket-deleted"
 	OverLimit     Cause = "over-limit"
+	FileLimit     Cause = "file-limit"
 )
 
 type caused struct {

@@ -2,13 +2,17 @@ package proc
 
 import (
 	"bytes"
+	"errors"
+	"io"
+	"io/fs"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/meanwhile/meanwhile/internal/system/proc/info"
 )
 
 // This file reads /proc itself because gopsutil leaves out the CPU time of
@@ -26,33 +30,52 @@ type stat struct {
 
 func path(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
 
-// readStat reports false for a process that has exited, waited for or not.
-func readStat(pid int) (stat, bool) {
-	data, _ := os.ReadFile(path(pid, "stat"))
-	open, end := bytes.IndexByte(data, '('), bytes.LastIndexByte(data, ')')
-	if open < 0 || end < open {
-		return stat{}, false
+// readStat returns info.ErrGone for a zombie. That the file is missing proves
+// nothing, since /proc can be mounted to hide processes.
+func readStat(pid int) (stat, error) {
+	if !ownProc() {
+		return stat{}, errForeignProc
+	}
+	data, err := os.ReadFile(path(pid, "stat"))
+	if err != nil {
+		return stat{}, err
 	}
 	const firstField = 3 // as proc(5) numbers them
+	open, end := bytes.IndexByte(data, '('), bytes.LastIndexByte(data, ')')
 	fields := strings.Fields(string(data[end+1:]))
-	if len(fields) <= 22-firstField || fields[0] == "Z" || fields[0] == "X" {
-		return stat{}, false
+	if open < 0 || end < open || len(fields) <= 22-firstField {
+		return stat{}, io.ErrUnexpectedEOF
 	}
 	field := func(n int) int64 {
 		v, _ := strconv.ParseInt(fields[n-firstField], 10, 64)
 		return v
 	}
+	// The state is that of the first thread, which others may outlive.
+	if threads := field(20); (fields[0] == "Z" || fields[0] == "X") && threads <= 1 {
+		return stat{}, info.ErrGone
+	}
 	return stat{
 		name: string(data[open+1 : end]), parent: int(field(4)),
 		cpu: field(14) + field(15) + field(16) + field(17), start: field(22),
-	}, true
+	}, nil
 }
 
-// Start returns a value that tells the running process pid from any other
-// with that number, or false if there is none.
-func Start(pid int) (int64, bool) {
-	s, ok := readStat(pid)
-	return s.start, ok
+// exited reports whether a failure to read about pid came of its exit. The
+// signal 0 needs no open file, and finds a hidden process too.
+func exited(pid int, err error) bool {
+	return errors.Is(err, info.ErrGone) || err != nil && errors.Is(unix.Kill(pid, 0), unix.ESRCH)
+}
+
+func started(pid int) (int64, error) {
+	s, err := readStat(pid)
+	if exited(pid, err) {
+		return 0, info.ErrGone
+	}
+	if err != nil {
+		return 0, err
+	}
+	offset, err := bootOffset()
+	return s.start - offset, err
 }
 
 // Identify returns the name of a process's program and its parent, or zeros.
@@ -63,6 +86,9 @@ func Identify(pid int) (program string, parent int) {
 
 // Arguments returns the command line of a process.
 func Arguments(pid int) []string {
+	if !ownProc() {
+		return nil
+	}
 	data, _ := os.ReadFile(path(pid, "cmdline"))
 	return strings.Split(strings.TrimSuffix(string(data), "\x00"), "\x00")
 }
@@ -77,55 +103,83 @@ func Descendants(pid int) []Info {
 	if _, err := os.Stat("/proc/thread-self/children"); err != nil {
 		children = scanChildren()
 	}
-	var walk func(pid int) []Info
-	walk = func(pid int) (infos []Info) {
-		for _, child := range children(pid) {
-			if s, ok := readStat(child); ok && s.parent == pid {
-				infos = append(infos, Info{
-					PID: child, Name: s.name, Born: boot.Add(time.Duration(s.start) * tick),
-					CPU: time.Duration(s.cpu) * tick, IO: readIO(child), Children: walk(child),
-				})
+	var walk func(pid int) (infos []Info, whole bool)
+	walk = func(pid int) (infos []Info, whole bool) {
+		pids, whole := children(pid)
+		for _, child := range pids {
+			s, err := readStat(child)
+			if err != nil || s.parent != pid {
+				whole = whole && (err == nil || exited(child, err))
+				continue
 			}
+			moved, err := readIO(child)
+			below, all := walk(child)
+			infos = append(infos, Info{
+				PID: child, Name: s.name, Born: boot.Add(time.Duration(s.start) * tick),
+				CPU: time.Duration(s.cpu) * tick, IO: moved, Unread: err != nil || !all, Children: below,
+			})
 		}
-		return infos
+		return infos, whole
 	}
-	return walk(pid)
+	infos, whole := walk(pid)
+	for i := range infos {
+		infos[i].Unread = infos[i].Unread || !whole // what is missing may be any call's
+	}
+	return infos
 }
 
-func listedChildren(pid int) (children []int) {
-	files, _ := filepath.Glob(path(pid, "task/*/children"))
-	for _, file := range files {
-		data, _ := os.ReadFile(file)
-		for field := range strings.FieldsSeq(string(data)) {
-			if child, err := strconv.Atoi(field); err == nil {
-				children = append(children, child)
-			}
+func listedChildren(pid int) (children []int, whole bool) {
+	threads, err := os.ReadDir(path(pid, "task"))
+	whole = err == nil
+	for _, thread := range threads {
+		data, err := os.ReadFile(path(pid, "task/"+thread.Name()+"/children"))
+		whole = whole && (err == nil || vanished(err))
+		children = append(children, numbers(string(data))...)
+	}
+	return children, whole
+}
+
+// vanished reports whether err came of an entry leaving /proc after it was listed.
+func vanished(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ESRCH) }
+
+// numbers returns the words of text that are numbers.
+func numbers(text string) (found []int) {
+	for word := range strings.FieldsSeq(text) {
+		if n, err := strconv.Atoi(word); err == nil {
+			found = append(found, n)
 		}
 	}
-	return children
+	return found
+}
+
+// listed returns every process that /proc shows.
+func listed() (pids []int, err error) {
+	entries, err := os.ReadDir("/proc")
+	for _, e := range entries {
+		pids = append(pids, numbers(e.Name())...)
+	}
+	return pids, err
 }
 
 // scanChildren serves kernels that were built without the children files.
-func scanChildren() func(int) []int {
+func scanChildren() func(int) ([]int, bool) {
 	byParent := map[int][]int{}
-	entries, _ := os.ReadDir("/proc")
-	for _, e := range entries {
-		if pid, err := strconv.Atoi(e.Name()); err == nil {
-			if s, ok := readStat(pid); ok {
-				byParent[s.parent] = append(byParent[s.parent], pid)
-			}
+	pids, err := listed()
+	for _, pid := range pids {
+		if s, err := readStat(pid); err == nil {
+			byParent[s.parent] = append(byParent[s.parent], pid)
 		}
 	}
-	return func(pid int) []int { return byParent[pid] }
+	return func(pid int) ([]int, bool) { return byParent[pid], err == nil }
 }
 
-func readIO(pid int) (total int64) {
-	data, _ := os.ReadFile(path(pid, "io"))
+func readIO(pid int) (total int64, err error) {
+	data, err := os.ReadFile(path(pid, "io"))
 	for line := range strings.Lines(string(data)) {
 		if key, value, _ := strings.Cut(line, ":"); key == "rchar" || key == "wchar" {
 			n, _ := strconv.ParseInt(strings.TrimSpace(value), 10, 64)
 			total += n
 		}
 	}
-	return total
+	return total, err
 }

@@ -7,28 +7,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"time"
+
+	"github.com/meanwhile/meanwhile/internal/system/proc/info"
 )
 
-// Info is one reading of a process. It has no arguments, which may be secret.
-type Info struct {
-	PID  int
-	Name string
-	Born time.Time
-	// CPU and IO (in bytes) are totals. Where the system says, they include
-	// the children that the process has waited for.
-	CPU time.Duration
-	IO  int64
-
-	Children []Info
-}
-
-// Alive reports whether pid is still the process whose Start was start. A
-// zero start matches any process.
-func Alive(pid int, start int64) bool {
-	now, ok := Start(pid)
-	return ok && (start == 0 || start == now)
-}
+// Info is one reading of a process.
+type Info = info.Process
 
 // Detach starts this program again with the given arguments and environment,
 // in a session of its own, in the root folder and with none of this one's open files,
@@ -42,7 +26,7 @@ func Detach(executable string, args, environ []string) (<-chan error, error) {
 	}
 	cmd := exec.Command(executable, args...)
 	cmd.Env = environ
-	detach(cmd)
+	defer detach(cmd)()
 	cmd.Dir = filepath.VolumeName(executable) + string(os.PathSeparator)
 	if err := cmd.Start(); err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"context"
+	"math"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -10,8 +11,9 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-func detach(cmd *exec.Cmd) {
+func detach(cmd *exec.Cmd) (started func()) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP}
+	return func() {}
 }
 
 // Replace runs the given program and exits with its status. It returns only
@@ -30,3 +32,6 @@ func Replace(path string, argv, environ []string) error {
 func Shell(ctx context.Context, line string) *exec.Cmd {
 	return exec.CommandContext(ctx, "cmd", "/C", line)
 }
+
+// FileLimit returns how many files this process may have open.
+func FileLimit() int { return math.MaxInt32 }
