@@ -52,7 +52,7 @@ func TestEscapeCancelsAndDropsTheReminder(t *testing.T) {
 		equal(t, "dropped", w.reasons("kid", history.Dropped), []string{"cancelled"})
 		equal(t, "reminders", w.reminders("kid"), []int{0})
 
-		s.enter("carry on")
+		s.promptAgain("carry on")
 		w.wait("the next turn to end", func() bool { return w.agent("main").State == meanwhile.StateIdle })
 	})
 }

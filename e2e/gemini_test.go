@@ -175,7 +175,7 @@ func TestGeminiPhasesPromptsAndStoppingTheMainAgent(t *testing.T) {
 	phases, _ := w.geminiThread(main)
 	equal(t, "starting and preparing", slices.Contains(phases, meanwhile.PhaseStarting) && slices.Contains(phases, meanwhile.PhasePreparing), true)
 
-	s.enter("carry on")
+	s.promptAgain("carry on")
 	w.wait("the next turn to end", func() bool { return w.agent("main").State == meanwhile.StateIdle })
 }
 
@@ -237,10 +237,10 @@ func TestGeminiRefusalsAndErrorsEndOnlyWhatTheyEnd(t *testing.T) {
 	waitState("main", meanwhile.StateCancelled)
 	equal(t, "the child's state", w.agent("kid").State, meanwhile.StateDone)
 
-	s.enter(scripted.Tag("main") + " again")
+	s.promptAgain(scripted.Tag("main") + " again")
 	waitState("main", meanwhile.StateFailed)
 
-	s.enter(scripted.Tag("main") + " once more")
+	s.promptAgain(scripted.Tag("main") + " once more")
 	w.wait("the request", held.Reached)
 	w.waitGeminiPhase("main", meanwhile.PhaseWaitingModel)
 	s.press("Escape")

@@ -45,7 +45,7 @@ esac`)
 	w.waitState("main", meanwhile.StateIdle)
 
 	// Sent back by the hook, it is at work again, whatever the notice on the screen.
-	s.enter("carry on")
+	s.promptAgain("carry on")
 	w.wait("the second try", last.Reached)
 	w.waitState("main", meanwhile.StateRunning)
 	w.meanwhile("steer", w.agent("main").ID, "mind the cache")
@@ -68,7 +68,7 @@ func TestOpenCodeTurnsThatAreCutShort(t *testing.T) {
 	s.press("Escape")
 	w.wait("the refused turn to be over", func() bool { return w.agent("main").Activity == nil && w.agent("main").Input == nil })
 
-	s.enter("carry on")
+	s.promptAgain("carry on")
 	w.wait("the summary", summary.Reached)
 	s.waitFor("Compacting context")
 	s.press("Escape")

@@ -67,9 +67,13 @@ func (s *screen) press(keys ...string) { s.tmux(append([]string{"send-keys"}, ke
 func (s *screen) pressUntil(key, pattern string) {
 	s.w.t.Helper()
 	re := regexp.MustCompile(pattern)
-	var pressed time.Time
-	s.w.wait(key+" to bring up "+pattern, func() bool {
-		if re.MatchString(s.text()) {
+	s.pressAgainUntil(key, time.Time{}, key+" to bring up "+pattern, func() bool { return re.MatchString(s.text()) })
+}
+
+func (s *screen) pressAgainUntil(key string, pressed time.Time, what string, condition func() bool) {
+	s.w.t.Helper()
+	s.w.wait(what, func() bool {
+		if condition() {
 			return true
 		}
 		if time.Since(pressed) > 5*time.Second {
@@ -85,6 +89,15 @@ func (s *screen) enter(text string) {
 	s.press("-l", text)
 	s.waitFor(regexp.QuoteMeta(text))
 	s.press(slices.Concat(s.w.h.beforeEnter, []string{"Enter"})...)
+}
+
+// promptAgain starts a turn after one that was cut short. Gemini CLI 0.72.0
+// drops Enter until it has wound that one up, which its screen does not show.
+func (s *screen) promptAgain(text string) {
+	s.w.t.Helper()
+	before := len(s.w.model.Requests("main"))
+	s.enter(text)
+	s.pressAgainUntil("Enter", time.Now(), "the next turn to begin", func() bool { return len(s.w.model.Requests("main")) > before })
 }
 
 // prompt starts the main agent's part.
