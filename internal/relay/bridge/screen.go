@@ -62,7 +62,10 @@ func (b *bridge) show(ctx context.Context, columns int, inline bool) {
 func (s *screen) run(ctx context.Context) {
 	// Ended agents too: one may check in and end between two frames.
 	feed := wire.Feed{Source: s.daemon, Query: wire.Query{All: true, Tree: s.root}, Pace: frame}
-	for snapshot := range feed.Snapshots(ctx) {
+	for snapshot, err := range feed.Snapshots(ctx) {
+		if err != nil {
+			snapshot.Agents = nil // rows that nobody confirms are taken down
+		}
 		s.draw(snapshot.Agents)
 		feed.Heartbeat = 0
 		if len(s.rows) > 0 {

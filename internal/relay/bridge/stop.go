@@ -22,9 +22,9 @@ func (b *bridge) watchForStops(ctx context.Context, events []event.Event) {
 	session := b.session
 	b.drawing.Go(func() {
 		feed := wire.Feed{Source: wire.Client{Home: b.env.Home}, Query: wire.Query{Agent: session.Root}, Pace: frame}
-		for snapshot := range feed.Snapshots(ctx) {
+		for snapshot, err := range feed.Snapshots(ctx) {
 			feed.Heartbeat = 0
-			if slices.ContainsFunc(snapshot.Agents, stopWaits) && !b.pushStop(ctx, session) {
+			if err == nil && slices.ContainsFunc(snapshot.Agents, stopWaits) && !b.pushStop(ctx, session) {
 				feed.Heartbeat = patience
 			}
 		}

@@ -62,7 +62,7 @@ func (e *exam) log() {
 		case home.SocketDeleted:
 			severity, fix = harness.Warning, "keep whatever cleans up files out of the state folder; no event was lost"
 		case home.FileLimit:
-			severity, fix = harness.Warning, "raise the hard limit (`ulimit -Hn`) where agents start, then `meanwhile daemon stop`; nothing was lost. To clear this, delete " + file
+			severity, fix = harness.Warning, "raise the hard limit (`ulimit -Hn`) where agents start, then `meanwhile daemon stop`; nothing was lost. To clear this, delete "+file
 		case home.OverLimit:
 			fix = "keep the tool's output smaller; the agent went on, but meanwhile missed that event. To clear this, delete " + file
 		}
