@@ -207,9 +207,10 @@ func (m *Machine) markDirty(a *Agent) {
 // settle derives all that follows from an agent's facts and the time, and
 // passes a visible change on to its parent.
 func (m *Machine) settle(a *Agent) {
-	a.wake = a.leavesAt()
+	a.wake = never
 	m.tally(a)
 	m.settlePhase(a)
+	a.wake = min(a.wake, a.leavesAt())
 	recounted := m.count(a)
 	m.settleCheckin(a)
 	m.settleSignals(a)

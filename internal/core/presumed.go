@@ -77,7 +77,9 @@ func (m *Machine) presumeIdle(a *Agent, at time.Time) {
 
 // leavesAt returns when a is presumed to have left.
 func (a *Agent) leavesAt() time.Duration {
-	if !a.live() || a.Turn.Leaving == nil || a.waitsForBackground() {
+	// A harness may hold a subagent for as long as its own children take.
+	held := a.Parent != "" && a.attempting() && a.Shown.Phase == meanwhile.PhaseWaitingSubagents
+	if !a.live() || a.Turn.Leaving == nil || a.waitsForBackground() || held {
 		return never
 	}
 	return a.Turn.Leaving.By
