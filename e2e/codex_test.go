@@ -18,7 +18,7 @@ func newCodexWorld(t *testing.T, script scripted.Script) *world {
 	return newWorld(t, codex, script)
 }
 
-func (w *world) waitCodexPhase(name string, phase meanwhile.Phase) meanwhile.Activity {
+func (w *world) waitActivity(name string, phase meanwhile.Phase) meanwhile.Activity {
 	w.t.Helper()
 	var a *meanwhile.Activity
 	w.wait(name+" to be "+string(phase), func() bool {
@@ -28,7 +28,7 @@ func (w *world) waitCodexPhase(name string, phase meanwhile.Phase) meanwhile.Act
 	return *a
 }
 
-func (w *world) codexHistory(name string, kind history.Kind) []history.Entry {
+func (w *world) entriesOf(name string, kind history.Kind) []history.Entry {
 	thread, err := w.daemon.Thread(w.t.Context(), w.agent(name).ID)
 	must(w.t, err)
 	return slices.DeleteFunc(thread.History, func(e history.Entry) bool { return e.Kind != kind })
@@ -67,10 +67,10 @@ func TestCodexOlderAgentTools(t *testing.T) {
 	p := w.start("-m", "gpt-5.5")
 	w.waitBlocked("long")
 	w.waitBlocked("short")
-	kid := w.waitCodexPhase("main", meanwhile.PhaseWaitingSubagents).Agents[0]
+	kid := w.waitActivity("main", meanwhile.PhaseWaitingSubagents).Agents[0]
 	w.meanwhile("ask", kid.ID)
 	w.release("short")
-	w.wait("one call to end", func() bool { return len(w.codexHistory(kid.Name, history.Tool)) > 0 })
+	w.wait("one call to end", func() bool { return len(w.entriesOf(kid.Name, history.Tool)) > 0 })
 	equal(t, "the phase while the other runs", w.agent(kid.Name).Activity.Phase, meanwhile.PhaseTool)
 	w.release("long")
 	p.finish()
@@ -102,19 +102,19 @@ func TestCodexPhases(t *testing.T) {
 	})
 	p := w.start()
 	w.waitBlocked("long")
-	w.waitCodexPhase("main", meanwhile.PhaseWaitingSubagents)
+	w.waitActivity("main", meanwhile.PhaseWaitingSubagents)
 	w.meanwhile("ask", w.agent("kid").ID)
 	if said, err := w.command("meanwhile", "stop", w.agent("kid").ID).CombinedOutput(); err == nil || !strings.Contains(string(said), "cannot end an agent") {
 		t.Errorf("stop was not refused with the reason: %s", said)
 	}
 	w.release("long")
 	w.wait("the request for a summary", summary.Reached)
-	equal(t, "the reason", w.waitCodexPhase("kid", meanwhile.PhaseCompacting).Reason, "auto")
+	equal(t, "the reason", w.waitActivity("kid", meanwhile.PhaseCompacting).Reason, "auto")
 	summary.Open()
 	p.finish()
 
 	seen := map[meanwhile.Phase]bool{}
-	for _, e := range append(w.codexHistory("main", history.State), w.codexHistory("kid", history.State)...) {
+	for _, e := range append(w.entriesOf("main", history.State), w.entriesOf("kid", history.State)...) {
 		seen[e.Phase] = true
 	}
 	for phase := range codex.adapter.Phases {
@@ -134,11 +134,11 @@ func TestCodexCallWithoutAnEndLeavesNoGhost(t *testing.T) {
 	}}})
 	p := w.start()
 	w.wait("the next request", next.Reached)
-	w.waitCodexPhase("main", meanwhile.PhaseWaitingModel)
+	w.waitActivity("main", meanwhile.PhaseWaitingModel)
 	next.Open()
 	p.finish()
 	w.waitAllEnded()
-	equal(t, "calls", len(w.codexHistory("main", history.Tool)), 2)
+	equal(t, "calls", len(w.entriesOf("main", history.Tool)), 2)
 	equal(t, "state", w.agent("main").State, meanwhile.StateDone)
 }
 
@@ -150,9 +150,9 @@ func TestCodexPolledCommandShowsAsRunning(t *testing.T) {
 	}}})
 	p := w.start()
 	w.wait("the next request", poll.Reached)
-	w.waitCodexPhase("main", meanwhile.PhaseWaitingModel)
+	w.waitActivity("main", meanwhile.PhaseWaitingModel)
 	poll.Open()
-	equal(t, "the tool", w.waitCodexPhase("main", meanwhile.PhaseTool).Tool, "Bash")
+	equal(t, "the tool", w.waitActivity("main", meanwhile.PhaseTool).Tool, "Bash")
 	w.meanwhile("steer", w.agent("main").ID, "Use the cache.")
 	w.release("long")
 	p.finish()
@@ -196,12 +196,12 @@ func TestCodexInterruptedChildIsCancelledAndCanGoOn(t *testing.T) {
 	p := w.start()
 	w.waitBlocked("first")
 	w.wait("the parent's request", interrupt.Reached)
-	w.waitCodexPhase("main", meanwhile.PhaseWaitingModel)
+	w.waitActivity("main", meanwhile.PhaseWaitingModel)
 	interrupt.Open()
 	w.wait("the child to be cancelled", func() bool { return w.agent("kid").State == meanwhile.StateCancelled })
 	followUp.Open()
 	w.waitBlocked("second")
-	w.waitCodexPhase("kid", meanwhile.PhaseTool)
+	w.waitActivity("kid", meanwhile.PhaseTool)
 	w.release("second")
 	p.finish()
 	equal(t, "state", w.agent("kid").State, meanwhile.StateDone)
@@ -219,7 +219,7 @@ func TestCodexChildOutlivesItsParentsEscape(t *testing.T) {
 
 	s.enter("carry on")
 	s.waitFor(scripted.Result("main"))
-	w.waitCodexPhase("main", meanwhile.PhaseWaitingSubagents)
+	w.waitActivity("main", meanwhile.PhaseWaitingSubagents)
 	w.release("long")
 	w.wait("the parent to be idle", func() bool { return w.agent("main").State == meanwhile.StateIdle })
 	equal(t, "the child's state at the end", w.agent("kid").State, meanwhile.StateDone)
@@ -258,5 +258,5 @@ func TestCodexApprovalNeedsTheUser(t *testing.T) {
 		}
 		return next.Reached()
 	})
-	w.waitCodexPhase("main", meanwhile.PhaseWaitingModel)
+	w.waitActivity("main", meanwhile.PhaseWaitingModel)
 }

@@ -27,7 +27,7 @@ func toolVerb(tool string) string {
 		return "verb.delegating"
 	case "todowrite", "writetodos", "updateplan", "taskcreate", "taskupdate", "enterplanmode", "exitplanmode":
 		return "verb.planning"
-	case "wait", "waitagent", "collaborationwaitagent", "multiagentv1waitagent", "taskoutput":
+	case "wait", "waitagent", "collaborationwaitagent", "multiagentv1waitagent", "taskoutput", "bgwait", "subagentwait":
 		return "verb.waiting"
 	default: // every shell tool too
 		return "verb.running"

@@ -1,6 +1,7 @@
 package pi
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -32,11 +33,13 @@ type launchRecord struct {
 	Call  string `json:"call"`
 	Name  string `json:"name"`
 	Label string `json:"label"`
+	// Order is its place among the children of one call.
+	Order int `json:"order,omitempty"`
 	// The task itself is never written.
 	TaskLength int    `json:"taskLength"`
 	TaskDigest string `json:"taskDigest"`
 
-	place harness.Ledger
+	place, waiting harness.Ledger
 }
 
 func (l launches) key(agent, call string) string { return l.env.Digest(agent + " " + call) }
@@ -50,22 +53,28 @@ func (l launches) put(call, task string, r launchRecord) {
 func (l launches) records() (records []*launchRecord) {
 	for _, place := range l.All(launchFolder) {
 		r := &launchRecord{place: place}
-		if json.Unmarshal([]byte(place.At(recordEntry).Get()), r) == nil && r.TaskDigest != "" && r.TaskLength > 0 {
+		if json.Unmarshal([]byte(place.At(recordEntry).Get()), r) == nil && r.TaskDigest != "" && r.TaskLength >= 0 {
+			r.waiting = l.waiting(r.Call)
 			records = append(records, r)
 		}
 	}
 	return records
 }
 
-// claim returns the record of the child with this prompt, or nil. Children
-// with the same task get one each.
-func (l launches) claim(child, name, prompt string) *launchRecord {
-	records := slices.DeleteFunc(l.records(), func(r *launchRecord) bool { return !l.holdsTask(prompt, r) })
+// awaited returns the records whose calls are open.
+func (l launches) awaited() []*launchRecord {
+	return slices.DeleteFunc(l.records(), func(r *launchRecord) bool { return !r.waiting.Exists() })
+}
+
+// claim returns the one of records for the child with this prompt, or nil.
+// Children with the same task get one each.
+func (l launches) claim(records []*launchRecord, child, name, prompt string) *launchRecord {
+	records = slices.DeleteFunc(records, func(r *launchRecord) bool { return !l.holdsTask(prompt, r) })
 	if i := slices.IndexFunc(records, func(r *launchRecord) bool { return r.child() == child }); i >= 0 {
 		return records[i] // claimed by a bridge that has died since
 	}
 	// One task may begin with another, and a record outlives a child that never started.
-	slices.SortStableFunc(records, func(a, b *launchRecord) int { return l.fit(b, name) - l.fit(a, name) })
+	slices.SortStableFunc(records, func(a, b *launchRecord) int { return cmp.Or(b.fit(name)-a.fit(name), a.Order-b.Order) })
 	for _, r := range records {
 		if r.place.At(childEntry).Claim(child) {
 			return r
@@ -75,20 +84,23 @@ func (l launches) claim(child, name, prompt string) *launchRecord {
 }
 
 // fit ranks by the task's length, then the name, then whether the call is open.
-func (l launches) fit(r *launchRecord, name string) int {
+func (r *launchRecord) fit(name string) int {
 	fit := 4 * r.TaskLength
 	if r.Name == name {
 		fit += 2
 	}
-	if l.waiting(r.Call).Exists() {
+	if r.waiting.Exists() {
 		fit++
 	}
 	return fit
 }
 
 // holdsTask looks where tasks are put: first by Gentle Agents, and after
-// "Task:" by pi-subagents. Both may append more.
+// "Task:" by pi-subagents and Pi's example. All may append more.
 func (l launches) holdsTask(prompt string, r *launchRecord) bool {
+	if r.TaskLength == 0 { // a step of a chain that begins with the last one's output
+		return strings.HasPrefix(prompt, "Task:") && r.waiting.Exists()
+	}
 	for found := true; found; _, prompt, found = strings.Cut(prompt, "Task:") {
 		prompt = strings.TrimSpace(prompt)
 		if len(prompt) >= r.TaskLength && l.env.Digest(prompt[:r.TaskLength]) == r.TaskDigest {

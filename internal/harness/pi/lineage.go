@@ -5,9 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
-	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
@@ -15,12 +13,17 @@ import (
 // children inherit it whichever process they run in.
 const rootVariable = "MEANWHILE_PI_ROOT"
 
+// heirEntry holds the session that has last replaced another in a process.
+const heirEntry = "heir"
+
 // lineage is an agent's place in its tree. Pi itself knows of no subagents.
 type lineage struct {
 	// known is set once it is clear whether the agent is a child.
 	known   bool
 	root    string
 	rootPID int
+	// callerPID is the Pi that may have started this one with nothing to mark it as a child.
+	callerPID int
 
 	parent, name, label string
 	guess, background   bool
@@ -37,14 +40,28 @@ func (l lineage) isMain() bool { return l.known && l.parent == "" }
 
 func (s *session) asMain() lineage { return lineage{known: true, root: s.id, rootPID: s.pid} }
 
+func splitRoot(value string) (pid int, session string) {
+	number, session, _ := strings.Cut(value, ":")
+	pid, _ = strconv.Atoi(number)
+	return pid, session
+}
+
 // findRoot leaves a session that may be a child for its first prompt to decide.
-func (s *session) findRoot(mode string) lineage {
-	pid, root, _ := strings.Cut(s.env.Getenv(rootVariable), ":")
-	l := lineage{root: cmp.Or(root, s.env.Getenv("PI_SUBAGENT_PARENT_SESSION"))}
-	l.rootPID, _ = strconv.Atoi(pid)
-	// The variable also reaches a Pi that the user or a script starts from within another.
-	if mode == "tui" || l.root == "" || l.root == s.id || l.rootPID != s.pid && !s.inChildProcess() {
+// inherited is what rootVariable held before the extension set it.
+func (s *session) findRoot(mode, inherited string) lineage {
+	pid, root := splitRoot(s.env.Getenv(rootVariable))
+	root = cmp.Or(root, s.env.Getenv("PI_SUBAGENT_PARENT_SESSION"))
+	switch {
+	case mode == "tui":
 		return s.asMain()
+	case root != "" && root != s.id && (pid == s.pid || s.inChildProcess()):
+		return lineage{root: root, rootPID: pid}
+	}
+	// The variable reaches a child of Pi's example extension just as it does a Pi
+	// that a script starts from within another. Only an open call tells them apart.
+	l := s.asMain()
+	if caller, _ := splitRoot(inherited); caller != 0 && caller != s.pid && len(s.launchesOf(caller).awaited()) > 0 {
+		l.known, l.callerPID = false, caller
 	}
 	return l
 }
@@ -53,61 +70,52 @@ func (s *session) identify(prompt, definition, sessionName string) {
 	s.known = true
 	_, tag, _ := strings.Cut(definition, `<active_agent name="`)
 	s.name, _, _ = strings.Cut(tag, `"`)
-	s.launch = s.launches().claim(s.id, s.name, prompt)
+	l := s.launches()
+	records := l.records()
+	if s.callerPID != 0 {
+		records = s.launchesOf(s.callerPID).awaited()
+	}
+	s.launch = l.claim(records, s.id, s.name, prompt)
 	switch {
 	case s.launch != nil:
 		s.parent, s.name, s.label = s.launch.Parent, cmp.Or(s.name, s.launch.Name), s.launch.Label
 		s.checkLaunch()
-	case s.inChildProcess() || s.name != "" || strings.HasPrefix(sessionName, "subagent-"):
+	case s.callerPID == 0 && (s.inChildProcess() || s.name != "" || strings.HasPrefix(sessionName, "subagent-")):
 		// A command or a schedule started it, or its task was rewritten on the way.
 		s.parent, s.guess, s.background = s.root, true, s.pid != s.rootPID
 	default:
-		s.lineage = s.asMain() // one of several sessions in a program that embeds Pi
+		s.lineage = s.asMain() // a script's, or one of several sessions in a program that embeds Pi
 	}
 }
 
-func (s *session) launches() launches {
-	return launches{s.env, harness.LedgerOf(s.env.Home, s.rootPID).At("launches")}
-}
+func (s *session) launches() launches { return s.launchesOf(s.rootPID) }
 
-// delegates reports whether a call starts children. pi-subagents manages
-// running ones through the same tool, with an action.
-func delegates(tool string, args gjson.Result) bool {
-	return (tool == "subagent" || tool == "subagent_run" || tool == "subagent_launch") && args.Get("action").Str == ""
-}
-
-// noteLaunch is for a call that names one child. outer is the agent's own
-// call, which for a workflow makes one such call for each child.
-func (s *session) noteLaunch(outer, call, tool string, args gjson.Result) {
-	task := strings.TrimSpace(args.Get("task").Str)
-	if !delegates(tool, args) || task == "" {
-		return
-	}
-	scrub := s.env.Scrubber(s.project)
-	s.launches().put(call, task, launchRecord{
-		Parent: s.id, Call: s.launches().key(s.id, outer),
-		Name: scrub.Name(args.Get("agent").Str), Label: scrub.Line(cmp.Or(args.Get("label").Str, args.Get("key").Str), maxLabel),
-	})
-}
-
-func (s *session) beginWaiting(call string) {
-	l := s.launches()
-	l.waiting(l.key(s.id, call)).Claim("")
-}
-
-// endWaiting puts the call's children in the background. That a call has
-// returned says so better than its arguments, whose defaults are configurable.
-func (s *session) endWaiting(call string, failed bool) {
-	l := s.launches()
-	for _, child := range l.stopWaiting(l.key(s.id, call), failed) {
-		s.Other(child).Add(event.KindDescribe).Background = true
-	}
+func (s *session) launchesOf(pid int) launches {
+	return launches{s.env, harness.LedgerOf(s.env.Home, pid).At("launches")}
 }
 
 // checkLaunch is the child's side of endWaiting, for one that had not started by then.
 func (s *session) checkLaunch() {
 	if s.launch != nil && !s.background {
-		s.background = !s.launches().waiting(s.launch.Call).Exists()
+		s.background = !s.launch.waiting.Exists()
+	}
+}
+
+func (s *session) heir() harness.Ledger { return harness.LedgerOf(s.env.Home, s.rootPID).At(heirEntry) }
+
+// inherit opens a session that replaces another, as after /new. pi-subagents
+// 0.88.1 hands it the background children, and they are not told.
+func (s *session) inherit() {
+	_ = s.heir().Put(s.id) // without it they go back under the old session
+	e := s.Add(meanwhile.KindStart)
+	e.Then, e.Adopts = meanwhile.KindIdle, true
+}
+
+// followHeir is the child's side of inherit.
+func (s *session) followHeir() {
+	if s.background && s.parent == s.root {
+		s.root = cmp.Or(s.heir().Get(), s.root)
+		s.parent = s.root
 	}
 }
 

@@ -3,6 +3,7 @@
 // It forwards one session's events to a `meanwhile bridge` child and does what that says.
 // Whatever fails here, the agent goes on and sees no error.
 
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import type {
@@ -37,6 +38,24 @@ function reachChildren(): void {
 		const theirs: Required | undefined = Map.prototype.get.call(this, session);
 		const path = served.get(session);
 		return theirs ?? (path && existsSync(path) && !denied() ? [{ id: "meanwhile", path }] : undefined);
+	};
+}
+
+/**
+ * Adds this file to the command line of a child of Pi's example subagent extension, which hands
+ * on no `--extension` and has no setting for one. Node announces a process just before it starts it.
+ */
+function reachExampleChild(message: unknown): void {
+	const child = (message as { process: { spawn(options: { args?: string[] }): unknown } }).process;
+	const { spawn } = child;
+	const path = fileURLToPath(import.meta.url);
+	child.spawn = (options) => {
+		const args = options?.args ?? [];
+		const isPi = args[0] === process.execPath && args[1] === process.argv[1];
+		const asInExample = args.slice(2, 6).join(" ") === "--mode json -p --no-session";
+		const declines = args.includes("--no-extensions") || args.includes("-ne");
+		if (isPi && asInExample && !declines && existsSync(path)) args.splice(6, 0, "--extension", path);
+		return spawn.call(child, options);
 	};
 }
 
@@ -92,7 +111,7 @@ export default function meanwhile(pi: ExtensionAPI): void {
 		invalidate() {},
 	}));
 
-	on("session_start", async (_event, ctx) => {
+	on("session_start", async ({ type, reason }, ctx) => {
 		// Pi exits on a line that is too wide by its own measure. The import is late and
 		// for a screen only, so that nothing can keep this file from loading in a child.
 		if (ctx.mode === "tui") wrap = (await quietly(() => import("@earendil-works/pi-tui")))?.wrapTextWithAnsi ?? wrap;
@@ -104,16 +123,19 @@ export default function meanwhile(pi: ExtensionAPI): void {
 		const main = ctx.mode === "tui" || !(served.size || env.PI_SUBAGENT_CHILD || env.GENTLE_PI_AGENTS_CHILD);
 		const resize = () => bridge?.tell({ columns: (process.stdout.columns || 80) - 2 }, "screen");
 		served.set(session, fileURLToPath(import.meta.url));
+		const inherited = env[rootVariable];
 		if (main) env[rootVariable] = `${process.pid}:${session}`;
+		if (main) subscribe("child_process", reachExampleChild);
 		bridge = new Bridge(program, "pi", (push) => quietly(() => onPush(ctx, push)));
 		detach = () => {
 			served.delete(session);
+			if (main) unsubscribe("child_process", reachExampleChild);
 			process.stdout.off("resize", resize);
 			bridge?.close();
 			bridge = undefined;
 		};
 
-		const event = { type: "session_start", session, pid: process.pid, cwd: ctx.cwd, mode: ctx.mode, ...facts(ctx) };
+		const event = { type, reason, session, inherited, pid: process.pid, cwd: ctx.cwd, mode: ctx.mode, ...facts(ctx) };
 		bridge.tell({ event }, "session");
 		if (ctx.mode === "tui") {
 			resize();
@@ -191,11 +213,12 @@ export default function meanwhile(pi: ExtensionAPI): void {
 		({ assistantMessageEvent: { type } }) => type.endsWith("_start") && { assistantMessageEvent: { type } },
 	);
 	forward("tool_execution_start", (event) => event);
-	forward("tool_execution_end", ({ result, ...call }) => ({
+	forward("tool_execution_end", ({ result, ...call }, ctx) => ({
 		...call,
+		signalAborted: ctx.signal?.aborted,
 		result: { content: result?.content, terminate: result?.terminate },
 	}));
-	forward("ui_prompt_start");
+	forward("ui_prompt_start", ({ kind }) => ({ kind }));
 	forward("ui_prompt_end");
 	forward("agent_end");
 	forward("session_before_compact", ({ reason }) => ({ reason }));

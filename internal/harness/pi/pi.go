@@ -1,6 +1,6 @@
 // Package pi is the adapter for the Pi coding agent. What it relies on was
-// observed in Pi 1.10.0 and 0.86.1 and in pi-subagents 0.88.1, and read in the
-// source of Gentle Agents.
+// observed in Pi 1.10.0, with its example subagent extension, in Pi 0.86.1 and
+// in pi-subagents 0.88.1, and read in the source of Gentle Agents.
 //
 // Every Pi session, a child's too, loads the extension and so gets a bridge
 // and a decoder of its own.

@@ -22,10 +22,12 @@ type session struct {
 	pid                int
 	lineage
 	settings settings
+	waitTool string
 	task     string
 
 	// running is set from a prompt until Pi has settled.
-	running bool
+	running    bool
+	compacting bool
 	// outcome is how the run ends if Pi settles now.
 	outcome meanwhile.State
 	// failures counts the failed requests in a row.
@@ -48,6 +50,7 @@ func (s *session) decode(env harness.Env, payload []byte) (harness.Call, error) 
 		s.settings = settings{given}
 	}
 	s.model = cmp.Or(m.Get("model").Str, s.model)
+	s.followHeir()
 
 	switch kind {
 	case "before_agent_start":
@@ -61,6 +64,7 @@ func (s *session) decode(env harness.Env, payload []byte) (harness.Call, error) 
 	case "session_before_compact":
 		s.compact(m.Get("reason").Str)
 	case "session_compact", "session_compact_failed":
+		s.compacting = false
 		if s.running || s.isMain() {
 			s.Add(meanwhile.KindCompactEnd)
 		}
@@ -92,9 +96,13 @@ func (s *session) build() {
 func (s *session) open(m gjson.Result) {
 	*s = session{env: s.env, id: m.Get("session").Str, pid: int(m.Get("pid").Int()), project: m.Get("cwd").Str, model: m.Get("model").Str}
 	s.build()
-	s.settings = readSettings(s.env, s.project)
-	s.lineage = s.findRoot(m.Get("mode").Str)
-	if s.known {
+	s.settings, s.waitTool = readSettings(s.env, s.project), readWaitTool(s.env)
+	s.lineage = s.findRoot(m.Get("mode").Str, m.Get("inherited").Str)
+	switch reason := m.Get("reason").Str; {
+	case !s.known:
+	case reason == "new" || reason == "resume" || reason == "fork":
+		s.inherit()
+	default:
 		s.Opens()
 	}
 }
@@ -103,6 +111,7 @@ func (s *session) prompt(m gjson.Result) {
 	prompt, definition := m.Get("prompt").Str, m.Get("definition").Str
 	if !s.known {
 		s.identify(prompt, definition, m.Get("sessionName").Str)
+		s.followHeir()
 	}
 	s.running, s.outcome, s.failures, s.turn = true, meanwhile.StateDone, 0, turn{}
 	s.task = harness.Clip(prompt)
@@ -119,6 +128,7 @@ func (s *session) compact(reason string) {
 	default:
 		return // a child exists only for its runs
 	}
+	s.compacting = true
 	s.Add(meanwhile.KindCompactStart).Reason = reason
 }
 

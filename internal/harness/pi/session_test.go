@@ -64,17 +64,24 @@ func TestWithinARun(t *testing.T) {
 		messages []string
 		want     string
 	}{
-		"far from compaction":      {[]string{turnEnd(80_000, `{}`)}, "boundary"},
-		"a reminder would tip it":  {[]string{turnEnd(83_500, `{}`)}, "boundary compaction-near"},
-		"compaction is off":        {[]string{turnEnd(99_000, `{"compaction":{"enabled":false}}`)}, "boundary"},
-		"the model's own reserve":  {[]string{turnEnd(60_000, `{"compaction":{"modelOverrides":{"p/m.1":{"reserveTokens":50000}}}}`)}, "boundary compaction-near"},
-		"behind a queued message":  {[]string{`{"type":"turn_end","toolResults":1,"queued":true}`}, "boundary message-queued"},
-		"a cache-warming request":  {[]string{calls("c", "bash", `{}`), request}, ""},
-		"an error that is final":   {[]string{replies(`"stopReason":"error","errorMessage":"401 no key"`), agentEnd}, ""},
-		"an error without a body":  {[]string{replies(`"stopReason":"error","errorMessage":"fetch failed"`), agentEnd}, "retry attempt 2 in 2000ms { fetch failed 0}"},
-		"a dialog in a call":       {[]string{calls("c", "bash", `{}`), dialog}, "input-needed question"},
-		"a dialog of the user's":   {[]string{calls("c", "subagent", `{}`), dialog}, ""},
-		"an ending while aborting": {[]string{`{"type":"message_end","signalAborted":true,"message":{"role":"assistant","stopReason":"stop"}}`}, ""},
+		"far from compaction":        {[]string{turnEnd(80_000, `{}`)}, "boundary"},
+		"a reminder would tip it":    {[]string{turnEnd(83_500, `{}`)}, "boundary compaction-near"},
+		"compaction is off":          {[]string{turnEnd(99_000, `{"compaction":{"enabled":false}}`)}, "boundary"},
+		"the model's own reserve":    {[]string{turnEnd(60_000, `{"compaction":{"modelOverrides":{"p/m.1":{"reserveTokens":50000}}}}`)}, "boundary compaction-near"},
+		"behind a queued message":    {[]string{`{"type":"turn_end","toolResults":1,"queued":true}`}, "boundary message-queued"},
+		"a cache-warming request":    {[]string{calls("c", "bash", `{}`), request}, ""},
+		"an error that is final":     {[]string{replies(`"stopReason":"error","errorMessage":"401 no key"`), agentEnd}, ""},
+		"an error without a body":    {[]string{replies(`"stopReason":"error","errorMessage":"fetch failed"`), agentEnd}, "retry attempt 2 in 2000ms { fetch failed 0}"},
+		"a dialog in a call":         {[]string{calls("c", "bash", `{}`), dialog}, "input-needed question"},
+		"a dialog of the user's":     {[]string{calls("c", "subagent", `{}`), `{"type":"ui_prompt_start","kind":"custom"}`}, ""},
+		"a dialog before a launch":   {[]string{calls("c", "subagent", `{}`), dialog}, "input-needed question"},
+		"a dialog during a wait":     {[]string{calls("c", "bg_wait", `{}`), dialog}, ""},
+		"a dialog during a reply":    {[]string{dialog}, ""},
+		"a dialog after the reply":   {[]string{replies(`"stopReason":"stop"`), agentEnd, dialog}, "input-needed question"},
+		"a dialog before a retry":    {[]string{replies(`"stopReason":"error"`), agentEnd, dialog}, ""},
+		"a call that fails":          {[]string{calls("c", "bash", `{}`), `{"type":"tool_execution_end","toolCallId":"c","isError":true}`}, "tool-end failed"},
+		"a call that is interrupted": {[]string{calls("c", "bash", `{}`), `{"type":"tool_execution_end","toolCallId":"c","isError":true,"signalAborted":true}`}, "tool-end"},
+		"an ending while aborting":   {[]string{`{"type":"message_end","signalAborted":true,"message":{"role":"assistant","stopReason":"stop"}}`}, ""},
 		"an ending on reasoning": {
 			[]string{replies(`"content":[{"type":"thinking","thinking":"Current: Tracing config precedence.\nNext: Read the loader."}]`)},
 			"finishing useful bare",
@@ -120,6 +127,41 @@ func TestChildrenFindTheirCalls(t *testing.T) {
 		}
 		return nil
 	})
+}
+
+func TestExampleChildrenFindTheirCalls(t *testing.T) {
+	s := adaptertest.New(t)
+	main := runningMain(s)
+	started := func(id string, pid int, caller, prompt string) (*agent, []event.Event) {
+		a := newAgent(s, fmt.Sprintf("MEANWHILE_PI_ROOT=%d:%s", pid, id))
+		return a, a.hear(fmt.Sprintf(`{"type":"session_start","session":%q,"pid":%d,"mode":"json","inherited":%q}`, id, pid, caller), prompted(prompt))
+	}
+	child := func(id, prompt string) []event.Event {
+		_, events := started(id, 2, "1:main", prompt)
+		return events
+	}
+	main.hear(calls("a", "subagent", `{"chain":[{"agent":"scout","task":"Look"},{"agent":"planner","task":"Use {previous}"},{"agent":"worker","task":"Use {previous} well"},{"agent":"judge","task":"{previous}"}]}`))
+	want(t, child("scripted", "Something else"), "start")
+	want(t, child("one", "Task: Look"), "start of main as scout")
+	want(t, main.hear(`{"type":"ui_prompt_start","kind":"select"}`), "")
+	want(t, child("two", "Task: Use the map"), "start of main as planner")
+	kid, events := started("three", 3, "1:main", "Task: Use the plan well")
+	want(t, events, "start of main as worker")
+
+	kid.hear(turnStart, calls("b", "subagent", `{"tasks":[{"agent":"deep","task":"Dig"}]}`))
+	_, events = started("grand", 4, "3:three", "Task: Dig")
+	want(t, events, "start of three as deep")
+
+	want(t, child("four", "Task: the work"), "start of main as judge")
+	main.hear(calls("c", "subagent", `{"agent":"refused","task":"Later"}`), `{"type":"tool_execution_end","toolCallId":"c"}`)
+	want(t, child("late", "Task: Later"), "start")
+}
+
+func TestWaitToolGoesByItsConfiguredName(t *testing.T) {
+	s := adaptertest.New(t)
+	s.Write(filepath.Join(s.User, ".pi", "agent", "extensions", "subagent", "config.json"), `{"waitTool":{"name":"join"}}`)
+	main := runningMain(s)
+	s.Equal("which of join and bg_wait waits", []bool{main.hear(calls("a", "join", `{}`))[0].Waits, main.hear(calls("b", "bg_wait", `{}`))[0].Waits}, []bool{true, false})
 }
 
 func TestOtherSessionsAreNoChildren(t *testing.T) {

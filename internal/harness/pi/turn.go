@@ -15,11 +15,13 @@ type turn struct {
 	// requesting is set until the turn's request has gone out. Pi makes others,
 	// to keep the prompt cache warm, which the agent does not wait for.
 	requesting bool
-	status     int
-	failure    *meanwhile.RetryError
+	// replying is set from then until the reply is whole.
+	replying bool
+	status   int
+	failure  *meanwhile.RetryError
 
-	// calls holds the open calls, and whether each delegates.
-	calls map[string]bool
+	// calls holds the open calls.
+	calls map[string]role
 	// terminating counts the results that ask Pi to end the run.
 	terminating int64
 	prompting   bool
@@ -34,7 +36,7 @@ func (s *session) work(kind string, m gjson.Result) {
 		*t = turn{requesting: true}
 	case "before_provider_request":
 		if t.requesting {
-			t.requesting = false
+			t.requesting, t.replying = false, true
 			s.Add(meanwhile.KindModelRequest)
 		}
 	case "after_provider_response":
@@ -50,8 +52,10 @@ func (s *session) work(kind string, m gjson.Result) {
 		s.reply(m.Get("message"), m.Get("signalAborted").Bool())
 	case "tool_execution_end":
 		s.toolEnd(m)
-	case "ui_prompt_start", "ui_prompt_end":
-		s.dialog(kind == "ui_prompt_start")
+	case "ui_prompt_start":
+		s.dialogOpens(m.Get("kind").Str)
+	case "ui_prompt_end":
+		s.dialogCloses()
 	case "turn_end":
 		s.turnEnd(m)
 	case "agent_end":
@@ -64,7 +68,7 @@ func (s *session) reply(message gjson.Result, aborted bool) {
 		return
 	}
 	t := &s.turn
-	t.requesting = false
+	t.requesting, t.replying = false, false
 	usage := message.Get("usage")
 	s.Used("", usage.Get("input").Int()+usage.Get("cacheRead").Int()+usage.Get("cacheWrite").Int(), usage.Get("output").Int())
 	switch reason := message.Get("stopReason").Str; {
@@ -78,33 +82,52 @@ func (s *session) reply(message gjson.Result, aborted bool) {
 		if content := message.Get("content"); content.Get(`#(type=="toolCall")`).Exists() {
 			s.Said("", harness.Blocks(content))
 		} else {
-			s.Finishing("", harness.Blocks(content)).RequestFollows = true
+			s.finishing(harness.Blocks(content))
 		}
+	}
+}
+
+// finishing ends nothing, since an extension may continue the run until Pi settles.
+func (s *session) finishing(m harness.Message) {
+	e := s.Finishing("", m)
+	e.RequestFollows = true
+	// With no screen, pi-subagents 0.88.1 holds the run for its background
+	// children. An agent that tries to stop is shown as waiting for those.
+	if s.hasLaunches() {
+		e.Then, e.Pending = meanwhile.KindIdle, true
 	}
 }
 
 func (s *session) toolStart(m gjson.Result) {
 	call, tool, args := m.Get("toolCallId").Str, m.Get("toolName").Str, m.Get("args")
+	does := s.roleOf(tool, args)
 	// A call that a tool makes is part of that tool's work.
 	if outer := m.Get("parentToolCallId").Str; outer != "" {
-		s.noteLaunch(outer, call, tool, args)
+		if does == delegates {
+			s.noteLaunches(outer, call, args)
+		}
 		return
 	}
 	if s.turn.calls == nil {
-		s.turn.calls = map[string]bool{}
+		s.turn.calls = map[string]role{}
 	}
-	s.turn.calls[call] = delegates(tool, args)
+	s.turn.calls[call] = does
+	if does == waits {
+		// A wait has no input to compare: it times out and is called again, which is no loop.
+		s.CallStarts(harness.ToolCall{ID: call, Tool: tool}).Waits = true
+		return
+	}
 	e := s.CallStarts(harness.ToolCall{ID: call, Tool: tool, Input: args, Shell: tool == "bash"})
-	if s.turn.calls[call] {
+	if does == delegates {
 		e.Spawn = &event.Spawn{Name: args.Get("agent").Str, Label: args.Get("label").Str}
 		s.beginWaiting(call)
-		s.noteLaunch(call, call, tool, args)
+		s.noteLaunches(call, call, args)
 	}
 }
 
 func (s *session) toolEnd(m gjson.Result) {
 	call, failed := m.Get("toolCallId").Str, m.Get("isError").Bool()
-	delegating, open := s.turn.calls[call]
+	does, open := s.turn.calls[call]
 	if !open {
 		return
 	}
@@ -112,27 +135,12 @@ func (s *session) toolEnd(m gjson.Result) {
 	if m.Get("result.terminate").Bool() {
 		s.turn.terminating++
 	}
-	if delegating {
+	if does == delegates {
 		s.endWaiting(call, failed)
 	}
+	// An interrupt ends every open call as an error.
+	failed = failed && !m.Get("signalAborted").Bool()
 	s.CallEnds(harness.ToolCall{ID: call, Tool: m.Get("toolName").Str}, m.Get("result.content").Raw, failed)
-}
-
-// dialog counts only while one of the agent's own calls may be waiting on it:
-// the user can also open one by a command, and the agent then works on.
-func (s *session) dialog(opened bool) {
-	t := &s.turn
-	waits := false
-	for _, delegating := range t.calls {
-		waits = waits || opened && !delegating
-	}
-	switch {
-	case waits:
-		s.Add(meanwhile.KindInputNeeded).Reason = "question"
-	case t.prompting:
-		s.Add(meanwhile.KindInputGiven)
-	}
-	t.prompting = waits
 }
 
 func (s *session) turnEnd(m gjson.Result) {
