@@ -25,7 +25,9 @@ import (
 const (
 	// followInterval is how often files are read while an agent is at work.
 	followInterval = 200 * time.Millisecond
-	followTimeout  = 5 * time.Second
+	// backgroundInterval is for idle agents whose commands run on, as a server may for hours.
+	backgroundInterval = 2 * time.Second
+	followTimeout      = 5 * time.Second
 )
 
 func followerLock(h home.Home, s harness.Session) string {
@@ -111,6 +113,8 @@ func Follow(ctx context.Context, adapter harness.Adapter, env harness.Env, s har
 		var next <-chan time.Time
 		if slices.ContainsFunc(agents, func(a meanwhile.Agent) bool { return a.State != meanwhile.StateIdle }) {
 			next = time.After(followInterval)
+		} else if slices.ContainsFunc(agents, func(a meanwhile.Agent) bool { return len(a.BackgroundCalls) > 0 }) {
+			next = time.After(backgroundInterval)
 		}
 		select {
 		case agents = <-trees:

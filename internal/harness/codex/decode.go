@@ -37,11 +37,11 @@ func handlers() map[string]func(*hookCall) {
 		"PreToolUse":        (*hookCall).preToolUse,
 		"PostToolUse":       (*hookCall).postToolUse,
 		"PermissionRequest": (*hookCall).permissionRequest,
-		"PreCompact":        func(c *hookCall) { c.PreCompact(c.payload, c.child) },
+		"PreCompact":        (*hookCall).preCompact,
 		"PostCompact":       func(c *hookCall) { c.Add(meanwhile.KindCompactEnd) },
 		"SubagentStop":      func(c *hookCall) { c.finishing(meanwhile.KindEnd) },
 		"Stop":              func(c *hookCall) { c.finishing(meanwhile.KindIdle) },
-		"Interrupt":         func(c *hookCall) { c.Ends(meanwhile.StateCancelled) },
+		"Interrupt":         (*hookCall).interrupt,
 		"SessionEnd":        (*hookCall).sessionEnd,
 	}
 }
@@ -109,9 +109,29 @@ func (c *hookCall) who(e *event.Event) {
 
 // start adds the start of a turn, which several hooks can be the first to see.
 func (c *hookCall) start() *event.Event {
+	c.noteTurn()
 	e := c.Once(meanwhile.KindStart, c.payload.Str("turn_id"))
 	e.Plan = event.ReadPlan("", meanwhile.ChannelText)
 	return e
+}
+
+// noteTurn lets the follower see the end of a turn that makes no request, as
+// when a hook of the user's refuses its prompt.
+func (c *hookCall) noteTurn() {
+	if turn := c.payload.Str("turn_id"); c.ledger.round().Turn != turn {
+		c.ledger.open(round{Agent: c.agent, Transcript: c.transcript, Turn: turn})
+	}
+}
+
+func (c *hookCall) preCompact() {
+	c.leaveRunning()
+	c.noteTurn() // a compaction that fails has no other hook
+	c.PreCompact(c.payload, c.child)
+}
+
+func (c *hookCall) interrupt() {
+	c.leaveRunning()
+	c.Ends(meanwhile.StateCancelled)
 }
 
 func (c *hookCall) subagentStart() {
@@ -128,8 +148,16 @@ func (c *hookCall) sessionEnd() {
 }
 
 func (c *hookCall) finishing(then meanwhile.Kind) {
+	c.noteTurn()
 	c.hear(c.recent())
-	c.Finishing(c.ledger.round().Request, harness.Message{Text: c.payload.Str("last_assistant_message")}).Then = then
+	if c.child {
+		// Codex wakes no child for a command, so it does not wait for one.
+		c.ledger.endCommands(c.Builder, func(command) bool { return true })
+	}
+	c.ledger.doubt().Claim("")
+	e := c.Finishing(c.ledger.round().Request, harness.Message{Text: c.payload.Str("last_assistant_message")})
+	// A hook of the user's may send the agent back. Only a follower can tell that none has.
+	e.Then, e.Pending = then, c.session.PID != 0 && c.transcript != ""
 }
 
 // reply returns nil unless there is something to say. What PreModelRequest prints reaches no model.

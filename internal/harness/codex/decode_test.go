@@ -91,6 +91,7 @@ func TestInheritedHistoryIsNotTheChilds(t *testing.T) {
 func TestEndingsWithoutAHook(t *testing.T) {
 	for want, line := range map[meanwhile.State]fields{
 		meanwhile.StateFailed:    {"type": "task_complete", "turn_id": "t1", "error": fields{"message": "overloaded"}},
+		meanwhile.StateDone:      {"type": "task_complete", "turn_id": "t1"},
 		meanwhile.StateCancelled: {"type": "turn_aborted", "turn_id": "t1"},
 	} {
 		s := newSession(t)
@@ -101,6 +102,42 @@ func TestEndingsWithoutAHook(t *testing.T) {
 		s.kidHook("PreModelRequest", fields{"kind": "sampling", "request_id": "r2", "turn_id": "t2"})
 		s.Equal("after a follow-up task", describe(s.poll()), "waiting-model")
 	}
+}
+
+func TestOnlyAPersonsApprovalNeedsInput(t *testing.T) {
+	for name, c := range map[string]struct {
+		turn, later string
+		want        meanwhile.State
+	}{
+		"the user":                {"user", "user", meanwhile.StateNeedsInput},
+		"a model":                 {"auto_review", "auto_review", meanwhile.StateRunning},
+		"changed to the user":     {"auto_review", "user", meanwhile.StateNeedsInput},
+		"changed within the turn": {"user", "auto_review", meanwhile.StateNeedsInput},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSession(t)
+			s.kidWrites("turn_context", fields{"approvals_reviewer": "user"})
+			s.kidWrites("turn_context", fields{"approvals_reviewer": c.turn})
+			s.kidWrites("event_msg", fields{"type": "thread_settings_applied", "thread_settings": fields{"approvals_reviewer": c.later}})
+			s.kidWrites("response_item", fields{"output": strings.Repeat("x", 1<<20), "approvals_reviewer": "auto_review"})
+			s.call("Pre", "a")
+			s.kidHook("PermissionRequest", fields{"tool_name": "Bash"})
+			s.Equal("the state", s.Agents()[0].State, c.want)
+		})
+	}
+}
+
+func TestLastTurnsEndIsNotTheNextOnes(t *testing.T) {
+	s := newSession(t)
+	main := fields{"agent_id": "", "turn_id": "t1"}
+	s.kidHook("UserPromptSubmit", main)
+	s.kidWrites("event_msg", fields{"type": "task_complete", "turn_id": "t1"})
+	s.kidWrites("event_msg", fields{"type": "task_started", "turn_id": "t2"})
+	s.Equal("before the next turn's first hook", describe(s.poll()), "starting")
+	main["turn_id"] = "t2"
+	s.kidHook("UserPromptSubmit", main)
+	s.kidWrites("event_msg", fields{"type": "task_complete", "turn_id": "t2"})
+	s.Equal("after a turn with no request", describe(s.poll()), "idle")
 }
 
 func TestExitStatusComesFromTheTranscript(t *testing.T) {

@@ -13,13 +13,14 @@ type ledger struct{ session, agent harness.Ledger }
 
 // The kinds of entry.
 const (
-	roundEntry   = "round"
-	batchFolder  = "batch"   // emptied by each request
-	failureEntry = "failure" // in batchFolder
-	callEntry    = "call-"   // in batchFolder, for each open call
+	roundEntry  = "round"
+	batchFolder = "batch" // emptied by each request
+	doubtEntry  = "doubt" // in batchFolder, if the turn may have ended
+	callEntry   = "call-" // in batchFolder, for each open call; a command's holds its id
+	leftEntry   = "left-" // for each command that runs on after its call
 )
 
-// round is an agent's latest model request, retries included.
+// round is an agent's latest turn, and its latest model request, retries included, if it has made one.
 type round struct {
 	Agent      string `json:"agent"`
 	Transcript string `json:"transcript"`
@@ -34,12 +35,14 @@ func ledgerOf(env harness.Env, s harness.Session, agent string) ledger {
 
 func (l ledger) batch() harness.Ledger { return l.agent.At(batchFolder) }
 
+func (l ledger) doubt() harness.Ledger { return l.batch().At(doubtEntry) }
+
 func (l ledger) round() (r round) {
 	_ = json.Unmarshal([]byte(l.agent.At(roundEntry).Get()), &r)
 	return r
 }
 
-// open notes a request that is about to go out.
+// open notes a turn that begins, or a request that is about to go out.
 func (l ledger) open(next round) {
 	l.batch().Clear()
 	data, _ := json.Marshal(next) // strings always encode
@@ -48,12 +51,13 @@ func (l ledger) open(next round) {
 	}
 }
 
-// failures returns the rounds of the session's agents whose last request failed.
-func (l ledger) failures() (rounds []round) {
+// doubted returns the ledgers of the session's agents whose turns may have ended
+// without a word: their last request failed, or they have tried to stop.
+func (l ledger) doubted() (others []ledger) {
 	for _, agent := range l.session.All("") {
-		if other := (ledger{l.session, agent}); other.batch().At(failureEntry).Exists() {
-			rounds = append(rounds, other.round())
+		if other := (ledger{l.session, agent}); other.doubt().Exists() {
+			others = append(others, other)
 		}
 	}
-	return rounds
+	return others
 }

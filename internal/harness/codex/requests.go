@@ -26,11 +26,12 @@ func (c *hookCall) preModelRequest() {
 	}
 	// No other hook announces a child's follow-up task or a goal's next turn.
 	turn := c.payload.Str("turn_id")
-	if c.ledger.round().Turn != turn {
+	if last := c.ledger.round(); last.Turn != turn || last.Request == "" {
 		c.start()
 	}
+	c.leaveRunning()
 	c.ledger.open(round{Agent: c.agent, Transcript: c.transcript, Turn: turn, Request: c.payload.Str("request_id")})
-	// A request also closes the calls that got no end, as a command that outlives its yield time.
+	// A request also closes the calls that got no end, as one that a hook has refused.
 	c.Once(meanwhile.KindModelRequest, c.attemptID())
 }
 
@@ -47,7 +48,7 @@ func (c *hookCall) postModelRequest() {
 		c.poll()
 	case "failed":
 		// Codex does not say whether it will try again. If not, the transcript ends the turn.
-		c.ledger.batch().At(failureEntry).Claim("")
+		c.ledger.doubt().Claim("")
 		e := c.Once(meanwhile.KindRetry, c.attemptID())
 		e.Inferred, e.Attempt, e.Error = true, c.attempt()+1, retryError(c.payload.Str("error"))
 	}

@@ -26,7 +26,11 @@ func (c *hookCall) call() harness.ToolCall {
 
 func (c *hookCall) preToolUse() {
 	call := c.call()
-	c.ledger.batch().At(callEntry, call.ID).Claim("")
+	var command string
+	if call.Shell {
+		command = call.ID
+	}
+	c.ledger.batch().At(callEntry, call.ID).Claim(command)
 	c.CallStarts(call).Waits = call.Tool == waitTool
 	if call.Tool == "request_user_input" {
 		c.Asks("question", call)
@@ -55,7 +59,14 @@ func (c *hookCall) poll() {
 	}
 }
 
-func (c *hookCall) permissionRequest() { c.Asks("permission", c.call()) }
+// permissionRequest is sent alike whether a person or a reviewer model is asked.
+func (c *hookCall) permissionRequest() {
+	call := c.call()
+	// Each of Codex's apps may have a reviewer of its own, which the transcript does not name.
+	if strings.HasPrefix(call.Tool, "mcp__codex_apps__") || !reviewedByModel(c.transcript) {
+		c.Asks("permission", call)
+	}
+}
 
 func (c *hookCall) postToolUse() {
 	call, recent := c.call(), c.recent()
@@ -64,12 +75,7 @@ func (c *hookCall) postToolUse() {
 	case "update_plan":
 		c.Todos(call.ID, call.Input.Get("plan"), "step")
 	case waitTool:
-		// A child that fails has no hook, and its parent must not seem to wait on.
-		for _, failed := range c.ledger.failures() {
-			if outcome := outcomeOf(failed); outcome != "" {
-				c.Other(failed.Agent).Ends(outcome)
-			}
-		}
+		c.confirmEndings()
 	}
 	c.CallEnds(call, c.payload["tool_response"].Raw, recent.failed[call.ID])
 
@@ -85,5 +91,20 @@ func (c *hookCall) postToolUse() {
 	e.Channel, e.Early = meanwhile.ChannelText, c.ledger.round().Request != ""
 	if recent.nearlyFull() {
 		e.Withhold = "compaction-near"
+	}
+}
+
+// confirmEndings does not leave it to the follower to end the children that a
+// wait has returned for, or their parent would go on before they were done.
+func (c *hookCall) confirmEndings() {
+	for _, other := range c.ledger.doubted() {
+		r := other.round()
+		if r.Agent == c.session.Root {
+			continue
+		}
+		if outcome := outcomeOf(r); outcome != "" {
+			other.doubt().Take()
+			c.Other(r.Agent).Ends(outcome)
+		}
 	}
 }

@@ -64,8 +64,8 @@ func (l line) said(agent harness.Builder, id string) {
 	agent.Inferred(l.Get("timestamp").Time()).Said(item.Get("id").Str+l.Get("timestamp").Str, m)
 }
 
-// outcome returns how the round's turn failed or was interrupted, or "". Neither
-// has a hook for a child, and a failure has none for a main agent either.
+// outcome returns how the line ends the round's turn, or "". A stop hook only
+// attempts an end, a failure has no hook, and an interrupt has none for a child.
 func (l line) outcome(r round) meanwhile.State {
 	switch kind := l.kind(); {
 	case l.Get("payload.turn_id").Str != r.Turn:
@@ -73,13 +73,15 @@ func (l line) outcome(r round) meanwhile.State {
 		return meanwhile.StateCancelled
 	case kind == "task_complete" && l.Get("payload.error").IsObject():
 		return meanwhile.StateFailed
+	case kind == "task_complete":
+		return meanwhile.StateDone
 	}
 	return ""
 }
 
 func outcomeOf(r round) meanwhile.State {
 	for l := range lastLines(r.Transcript) {
-		if outcome := l.outcome(r); outcome != "" || l.kind() == "token_usage_record" {
+		if outcome := l.outcome(r); outcome != "" || l.kind() == "token_usage_record" || l.kind() == "task_started" {
 			return outcome
 		}
 	}

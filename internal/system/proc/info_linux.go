@@ -93,6 +93,15 @@ func Arguments(pid int) []string {
 	return strings.Split(strings.TrimSuffix(string(data), "\x00"), "\x00")
 }
 
+// Environ returns the environment that a process was started with, if it can be read.
+func Environ(pid int) []string {
+	if !ownProc() {
+		return nil
+	}
+	data, _ := os.ReadFile(path(pid, "environ"))
+	return strings.Split(string(data), "\x00")
+}
+
 // Descendants returns the children of pid, each with its own.
 func Descendants(pid int) []Info {
 	var uptime unix.Timespec

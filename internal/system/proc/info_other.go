@@ -16,6 +16,9 @@ func Identify(pid int) (program string, parent int) { return portable.Identify(p
 // Arguments returns the command line of a process.
 func Arguments(pid int) []string { return portable.Arguments(pid) }
 
+// Environ returns the environment that a process was started with, if it can be read.
+func Environ(pid int) []string { return portable.Environ(pid) }
+
 // Descendants returns the children of pid, each with its own.
 func Descendants(pid int) []Info { return portable.Descendants(pid) }
 

@@ -47,6 +47,12 @@ func Arguments(pid int) []string {
 	return args
 }
 
+// Environ returns the environment that a process was started with. macOS hides that of its own programs.
+func Environ(pid int) []string {
+	environ, _ := (&process.Process{Pid: int32(pid)}).Environ()
+	return environ
+}
+
 // Descendants returns the children of pid, each with its own.
 func Descendants(pid int) []info.Process {
 	byParent := map[int32][]*process.Process{}
