@@ -74,6 +74,10 @@ func readFile(path string) scripted.Step {
 	return scripted.Do(scripted.Call{Name: "Read", Input: object{"file_path": path}})
 }
 
+func handBack(result string) scripted.Step {
+	return scripted.Do(scripted.Call{Name: "SubagentHandback", Input: object{"message": result}})
+}
+
 func parentOfType(agentType string) scripted.Part {
 	return scripted.Part{Steps: []scripted.Step{scripted.Do(claudeAgent("kid", agentType))}}
 }
@@ -198,7 +202,7 @@ func TestClaudeRunKeepsTheUsersOwnSetUp(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, claude, scripted.Script{"main": {Steps: []scripted.Step{readFile("team/private/notes.txt"), claude.blocked("long")}}})
 	hook := func(file string) object {
-		return object{"PreToolUse": []object{{"hooks": []object{{"type": "command", "command": "touch " + file}}}}}
+		return object{"PreToolUse": usersHook("touch " + file)}
 	}
 	userFile := claudeSettings(w, object{
 		"hooks": hook("user-hook-ran"),
@@ -241,13 +245,10 @@ func TestClaudeKilledBackgroundChildIsCancelled(t *testing.T) {
 func TestClaudeAutoMode(t *testing.T) {
 	t.Parallel()
 	quiet, readerQuiet := scripted.NewGate(), scripted.NewGate()
-	handBack := func(agent string) scripted.Step {
-		return scripted.Do(scripted.Call{Name: "SubagentHandback", Input: object{"message": scripted.Result(agent)}})
-	}
 	w := newWorld(t, claude, scripted.Script{
 		"main":   {Steps: []scripted.Step{scripted.Do(claudeAgent("kid", "general-purpose"), claudeAgent("reader", "reader"))}},
-		"kid":    {Persona: scripted.ByTool, Steps: []scripted.Step{readFile("wait.sh").After(quiet), readFile("wait.sh"), handBack("kid")}},
-		"reader": {Persona: scripted.TextOnly, Steps: []scripted.Step{readFile("wait.sh").After(readerQuiet), handBack("reader")}},
+		"kid":    {Persona: scripted.ByTool, Steps: []scripted.Step{readFile("wait.sh").After(quiet), readFile("wait.sh"), handBack(scripted.Result("kid"))}},
+		"reader": {Persona: scripted.TextOnly, Steps: []scripted.Step{readFile("wait.sh").After(readerQuiet), handBack(scripted.Result("reader"))}},
 	})
 	defineAgent(w, "reader", "tools: Read", "You read files.")
 	w.env = slices.DeleteFunc(w.env, func(v string) bool { return strings.HasPrefix(v, "CLAUDE_CODE_FORK_SUBAGENT=") })

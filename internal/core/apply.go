@@ -41,7 +41,7 @@ func (m *Machine) Apply(now Stamp, e event.Event) ([]meanwhile.Directive, error)
 		}
 		return nil, nil
 	case event.KindBackgroundEnd:
-		m.backgroundEnd(a, e.Call)
+		a.backgroundEnd(e.Call)
 		return nil, nil
 	case meanwhile.KindUsage:
 		a.InputTokens += e.InputTokens
@@ -107,10 +107,12 @@ func (m *Machine) work(a *Agent, e *event.Event) []meanwhile.Directive {
 		m.giveInput(a)
 	case meanwhile.KindBoundary:
 		m.closeCalls(a)
+		m.seeOff(a, e)
 		m.prepare(a, e)
 		t.Requests++
 		return m.boundary(a, e)
 	case meanwhile.KindFinishing:
+		a.checkBackground(e.StillRunning)
 		return m.finishing(a, e)
 	case meanwhile.KindIdle:
 		if e.Inferred && !a.attempting() {

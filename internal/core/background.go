@@ -29,15 +29,19 @@ func (m *Machine) leaveRunning(a *Agent, c *call, id string) {
 	}
 }
 
-func (m *Machine) backgroundEnd(a *Agent, id string) {
+func (a *Agent) backgroundEnd(id string) {
 	i := slices.IndexFunc(a.BackgroundCalls, func(c *call) bool { return c.ID == id })
 	if i < 0 {
 		a.Turn.Ended = append(a.Turn.Ended[max(0, len(a.Turn.Ended)-maxCalls):], id) // it may have overtaken its call's end
 		return
 	}
 	a.BackgroundCalls = slices.Delete(a.BackgroundCalls, i, i+1)
-	if a.attempting() {
-		a.Turn.Leaving.By = m.now() + pendingPatience
+}
+
+// checkBackground ends the commands that the harness no longer lists.
+func (a *Agent) checkBackground(stillRunning []string) {
+	if stillRunning != nil {
+		a.BackgroundCalls = slices.DeleteFunc(a.BackgroundCalls, func(c *call) bool { return !slices.Contains(stillRunning, c.ID) })
 	}
 }
 

@@ -19,7 +19,7 @@ type ending struct {
 // endEvent applies an end. elsewhere says that it comes from another process than the agent's latest.
 func (m *Machine) endEvent(a *Agent, e *event.Event, elsewhere bool) {
 	outcome := e.Outcome
-	if e.Exit && !a.Turn.Over && !a.leaves() {
+	if (e.Exit || e.Inferred) && !a.Turn.Over && !a.leaves() {
 		outcome = cmp.Or(outcome, meanwhile.StateCancelled)
 	}
 	// After an attempt to stop, a file of the harness's is its word that the agent has.

@@ -209,6 +209,9 @@ func (m *Machine) markDirty(a *Agent) {
 func (m *Machine) settle(a *Agent) {
 	a.wake = never
 	m.tally(a)
+	if a.parked() {
+		a.Turn.Leaving.By = m.now() + pendingPatience // in case this is where its wait ends
+	}
 	m.settlePhase(a)
 	a.wake = min(a.wake, a.leavesAt())
 	recounted := m.count(a)

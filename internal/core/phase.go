@@ -126,9 +126,6 @@ func (m *Machine) settlePhase(a *Agent) {
 			for _, c := range t.Calls {
 				c.Since, c.Waited = m.now(), c.Waited+m.now()-c.Since
 			}
-			if a.attempting() {
-				t.Leaving.By = m.now() + pendingPatience
-			}
 		}
 	}
 	if p == meanwhile.PhaseWaitingBackground {

@@ -2,6 +2,7 @@ package core
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/meanwhile/meanwhile"
@@ -77,12 +78,27 @@ func (m *Machine) presumeIdle(a *Agent, at time.Time) {
 
 // leavesAt returns when a is presumed to have left.
 func (a *Agent) leavesAt() time.Duration {
-	// A harness may hold a subagent for as long as its own children take.
-	held := a.Parent != "" && a.attempting() && a.Shown.Phase == meanwhile.PhaseWaitingSubagents
-	if !a.live() || a.Turn.Leaving == nil || a.waitsForBackground() || held {
+	if !a.live() || a.Turn.Leaving == nil || a.parked() {
 		return never
 	}
 	return a.Turn.Leaving.By
+}
+
+// parked reports whether a has stopped only to wait for a command or a child, and is to be woken.
+func (a *Agent) parked() bool {
+	return a.attempting() && a.Parent != "" && (a.Shown.Phase == meanwhile.PhaseWaitingBackground || a.Shown.Phase == meanwhile.PhaseWaitingSubagents)
+}
+
+// seeOff follows a boundary, which a parent reaches only once its blocking children have stopped.
+func (m *Machine) seeOff(parent *Agent, e *event.Event) {
+	if m.active[parent.ID].blocking == 0 {
+		return
+	}
+	for _, child := range slices.Clone(m.children[parent.ID]) {
+		if !child.Background && child.leaves() && child.Turn.Leaving.Then == meanwhile.KindEnd {
+			m.leave(child, m.timeOf(e))
+		}
+	}
 }
 
 func (m *Machine) keepUndo(a *Agent) {

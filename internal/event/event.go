@@ -102,6 +102,9 @@ type Event struct {
 	// and that an end or an idle will follow once the harness shows otherwise.
 	// Without it, Then is presumed at once.
 	Pending bool `json:"pending,omitempty"`
+	// StillRunning, on finishing, is the harness's own list of background commands,
+	// by the ids that Leaves gave them. Nil says that it gives none.
+	StillRunning []string `json:"stillRunning,omitzero"`
 	// Exit, on end, says that the whole session closed, background children included.
 	Exit bool `json:"exit,omitempty"`
 }

@@ -54,6 +54,10 @@ func Prepare(e Event, r checkin.Reader) (Event, error) {
 	e.Project = redact.Plain(e.Project)
 	// These are only ever compared, so a hash serves and cannot leak.
 	e.EventID, e.Call, e.Digest, e.Leaves = token(e.EventID), token(e.Call), token(e.Digest), token(e.Leaves)
+	e.StillRunning = slices.Clone(e.StillRunning)
+	for i, id := range e.StillRunning {
+		e.StillRunning[i] = token(id)
+	}
 	e.Channel = oneOf(e.Channel, meanwhile.ChannelTool, meanwhile.ChannelText)
 	e.Then = oneOf(e.Then, meanwhile.KindIdle, meanwhile.KindEnd)
 	e.Outcome = oneOf(e.Outcome, meanwhile.StateDone, meanwhile.StateFailed, meanwhile.StateCancelled)

@@ -66,7 +66,11 @@ func (b Builder) Once(kind meanwhile.Kind, id string) *event.Event {
 }
 
 // Opens makes the agent known, or live again, without beginning a turn.
-func (b Builder) Opens() { b.Add(meanwhile.KindStart).Then = meanwhile.KindIdle }
+func (b Builder) Opens() *event.Event {
+	e := b.Add(meanwhile.KindStart)
+	e.Then = meanwhile.KindIdle
+	return e
+}
 
 // Ends adds the agent's end.
 func (b Builder) Ends(outcome meanwhile.State) *event.Event {

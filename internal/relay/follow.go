@@ -25,14 +25,21 @@ import (
 const (
 	// followInterval is how often files are read while an agent is at work.
 	followInterval = 200 * time.Millisecond
-	// backgroundInterval is for idle agents whose commands run on, as a server may for hours.
-	backgroundInterval = 2 * time.Second
-	followTimeout      = 5 * time.Second
+	// idleInterval is the same while only background commands run, which may be for days.
+	idleInterval = time.Second
+	// linger is how long files are read after the last work: they are written after the hooks.
+	linger        = time.Second
+	followTimeout = 5 * time.Second
 )
 
 func followerLock(h home.Home, s harness.Session) string {
 	sum := sha256.Sum256([]byte(s.Root))
 	return h.Session(s.PID, fmt.Sprintf("follower-%x.lock", sum[:8]))
+}
+
+// transcriptEntry holds where the session's hooks last said that its transcript is.
+func transcriptEntry(h home.Home, s harness.Session) harness.Ledger {
+	return harness.LedgerOf(h, s.PID).At("transcript", s.Root)
 }
 
 // EnsureFollower starts the session's follower unless it runs. The follower
@@ -41,6 +48,9 @@ func followerLock(h home.Home, s harness.Session) string {
 func EnsureFollower(adapter harness.Adapter, env harness.Env, s harness.Session) error {
 	if adapter.Follow == nil || s.PID == 0 || s.Transcript == "" {
 		return nil
+	}
+	if entry := transcriptEntry(env.Home, s); entry.Get() != s.Transcript {
+		_ = entry.Put(s.Transcript) // without it only a move is missed
 	}
 	lock := flock.New(followerLock(env.Home, s), flock.SetFlag(os.O_RDONLY))
 	free, err := lock.TryRLock()
@@ -109,21 +119,33 @@ func Follow(ctx context.Context, adapter harness.Adapter, env harness.Env, s har
 
 	follower := adapter.Follow(env, s)
 	var agents []meanwhile.Agent
-	for {
+	for workedAt := time.Now(); ; {
+		working := slices.ContainsFunc(agents, func(a meanwhile.Agent) bool { return a.State != meanwhile.StateIdle })
 		var next <-chan time.Time
-		if slices.ContainsFunc(agents, func(a meanwhile.Agent) bool { return a.State != meanwhile.StateIdle }) {
+		switch {
+		case working || time.Since(workedAt) < linger:
 			next = time.After(followInterval)
-		} else if slices.ContainsFunc(agents, func(a meanwhile.Agent) bool { return len(a.BackgroundCalls) > 0 }) {
-			next = time.After(backgroundInterval)
+		case len(agents) == 0:
+			return nil
+		case slices.ContainsFunc(agents, func(a meanwhile.Agent) bool { return len(a.BackgroundCalls) > 0 }):
+			next = time.After(idleInterval)
 		}
+		var answered bool
 		select {
-		case agents = <-trees:
-			if len(agents) == 0 {
+		case agents, answered = <-trees:
+			if !answered {
 				return nil
 			}
 		case <-next:
 		}
 		env.Now = time.Now()
+		if working {
+			workedAt = env.Now
+		}
+		if moved := transcriptEntry(env.Home, s).Get(); moved != "" && moved != s.Transcript {
+			s.Transcript = moved
+			follower = adapter.Follow(env, s)
+		}
 		events, _ := Prepare(env, harness.Call{Session: s, Events: follower.Poll(env.Now, agents)})
 		send, sent := context.WithTimeout(ctx, followTimeout)
 		_, err := Send(send, daemon, events)

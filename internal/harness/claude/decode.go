@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
@@ -20,14 +21,17 @@ type hookCall struct {
 	child   bool
 
 	// allow is set for a call to one of meanwhile's own tools.
-	allow bool
-	brief func() brief
+	allow      bool
+	transcript func() string
+	brief      func() brief
+	// teammate is empty unless the session is one.
+	teammate teammate
 }
 
 // handlers has an entry for each hook that the plugin registers.
 func handlers() map[string]func(*hookCall) {
 	return map[string]func(*hookCall){
-		"SessionStart":       func(c *hookCall) { c.SessionStart(c.payload, c.child) },
+		"SessionStart":       (*hookCall).sessionStart,
 		"UserPromptSubmit":   (*hookCall).promptSubmit,
 		"SubagentStart":      (*hookCall).subagentStart,
 		"PreToolUse":         (*hookCall).preToolUse,
@@ -35,6 +39,7 @@ func handlers() map[string]func(*hookCall) {
 		"PostToolUseFailure": (*hookCall).postToolUse,
 		"PostToolBatch":      (*hookCall).postToolBatch,
 		"PermissionRequest":  (*hookCall).permissionRequest,
+		"Notification":       (*hookCall).notification,
 		"Elicitation":        func(c *hookCall) { c.Add(meanwhile.KindInputNeeded).Reason = "question" },
 		"ElicitationResult":  func(c *hookCall) { c.Add(meanwhile.KindInputGiven) },
 		"PreCompact":         func(c *hookCall) { c.PreCompact(c.payload, c.child) },
@@ -43,7 +48,7 @@ func handlers() map[string]func(*hookCall) {
 		"Stop":               (*hookCall).stop,
 		"StopFailure":        func(c *hookCall) { c.Ends(meanwhile.StateFailed) },
 		"Interrupt":          func(c *hookCall) { c.Ends(meanwhile.StateCancelled) },
-		"SessionEnd":         func(c *hookCall) { c.Add(meanwhile.KindEnd).Exit = true },
+		"SessionEnd":         func(c *hookCall) { c.Add(meanwhile.KindEnd).Exit = !changesID(c.payload.Str("reason")) },
 	}
 }
 
@@ -60,6 +65,10 @@ func decode(env harness.Env, payload []byte) (harness.Call, error) {
 	c.child = c.agent != session.Root
 	hook := p.Str("hook_event_name")
 	call := harness.Call{Session: session, Closing: hook == "SessionEnd", Reply: c.reply}
+	c.transcript = sync.OnceValue(func() string { return transcriptOf(session, c.agent) })
+	if !c.child {
+		c.teammate = teammateOf(session)
+	}
 	c.brief = sync.OnceValue(func() (b brief) {
 		if c.child {
 			b = readBrief(c.transcript())
@@ -79,12 +88,14 @@ func (c *hookCall) who(e *event.Event) {
 	e.Harness, e.Project, e.PID = name, c.session.Project, c.session.PID
 	e.Name, e.Model, e.Mode = c.payload.Str("agent_type"), c.payload.Str("model"), c.payload.Str("permission_mode")
 	e.ChildrenUnguarded = c.autoMode()
-	if c.child {
-		e.Parent, e.Guess = c.session.Root, true
+	switch {
+	case c.child:
+		e.Parent, e.Guess, e.Background = c.session.Root, true, e.Name == workflowAgent
+	case c.teammate.lead != "":
+		// A guess, since the lead's id changes at /clear.
+		e.Parent, e.Guess, e.Background, e.Label = c.teammate.lead, true, true, c.teammate.name
 	}
 }
-
-func (c *hookCall) transcript() string { return transcriptOf(c.session, c.agent) }
 
 func (c *hookCall) autoMode() bool { return c.payload.Str("permission_mode") == "auto" }
 
@@ -102,6 +113,7 @@ func (c *hookCall) start() *event.Event {
 	e.Plan, e.RequestFollows = event.ReadPlan(def.Prompt, channel), true
 	if c.child {
 		e.TurnLimit, e.Interrupt = def.MaxTurns, "press Esc in Claude Code, or use /tasks for a background agent"
+		e.TextOnly = e.Name != workflowAgent && !c.hasReportTool(def.Limits)
 	} else {
 		// No hook would follow the stop, so the turn's end could not be seen.
 		e.Cannot = map[meanwhile.CommandKind]string{meanwhile.CommandStop: "Claude Code lets only its subagents be stopped from outside; press Esc there"}
@@ -110,29 +122,23 @@ func (c *hookCall) start() *event.Event {
 }
 
 func (c *hookCall) promptSubmit() {
+	prompt := c.payload.Str("prompt")
 	start := c.start()
-	// This is the only word of a background child that the user has killed.
-	rest, isNotice := strings.CutPrefix(c.payload.Str("prompt"), "<task-notification>")
-	if !isNotice {
-		start.Dispatch = event.ReadDispatch(rest)
-		return
+	if !strings.HasPrefix(prompt, noticeTag) {
+		start.Dispatch = event.ReadDispatch(prompt)
 	}
-	rest, _, _ = strings.Cut(rest, "<summary>") // from here on the text is the child's
-	outcome := map[string]meanwhile.State{
-		"completed": meanwhile.StateDone, "failed": meanwhile.StateFailed, "killed": meanwhile.StateCancelled,
-	}[element(rest, "status")]
-	if id := element(rest, "task-id"); id != "" && outcome != "" {
-		c.Other(id).Ends(outcome)
+	readNotice(prompt).add(c.Builder, time.Time{}, c.agent)
+}
+
+// sessionStart also comes after /clear and /resume, which give the session
+// another id and leave its background work running.
+func (c *hookCall) sessionStart() {
+	if source := c.payload.Str("source"); !c.child && source != "compact" {
+		c.Opens().Adopts = changesID(source)
 	}
 }
 
-func element(text, tag string) string {
-	_, text, _ = strings.Cut(text, "<"+tag+">")
-	if text, _, closed := strings.Cut(text, "</"+tag+">"); closed {
-		return text
-	}
-	return ""
-}
+func changesID(cause string) bool { return cause == "clear" || cause == "resume" }
 
 func (c *hookCall) subagentStart() {
 	c.start()
@@ -143,35 +149,4 @@ func (c *hookCall) describeFromMeta() {
 	if m, ok := readMeta(c.transcript()); ok && c.child {
 		m.describe(c.Builder, c.session, c.brief())
 	}
-}
-
-func (c *hookCall) stop() {
-	for _, task := range c.payload["background_tasks"].Array() {
-		if task.Get("type").Str == "subagent" && task.Get("status").Str == "running" {
-			e := c.Other(task.Get("id").Str).Add(event.KindDescribe)
-			e.Background, e.Label = true, task.Get("description").Str
-		}
-	}
-	c.finishing(c.payload.Str("last_assistant_message")).Then = meanwhile.KindIdle
-}
-
-func (c *hookCall) subagentStop() {
-	if !c.child {
-		return
-	}
-	c.describeFromMeta()
-	c.hear(c.recent())
-	e := c.finishing(c.payload.Str("last_assistant_message"))
-	// In auto mode a child ends by calling SubagentHandback, and the harness
-	// sends it back to do so the first time that it stops without.
-	b := c.brief()
-	if sentBack := c.autoMode() && !c.payload["stop_hook_active"].Bool() && (b.handsBack || !b.found); !sentBack {
-		e.Then = meanwhile.KindEnd
-	}
-}
-
-func (c *hookCall) finishing(text string) *event.Event {
-	e := c.Finishing("", harness.Message{Text: text})
-	e.RequestFollows = true
-	return e
 }

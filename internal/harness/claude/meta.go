@@ -18,14 +18,20 @@ type meta struct {
 	ParentAgentID string `json:"parentAgentId"`
 	RequestShape  string `json:"requestShape"`
 	Model         string `json:"model"`
+	ToolUseID     string `json:"toolUseId"`
+	InWorkflow    bool   `json:"inWorkflowRun"`
 	Finished      bool   `json:"finished"`
 	StoppedByUser bool   `json:"stoppedByUser"`
 
 	writtenAt time.Time
 }
 
+func metaPath(transcript string) string {
+	return strings.TrimSuffix(transcript, ".jsonl") + ".meta.json"
+}
+
 func readMeta(transcript string) (m meta, ok bool) {
-	path := strings.TrimSuffix(transcript, ".jsonl") + ".meta.json"
+	path := metaPath(transcript)
 	info, err := os.Stat(path)
 	if transcript == "" || err != nil {
 		return m, false
@@ -39,6 +45,9 @@ func (m meta) describe(agent harness.Builder, s harness.Session, b brief) {
 	e := agent.Inferred(time.Time{}).Add(event.KindDescribe)
 	e.Parent, e.Label, e.Model = cmp.Or(m.ParentAgentID, s.Root), m.Description, m.Model
 	e.Background = m.RequestShape == "background"
+	if m.InWorkflow {
+		e.Background, e.Label = true, workflowLabel(m.Description, b)
+	}
 	if b.found {
 		e.Dispatch = event.ReadDispatch(b.task)
 	}

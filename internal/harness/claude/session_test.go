@@ -35,7 +35,8 @@ func (s *session) hook(payload string) string {
 	call, err := claude.Adapter().Decode(s.Env, []byte(payload))
 	s.Must(err)
 	if call.Session.Root != s.current.Root {
-		s.current, s.follower = call.Session, claude.Adapter().Follow(s.Env, call.Session)
+		s.current = call.Session
+		s.restartFollower()
 	}
 	out := s.Reply(call)
 	reply := gjson.GetBytes(out, "hookSpecificOutput")
@@ -55,6 +56,8 @@ func (s *session) hook(payload string) string {
 	}
 	return string(out)
 }
+
+func (s *session) restartFollower() { s.follower = claude.Adapter().Follow(s.Env, s.current) }
 
 func (s *session) poll() {
 	if s.follower != nil {
@@ -83,6 +86,8 @@ func (s *session) kidHook(name string, f fields) string {
 func (s *session) kidTranscript() string {
 	return filepath.Join(s.User, "main", "subagents", "agent-kid.jsonl")
 }
+
+func (s *session) kidMeta() string { return strings.TrimSuffix(s.kidTranscript(), "jsonl") + "meta.json" }
 
 func (s *session) kidWrites(kind string, f fields) {
 	s.Wait(time.Millisecond)

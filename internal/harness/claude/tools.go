@@ -2,7 +2,9 @@ package claude
 
 import (
 	"cmp"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -41,7 +43,7 @@ func (c *hookCall) preToolUse() {
 		c.allow = true
 	case call.Tool == handbackTool && c.child:
 		c.hear(c.recent())
-		c.finishing(call.Input.Get("message").Str).Then = meanwhile.KindEnd
+		c.finishing(call.Input.Get("message").Str, meanwhile.KindEnd)
 	default:
 		e := c.CallStarts(call)
 		if spawns(call.Tool) {
@@ -65,7 +67,7 @@ func (c *hookCall) ownCall(call harness.ToolCall) bool {
 
 func (c *hookCall) postToolUse() {
 	call, response := toolCall(c.payload), c.payload["tool_response"]
-	if ownTool(call.Tool) != "" || call.Tool == handbackTool {
+	if ownTool(call.Tool) != "" || call.Tool == handbackTool || cancelled(c.payload.Str("error")) {
 		return
 	}
 	if spawns(call.Tool) {
@@ -75,7 +77,29 @@ func (c *hookCall) postToolUse() {
 		c.todos(call, response)
 	}
 	failed := c.payload.Str("hook_event_name") == "PostToolUseFailure" && !c.payload["is_interrupt"].Bool()
-	c.CallEnds(call, cmp.Or(response.Raw, c.payload["error"].Raw), failed)
+	c.CallEnds(call, cmp.Or(response.Raw, c.payload["error"].Raw), failed).Leaves = leftRunning(call, response)
+	if call.Tool == "TaskStop" {
+		notice{response.Get("task_id").Str, meanwhile.StateCancelled}.add(c.Builder, time.Time{}, c.agent)
+	}
+}
+
+// leftRunning returns the id of the task that a call has left running and that its agent will be told of, or "".
+func leftRunning(call harness.ToolCall, response gjson.Result) string {
+	switch {
+	case call.Tool == "Monitor" && !response.Get("endsWithFinalResponse").Bool(), call.Tool == "Workflow":
+		return response.Get("taskId").Str
+	case (call.Shell || call.Tool == "PowerShell") && !response.Get("backgroundEndsWithFinalResponse").Bool():
+		return response.Get("backgroundTaskId").Str
+	}
+	return ""
+}
+
+// cancelled reports whether a call was given up because of another, and so neither failed nor succeeded.
+func cancelled(response string) bool {
+	response = strings.TrimPrefix(response, "<tool_use_error>")
+	return slices.ContainsFunc([]string{"Cancelled: ", "Sibling tool call errored", "Error: Streaming fallback"}, func(opening string) bool {
+		return strings.HasPrefix(response, opening)
+	})
 }
 
 // spawned reads the result of an Agent call, which comes when a blocking
@@ -95,17 +119,9 @@ func (c *hookCall) spawned(input, response gjson.Result) {
 	}
 }
 
-func (c *hookCall) permissionRequest() {
-	call, reason := toolCall(c.payload), "permission"
-	if call.Tool == "AskUserQuestion" {
-		reason = "question"
-	}
-	c.Asks(reason, call)
-}
-
 func (c *hookCall) postToolBatch() {
 	batch := c.payload["tool_calls"]
-	if c.child && batch.Get(`#(tool_name=="`+handbackTool+`")`).Exists() {
+	if c.child && slices.ContainsFunc(batch.Get("#.tool_name").Array(), func(tool gjson.Result) bool { return tool.Str == handbackTool || tool.Str == structuredTool }) {
 		return // no model call follows, unless it was refused
 	}
 	var ids []string
@@ -133,7 +149,7 @@ func (c *hookCall) postToolBatch() {
 // does not get. Any that it did get have the same event ids, and count first.
 func (c *hookCall) refusedCall(call harness.ToolCall, response string) {
 	for _, opening := range []string{"<tool_use_error>", "Permission for this", "Permission to use", "PreToolUse:"} {
-		if strings.HasPrefix(response, opening) {
+		if strings.HasPrefix(response, opening) && !cancelled(response) {
 			c.CallStarts(call)
 			c.CallEnds(call, response, true)
 		}
@@ -142,10 +158,7 @@ func (c *hookCall) refusedCall(call harness.ToolCall, response string) {
 
 // howToAsk has no need to watch for compaction: the harness carries a reminder across it.
 func (c *hookCall) howToAsk(recent recent) (channel meanwhile.Channel, withhold string) {
-	hasTool := c.offered(harness.ReportTool) && c.brief().limits.allows(toolPrefix+harness.ReportTool)
-	// In auto mode the harness answers a child's text-only reply by ordering
-	// it to hand back, whatever a hook says, so text is not safe to ask for.
-	textIsSafe := !c.child || !c.autoMode()
+	hasTool, textIsSafe := c.hasReportTool(c.brief().limits), !c.returnsByCall()
 	switch {
 	case !hasTool && !textIsSafe:
 		return "", "no-resume"
@@ -158,6 +171,19 @@ func (c *hookCall) howToAsk(recent recent) (channel meanwhile.Channel, withhold 
 		withhold = "harness-reminded"
 	}
 	return channel, withhold
+}
+
+// returnsByCall reports whether the agent must give its result in a call. The
+// harness then answers a text-only reply by ordering that call at once, whatever a hook says.
+func (c *hookCall) returnsByCall() bool {
+	if c.payload.Str("agent_type") == workflowAgent || inWorkflow(c.transcript()) {
+		return c.brief().structured || !c.brief().asked
+	}
+	return c.child && c.autoMode()
+}
+
+func (c *hookCall) hasReportTool(limits toolLimits) bool {
+	return c.offered(harness.ReportTool) && limits.allows(toolPrefix+harness.ReportTool)
 }
 
 // offered reports whether the session has one of meanwhile's tools. Hooks

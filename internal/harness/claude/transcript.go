@@ -37,6 +37,14 @@ func (l line) text() string {
 
 func (l line) id() string { return l.Get("uuid").Str + l.Get("id").Str }
 
+// closesTurn reports whether a system line says that hooks have refused a prompt, or have let the agent stop.
+func (l line) closesTurn() bool {
+	if l.Get("subtype").Str == "stop_hook_summary" {
+		return l.Get("hookErrors.#").Int()+l.Get("hookAdditionalContext.#").Int() == 0
+	}
+	return l.Get("promptSubmitEnding").Exists() && l.Get("preventContinuation").Bool()
+}
+
 // event adds an event that the line is evidence of.
 func (l line) event(agent harness.Builder, kind meanwhile.Kind) *event.Event {
 	return agent.Inferred(l.at()).Once(kind, l.id())
@@ -49,26 +57,29 @@ func (l line) said(agent harness.Builder) bool {
 
 // brief is what the opening lines of a child's transcript say about it.
 type brief struct {
-	found     bool
-	task      string
-	handsBack bool
-	limits    toolLimits
+	// found is set once the task is on disk, and asked once the first request is.
+	found, asked bool
+	task         string
+	limits       toolLimits
+	// structured says that its instructions name structuredTool.
+	structured bool
 }
 
 func readBrief(transcript string) (b brief) {
 	for text := range harness.FirstLines(transcript) {
-		l := parseLine(text)
-		if kind := l.kind(); kind == "assistant" || kind == "api-request" {
-			break
-		} else if kind != "user" {
-			continue
+		switch l := parseLine(text); l.kind() {
+		case "assistant", "api-request":
+			b.asked = true
+			return b
+		case "user":
+			// A workflow's agent is first told what the user had asked for.
+			if !b.found || l.Get("brief").Exists() {
+				b.found, b.task = true, harness.Clip(l.text())
+				b.limits = readLimits(l.Get("toolLimits"))
+			}
+		default:
+			b.structured = b.structured || inWorkflow(transcript) && strings.Contains(text, structuredTool)
 		}
-		if b.found {
-			b.handsBack = b.handsBack || strings.Contains(l.text(), "final report is delivered")
-			continue
-		}
-		b.found, b.task = true, harness.Clip(l.text())
-		b.limits = readLimits(l.Get("toolLimits"))
 	}
 	return b
 }

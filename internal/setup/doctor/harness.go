@@ -58,7 +58,7 @@ func findProgram(ctx context.Context, env harness.Env, s Subject, timeout time.D
 func phasesKnownBy(s Subject, sight harness.Sight) []meanwhile.Phase {
 	return slices.DeleteFunc([]meanwhile.Phase{
 		meanwhile.PhaseStarting, meanwhile.PhaseWaitingModel, meanwhile.PhaseThinking, meanwhile.PhaseTool, meanwhile.PhasePreparing,
-		meanwhile.PhaseRetrying, meanwhile.PhaseCompacting, meanwhile.PhaseRecovering, meanwhile.PhaseWaitingSubagents,
+		meanwhile.PhaseRetrying, meanwhile.PhaseCompacting, meanwhile.PhaseRecovering, meanwhile.PhaseWaitingSubagents, meanwhile.PhaseWaitingBackground,
 	}, func(p meanwhile.Phase) bool { return s.Phases[p] != sight })
 }
 
