@@ -57,13 +57,16 @@ func addresses(line string) []Span {
 		domain := line[sign+1:]
 		domain = strings.TrimRight(domain[:len(domain)-len(strings.TrimLeftFunc(domain, inDomain))], ".-")
 		done = sign + 1
-		if start < sign && line[start:sign] != "git" && !strings.HasSuffix(line[:start], "://") && isDomain(domain) {
+		if start < sign && !notMailboxes.has(line[start:sign]) && !strings.HasSuffix(line[:start], "://") && isDomain(domain) {
 			done += len(domain)
 			spans = append(spans, Span{start, done})
 		}
 	}
 	return spans
 }
+
+// notMailboxes are Git's login, and the words that take a label in Kotlin, as in this@Main.finish().
+const notMailboxes wordList = " git return super this "
 
 // inDomain leaves out the scripts in which no space ends a word.
 func inDomain(r rune) bool {

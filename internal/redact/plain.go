@@ -47,9 +47,10 @@ func Plain(text string) string {
 	return out.String()
 }
 
-// skipEscape returns the end of the sequence whose escape ends at i.
+// skipEscape returns the end of the sequence whose escape ends at i. A space ends
+// one that was cut short, or the next word would lose the letter that a token is known by.
 func skipEscape(text string, i int) int {
-	end := skip(text, i, func(c byte) bool { return ' ' <= c && c <= '/' })
+	end := skip(text, i, func(c byte) bool { return '!' <= c && c <= '/' })
 	switch c := at(text, end); {
 	case c < '0' || c > '~':
 		return i
@@ -65,7 +66,10 @@ func skipEscape(text string, i int) int {
 func skipSequence(text string, i int, kind byte) int {
 	switch kind {
 	case '[':
-		i = skip(text, i, func(c byte) bool { return ' ' <= c && c <= '?' })
+		i = skip(text, i, func(c byte) bool { return '!' <= c && c <= '?' })
+		if isDigit(text[i-1]) && strings.HasPrefix(text[i:], " q") {
+			i++ // the cursor's shape
+		}
 		if c := at(text, i); '@' <= c && c <= '~' {
 			i++
 		}

@@ -131,6 +131,7 @@ func secrets(line string, values []string) []Span {
 		randomWords(line),
 		urlCredentials(line),
 		namedValues(line),
+		literals(line),
 		occurrences(line, values),
 	))
 }

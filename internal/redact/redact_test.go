@@ -207,6 +207,7 @@ func BenchmarkAtTheLimit(b *testing.B) {
 		"a", "sk-", "auth=", `auth="`, "token is ", "://a:", "@tcp(", "/a", "=/x", "'/tmp/a ", "/tmp/A B", "[", "` ", "\x1b]", "~a", `\`, "密码",
 		"密码hunter2", "Cookie: a=b; ", "Cookie:a=b。", "curl -u", keyHeader + "\nno key\n", "BEGIN ",
 		"a@", "a.b@c.", "-home", "`token:` ", "token: str ", "token: str =", "'/bin/sh a ", "/usr", "<password>", " key",
+		"token=f(", `token=f("a",`, "a1b2c3d4",
 	} {
 		text := strings.Repeat(unit, 1<<20/len(unit))
 		b.Run(unit, func(b *testing.B) {
@@ -223,5 +224,11 @@ func BenchmarkHook(b *testing.B) {
 		s := New(environ, "/home/ann/proj")
 		s.Name("mcp__github__create_pull_request")
 		s.Line("Map config precedence", 120)
+	}
+}
+
+func TestAnUnfinishedEscapeLeavesTheNextWordWhole(t *testing.T) {
+	for _, escape := range []string{"\x1b", "\x1b[", "\x1b[31", "\u009b", "\x1b[2 q"} {
+		check(t, nil, "saw"+escape+" ghp"+"_"+strings.Repeat("x", 36), "saw [redacted]")
 	}
 }

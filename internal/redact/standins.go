@@ -73,8 +73,9 @@ func (v value) typeName(name string) bool {
 		return false
 	}
 	parts := nameWords(word)
+	generic := at(rest, 0) == '<' && len(rest) > 1 && !isDigit(rest[1])
 	named := len(parts) <= 2 && typeEndings.has(parts[len(parts)-1]) && !constantCase(word) && !chosen(name)
-	return typeWords.has(strings.ToLower(word)) || all(word, isLetter) && isUpper(word[0]) && (named || at(rest, 0) == '<')
+	return typeWords.has(strings.ToLower(word)) || all(word, isLetter) && isUpper(word[0]) && (named || generic)
 }
 
 // chosen reports whether people make up the secret that name stands for, so

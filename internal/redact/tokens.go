@@ -105,11 +105,42 @@ func switches(text string) (n int) {
 func randomWords(line string) []Span {
 	var spans []Span
 	for run := range runs(line, func(c byte) bool { return isWord(c) || c == '+' || c == '/' }) {
-		if word := line[run.Start:run.End]; len(word) >= 32 && random(word) {
+		if word := line[run.Start:run.End]; len(word) >= shortestRandom && (random(word) || holdsRandom(word)) {
 			spans = append(spans, Span{run.Start, skip(ahead(line, run.End), run.End, isPadding)})
 		}
 	}
 	return spans
+}
+
+const shortestRandom = 32
+
+// holdsRandom finds a credential that is joined to a path or a name, whose
+// syllables outweigh it in the whole word. A long name has many stretches that
+// could pass by chance, so one must switch and change case more than a word must.
+func holdsRandom(word string) bool {
+	const stride = 4
+	for end := len(word); end >= shortestRandom; end -= stride {
+		part := word[end-shortestRandom : end]
+		if switches(part) >= 11 && count(part, isDigit) >= 2 && caseChanges(part) >= 9 && random(part) {
+			return true
+		}
+	}
+	return false
+}
+
+// caseChanges counts the letters whose case is not that of the letter before.
+// A hash has none, whatever name it follows.
+func caseChanges(text string) (n int) {
+	var last byte
+	for i := range len(text) {
+		if c := text[i]; isLetter(c) {
+			if last != 0 && isUpper(c) != isUpper(last) {
+				n++
+			}
+			last = c
+		}
+	}
+	return n
 }
 
 func isPadding(c byte) bool { return c == '=' }
