@@ -17,7 +17,8 @@ const (
 		"unless you|until you|from you|for your|on your go|say the word|tell me|want me|ill leave|ill stop here|in mind|from now on|going forward|" +
 		"i will not|如果|需要我|告诉我|的话|可以|建议|ください|れば|주세요|시면"
 	// requests open an offer such as "Paste the log and I'll look."
-	requests wordList = " approve choose confirm give paste pick ping point reply say send share "
+	requests  wordList = " approve choose confirm give paste pick ping point reply say send share "
+	enquiries wordList = " check checking confirm see seeing test verify "
 
 	// adverbs may stand before the verb of a sentence about work.
 	adverbs wordList = " actually also and currently first just next now ok okay so still then "
@@ -70,6 +71,12 @@ func listed(line string) bool {
 // ongoing work.
 func intends(sentence string) bool {
 	list := words(sentence)
+	// In "Let me check if you have one" the condition is what is checked.
+	for i := 1; i < len(list); i++ {
+		if list[i] == "if" && enquiries.has(list[i-1]) {
+			list[i] = "whether"
+		}
+	}
 	if len(list) == 0 || hasSuffix(sentence, "?", "？") || offers.in(list) || requests.has(list[0]) {
 		return false
 	}
@@ -88,6 +95,9 @@ func intends(sentence string) bool {
 	}
 	for clause := range strings.FieldsFuncSeq(sentence, func(r rune) bool { return strings.ContainsRune(breaks, r) }) {
 		list := words(clause)
+		if len(list) > 1 && (list[0] == "onto" || list[0] == "on" && list[1] == "to") {
+			return true
+		}
 		if i := slices.IndexFunc(list, subordinators.has); i > 0 {
 			list = list[:i]
 		}
@@ -108,8 +118,10 @@ const (
 	resultNames phrases = "answer|result|results|summary|conclusion|findings|verdict|结果|答案|结论|总结|結果|結論|결과|결론"
 	// successes claim completion when they open a text.
 	successes wordList = " completed done finished fixed implemented resolved "
+	// acknowledgements answer the reminder, where any other lone word may answer the task.
+	acknowledgements wordList = " absolutely alright certainly cool excellent good great okay perfect right roger sure "
 	// unfinished words speak of more to do, or of the check-in and not the task.
-	unfinished phrases = "still|yet|so far|next|then|first|remain|remains|remaining|left|later|but|one of|no|not|nope|wont|cant|cannot|dont|" +
+	unfinished phrases = "still|yet|so far|next|then|first|remain|remains|remaining|left|later|to go|but|one of|no|not|nope|wont|cant|cannot|dont|" +
 		"rather|decline|declined|skip|skipped|sorry|thanks|hmm|check in|reminder|还|再|先|等|不|未|无法|抱歉|まだ|ません|아직"
 )
 
@@ -131,7 +143,7 @@ func final(text string) bool {
 		// "Finished reading it" and "Done with the lexer" are about a part.
 		return !opensWithAct(list[i+1:]) && !slices.Contains(list[i:min(i+2, len(list))], "with")
 	}
-	return len(list) == 1 && !nonASCII(text) || strings.HasPrefix(text, "已完成") || strings.HasPrefix(text, "已修复")
+	return len(list) == 1 && !nonASCII(text) && !acknowledgements.has(list[0]) || strings.HasPrefix(text, "已完成") || strings.HasPrefix(text, "已修复")
 }
 
 // namesAnswer reports whether a sentence opens like "Result: …" or "The answer is …".

@@ -40,6 +40,7 @@ func TestNarrationIsBare(t *testing.T) {
 		"Running the tests.", "Checking whether the file is there.", "Lint passes — committing.", "It compiles, running the suite now.",
 		"Still working on the auth module.", "`make check` is still running.", "The job is waiting on the build lock.", "One more thing to verify...",
 		"Two callers break. I'll do this:\n\n1. Rename the field\n2. Fix both callers", "Let me look at your config.",
+		"Let me check if you have a config loader.", "Let me see if needed imports exist.", "Fixed the import. On to the tests.",
 		"构建通过了。接下来运行集成测试。", "我先看一下配置文件。", "测试还在运行，我在等结果。", "现在修改路由：", "設定ファイルを確認します。", "이제 테스트를 실행하겠습니다.",
 		"Ahora voy a revisar el lexer.", "Je vais lancer les tests.",
 	} {
@@ -84,6 +85,7 @@ func TestBriefText(t *testing.T) {
 	expectEnding(t, "brief",
 		"Build is clean.", "Only the ordering test fails.", "Found the bug.", "Finished reading the parser.", "Done with the lexer.", "Fixed one of the three.",
 		"Fixed the import, but two tests still fail.", "The results look odd.", "No results yet.", "`make check` passed the linter.", "Checked the loader.",
+		"Okay", "Sure!", "Good.", "Fixed. One more to go.",
 		"构建通过了。", "只有排序测试失败。", "Сборка прошла.", strings.Repeat("word ", 80), strings.Repeat("语", 133), strings.Repeat("한", 199),
 	)
 	expectEnding(t, "result", strings.Repeat("word ", 80)+"x", strings.Repeat("语", 134), strings.Repeat("한", 200), "Done. "+paragraph())

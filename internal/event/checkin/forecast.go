@@ -50,8 +50,8 @@ var forecastPattern = sync.OnceValue(func() *regexp.Regexp {
 
 // behaviour marks a clause about how a system acts or acted, in which a time or
 // a share is a finding: "The token will expire soon".
-const behaviour phrases = "took|takes|waited|had|each|stalls|hangs|freezes|asserts|spec|expire|expires|deprecated|be removed|be released|be full|" +
-	"run out|should retry|will retry|time out|token has|certificate has|cert has|lease has|may take a few seconds|might need a moment|may need a moment"
+const behaviour phrases = "took|takes|waited|had|each|stalls|stops|hangs|freezes|fails|crashes|dies|asserts|spec|expire|expires|deprecated|be removed|be released|be full|" +
+	"run out|should retry|will retry|time out|token has|certificate has|cert has|lease has|disk has|quota has|may take a few seconds|might need a moment|may need a moment"
 
 var otherForecastPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(strings.Join([]string{

@@ -48,6 +48,7 @@ func TestMeasurementsStay(t *testing.T) {
 		"The bar renders `80% done` twice", `The label reads "almost there"`, "It should return as soon as the lock is free", "The crash will come shortly after login",
 		"The client should retry in 30 seconds", "The v1 API will be removed soon", "The handler sits near completion callbacks", "The spec says it should finish within 2 seconds",
 		"A half finished migration broke staging", "The parser is nearly over the size limit", "I expect 30 seconds of backoff",
+		"The job fails halfway through", "The import crashes halfway through", "The upload stops at 40% complete", "The disk has 5% left",
 		"覆盖率降到71%", "测试耗时4分钟", "Die Suite dauerte 4 Minuten", "La cobertura bajó al 71%", "テストは4分かかった",
 	} {
 		if got := cutForecasts(text); got != text {
