@@ -3,16 +3,18 @@ package meanwhile
 import "time"
 
 // Command is something that a person has asked of one agent. It leaves as a
-// [Directive] at the agent's next boundary.
+// [Directive] at the agent's next boundary, or as an aside.
 type Command struct {
 	Kind  CommandKind  `json:"kind"`
 	State CommandState `json:"state"`
-	// Text is a steer's message, scrubbed and cut for display.
+	// Text is a steer's message or an ask's question, scrubbed and cut for display.
 	Text string `json:"text,omitempty"`
+	// Answer is the agent's to a question, scrubbed and cut.
+	Answer string `json:"answer,omitempty"`
 	// Reason says why it expired.
 	Reason      string    `json:"reason,omitempty"`
 	RequestedAt time.Time `json:"requestedAt"`
-	// SettledAt is when it was delivered or expired.
+	// SettledAt is when it was delivered, answered or expired.
 	SettledAt time.Time `json:"settledAt,omitzero"`
 }
 
@@ -34,5 +36,6 @@ type CommandState string
 const (
 	CommandRequested CommandState = "requested"
 	CommandDelivered CommandState = "delivered"
+	CommandAnswered  CommandState = "answered" // of a question
 	CommandExpired   CommandState = "expired"
 )

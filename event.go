@@ -92,8 +92,10 @@ type Event struct {
 	// Action is for step.
 	Action *StepAction `json:"action,omitempty"`
 
-	// For usage; added to the agent's totals.
+	// For usage; added to the agent's totals. CachedTokens is the part of
+	// InputTokens that was read from the provider's cache.
 	InputTokens  int64 `json:"inputTokens,omitempty"`
+	CachedTokens int64 `json:"cachedTokens,omitempty"`
 	OutputTokens int64 `json:"outputTokens,omitempty"`
 
 	// Outcome, for end, is StateDone (the default), StateFailed or StateCancelled.

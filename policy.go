@@ -2,13 +2,15 @@ package meanwhile
 
 // Policy is the settings that govern one agent. The zero Policy is the default.
 type Policy struct {
-	// CheckinsOff stops reminders and changes nothing else.
+	// CheckinsOff stops reminders and asides, and changes nothing else.
 	CheckinsOff bool `json:"checkinsOff,omitempty"`
 	// CheckinAfterMs is how long an agent may be quiet before a reminder is
 	// due: three minutes when zero, and one second at least.
 	CheckinAfterMs int64 `json:"checkinAfterMs,omitempty"`
 	// Scope is ScopeSubagents when empty.
 	Scope Scope `json:"scope,omitempty"`
+	// Via is ViaAuto when empty.
+	Via Via `json:"via,omitempty"`
 	// LongToolMs is how long a tool call or a model request may take before
 	// it raises a signal: three minutes when zero, and one second at least.
 	LongToolMs int64 `json:"longToolMs,omitempty"`
@@ -25,4 +27,16 @@ type Scope string
 const (
 	ScopeSubagents Scope = "subagents"
 	ScopeAll       Scope = "all" // main agents too; their visible text counts as a report
+)
+
+// Via is the way in which an agent is asked for a check-in. A reminder goes
+// into its conversation. An aside is one extra request by its harness, which
+// the agent never sees.
+type Via string
+
+// The ways.
+const (
+	ViaAuto     Via = "auto" // a reminder, or an aside where that would not do
+	ViaReminder Via = "reminder"
+	ViaAside    Via = "aside" // where the harness has no asides, the agent is not asked
 )

@@ -51,6 +51,8 @@ type Agent struct {
 
 	// Commands is the latest few that a person has given it, oldest first.
 	Commands []Command `json:"commands,omitempty"`
+	// Asides says that it can be asked on the side, and so takes questions.
+	Asides bool `json:"asides,omitempty"`
 	// StopsAtOnce says that a stop waits for no boundary. Otherwise Interrupt
 	// may say how to stop the agent sooner in its harness.
 	StopsAtOnce bool   `json:"stopsAtOnce,omitempty"`
@@ -101,15 +103,26 @@ type Input struct {
 // Checkin is where an agent stands in the check-in cycle.
 type Checkin struct {
 	State CheckinState `json:"state"`
-	// Reason says why a reminder was withheld.
+	// Reason says why a check-in was withheld.
 	Reason string `json:"reason,omitempty"`
-	// AskedAt is when the latest reminder left.
+	// AskedAt is when the latest reminder or aside for a check-in left.
 	AskedAt       time.Time `json:"askedAt,omitzero"`
 	AskedCount    int       `json:"askedCount"`
 	AnsweredCount int       `json:"answeredCount"`
+	// Aside is set while one is under way, for a check-in or for a question.
+	Aside AsideState `json:"aside,omitempty"`
 	// Report is the latest useful one, asked for or volunteered.
 	Report *Report `json:"report,omitempty"`
 }
+
+// AsideState is how far an aside has got.
+type AsideState string
+
+// The states of an aside.
+const (
+	AsideDue AsideState = "due" // its harness has yet to fetch it
+	AsideOut AsideState = "out"
+)
 
 // CheckinState is a stage of the check-in cycle.
 type CheckinState string
@@ -133,6 +146,8 @@ type Report struct {
 	Found   string    `json:"found,omitempty"`
 	Next    string    `json:"next,omitempty"`
 	At      time.Time `json:"at,omitzero"`
+	// Via is ViaAside if it came that way, and otherwise empty.
+	Via Via `json:"via,omitempty"`
 }
 
 // Signal is a fact that meanwhile observed and that may deserve a look. It is
@@ -150,7 +165,7 @@ type Signal struct {
 	Programs      []string     `json:"programs,omitempty"`
 
 	// Count is rounds for SignalRepeating, calls for SignalFailing and
-	// reminders for SignalUnanswered. Calls is the length of one round.
+	// requests for a check-in for SignalUnanswered. Calls is the length of one round.
 	Count int `json:"count,omitempty"`
 	Calls int `json:"calls,omitempty"`
 }

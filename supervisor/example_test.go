@@ -58,7 +58,7 @@ func ExampleSupervisor_Command() {
 	directives, _ := s.Handle(meanwhile.Event{Agent: "c1", Kind: meanwhile.KindBoundary})
 	fmt.Println(directives[0].Kind)
 	// Output:
-	// a steer needs a message, and no other command takes one
+	// a steer needs a message
 	// <nil>
 	// stop
 }

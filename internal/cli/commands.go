@@ -1,19 +1,28 @@
 package cli
 
 import (
+	"cmp"
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/redact"
+	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
 func newAsk() *cobra.Command {
 	return personsCommand(meanwhile.CommandAsk, &cobra.Command{
-		Use:     "ask ID",
-		Short:   "Ask an agent for a check-in, due or not",
-		Example: "  meanwhile ask explore",
-		Args:    cobra.ExactArgs(1),
+		Use:     "ask ID [QUESTION]",
+		Short:   "Ask an agent for a check-in, or put a question to it",
+		Long: `A question goes as an aside: one extra request by the agent's harness, on your
+account, which runs no tool and which the agent never sees. The command waits, and
+prints the answer. Without a question it does not wait, and an agent that is inside
+a call is asked for its check-in on the side too.`,
+		Example: `  meanwhile ask explore
+  meanwhile ask tests "Which test is slow?"`,
+		Args:    cobra.MinimumNArgs(1),
 	})
 }
 
@@ -37,11 +46,11 @@ func newStop() *cobra.Command {
 }
 
 func personsCommand(kind meanwhile.CommandKind, cmd *cobra.Command) *cobra.Command {
-	cmd.Long = cmd.Short + `.
+	cmd.Long = strings.TrimSpace(cmd.Short+".\n\n"+cmd.Long) + `
 
-ID is an agent's id, a unique prefix of it, or its name. The command is delivered
-once the agent's running tools have ended; "meanwhile status" shows it as
-requested, delivered or expired. With --fleet, ID may also be HOST/ID.`
+ID is an agent's id, a unique prefix of it, or its name. What goes into the agent's
+conversation is delivered once its running tools have ended; "meanwhile status" shows
+it as requested, delivered or expired. With --fleet, ID may also be HOST/ID.`
 	cmd.RunE = lenient(func(in *invocation, args []string) error {
 		agents, release, err := in.source()
 		if err != nil {
@@ -50,12 +59,31 @@ requested, delivered or expired. With --fleet, ID may also be HOST/ID.`
 		defer release()
 		ctx, cancel := in.context()
 		defer cancel()
-		agent, err := agents.Command(ctx, args[0], kind, strings.Join(args[1:], " "))
-		if err == nil {
-			in.print(in.view().Requested(agent, kind))
+		text := strings.Join(args[1:], " ")
+		agent, err := agents.Command(ctx, args[0], kind, text)
+		switch {
+		case err != nil:
+			return err
+		case kind == meanwhile.CommandAsk && strings.TrimSpace(text) != "":
+			return printAnswer(in, agents, agent)
 		}
-		return err
+		in.print(in.view().Requested(agent, kind))
+		return nil
 	})
 	addFleetFlag(cmd)
 	return cmd
+}
+
+func printAnswer(in *invocation, source wire.Source, asked meanwhile.Agent) error {
+	done := showWaiting(in.cmd.ErrOrStderr(), "Asking "+redact.Plain(cmp.Or(asked.Label, asked.Name)))
+	question, err := wire.AwaitAnswer(in.cmd.Context(), source, asked)
+	done()
+	switch {
+	case err != nil:
+		return err
+	case question.Answer == "":
+		return errors.New("it has answered, but its host shares no text (fleet.share_text); `meanwhile show` has the answer there")
+	}
+	in.print(redact.Plain(question.Answer))
+	return nil
 }

@@ -26,10 +26,10 @@ func serveMCP(in *invocation, args []string) error {
 		})
 	}
 	var tools []string
-	if in.settings.Overridden(in.env.Home).Get(config.CheckinsEnabled) != config.Off {
+	policy := in.settings.Policy()
+	if in.settings.Overridden(in.env.Home).Get(config.CheckinsEnabled) != config.Off && policy.Via != meanwhile.ViaAside {
 		tools = append(tools, harness.ReportTool)
 	}
-	policy := in.settings.Policy()
 	if policy.Steps == meanwhile.StepsOn || policy.Steps == meanwhile.StepsAuto && (policy.Feature != "" ||
 		adapter.HasStepTables != nil && adapter.HasStepTables(in.env, harness.Session{PID: os.Getppid(), Project: in.env.Dir})) {
 		tools = append(tools, harness.StepTool)

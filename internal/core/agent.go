@@ -48,6 +48,7 @@ type Agent struct {
 	Turn     turn     `json:"turn"`
 	Shown    shown    `json:"shown"`
 	Checkin  cycle    `json:"checkin"`
+	Aside    *aside   `json:"aside,omitempty"`
 	Tracking tracking `json:"tracking,omitzero"`
 	Signals  []signal `json:"signals,omitempty"`
 	// BackgroundCalls outlast the turn. Each has the id of its command.
@@ -55,6 +56,7 @@ type Agent struct {
 
 	Commands    []*command                       `json:"commands,omitempty"`
 	Cannot      map[meanwhile.CommandKind]string `json:"cannot,omitempty"`
+	Asides      *bool                            `json:"asides,omitempty"`
 	StopsAtOnce bool                             `json:"stopsAtOnce,omitempty"`
 	Interrupt   string                           `json:"interrupt,omitempty"`
 	Notices     []notice                         `json:"notices,omitempty"`

@@ -23,7 +23,7 @@ func (m *Machine) Apply(now Stamp, e event.Event) ([]meanwhile.Directive, error)
 	}
 	defer m.touch(a)
 	m.tally(a)
-	elsewhere := e.PID != 0 && a.PID != 0 && !a.hasPID(e.PID, e.PIDSpace)
+	elsewhere := !a.runsUnder(&e)
 	m.describe(a, &e)
 	if m.disproves(a, &e) {
 		m.revive(a, &e)
@@ -34,6 +34,11 @@ func (m *Machine) Apply(now Stamp, e event.Event) ([]meanwhile.Directive, error)
 		return nil, nil
 	case event.KindPoll:
 		return m.takeStop(a, &e), nil
+	case event.KindAsideStart:
+		return m.startAside(a, &e), nil
+	case event.KindAsideEnd:
+		m.endAside(a, &e)
+		return nil, nil
 	case event.KindUndelivered:
 		m.takeBack(a, e.Undelivered, "harness")
 		if a.live() && e.Undelivered.Has(meanwhile.DirectiveResume) {
@@ -96,6 +101,7 @@ func (m *Machine) work(a *Agent, e *event.Event) []meanwhile.Directive {
 		m.closeCalls(a)
 		t.enter(phase{Phase: meanwhile.PhaseCompacting, Reason: compactReason(e.Reason), Inferred: e.Inferred})
 	case meanwhile.KindCompactEnd:
+		t.NearCompaction = false
 		m.prepare(a, e)
 	case meanwhile.KindToolStart:
 		m.toolStart(a, e)

@@ -40,6 +40,14 @@ type cycle struct {
 	// Explained is the reading at the latest useful update.
 	Explained time.Duration `json:"explained,omitempty"`
 
+	// OpenAt is the awake time at which the check-in fell due or was asked for.
+	OpenAt time.Duration `json:"openAt,omitempty"`
+	// ByAside says how the latest was asked for, and Ignored that the latest reminder went unanswered.
+	ByAside bool `json:"byAside,omitempty"`
+	Ignored bool `json:"ignored,omitempty"`
+	// AsideWithheld is the latest reason for that, so that history has it once.
+	AsideWithheld string `json:"asideWithheld,omitempty"`
+
 	Misses   int       `json:"misses,omitempty"` // in a row
 	MissedAt time.Time `json:"missedAt,omitzero"`
 
@@ -68,31 +76,49 @@ func (c *cycle) pending() bool {
 	return c.Stage == meanwhile.CheckinDue || c.Stage == meanwhile.CheckinWithheld
 }
 
+// reminded reports whether a reminder awaits its answer.
+func (c *cycle) reminded() bool { return c.Stage == meanwhile.CheckinAsked && !c.ByAside }
+
+// open reports whether a check-in is wanted, and no aside is out for it.
+func (c *cycle) open() bool { return c.pending() || c.reminded() }
+
+func (c *cycle) via() meanwhile.Via {
+	if c.ByAside {
+		return meanwhile.ViaAside
+	}
+	return ""
+}
+
 func (a *Agent) inScope() bool { return a.Parent != "" || a.policy().Scope == meanwhile.ScopeAll }
 
-// asks reports whether check-ins are on for a.
-func (m *Machine) asks(a *Agent) bool {
-	return a.inScope() && m.override != OverrideOff && (m.override == OverrideOn || !a.policy().CheckinsOff)
+// enabled reports whether check-ins are on where a runs, so that a person may ask it.
+func (m *Machine) enabled(a *Agent) bool {
+	return m.override != OverrideOff && (m.override == OverrideOn || !a.policy().CheckinsOff)
 }
+
+// asks reports whether a is asked once it has been quiet.
+func (m *Machine) asks(a *Agent) bool { return a.inScope() && m.enabled(a) }
 
 func (m *Machine) settleCheckin(a *Agent) {
 	c := &a.Checkin
 	c.Quiet, c.ReadAt = c.quiet(m.now()), m.now()
 	c.Running = a.Shown.State == meanwhile.StateRunning && !a.Turn.Over && a.Shown.Phase != meanwhile.PhaseWaitingSubagents
 	if a.live() {
-		c.Off = !m.asks(a)
+		c.Off = !m.enabled(a) || !a.inScope() && c.Stage != meanwhile.CheckinAsked
+	}
+	if !m.enabled(a) {
+		m.expire(a, "off", meanwhile.CommandAsk, question)
 	}
 	if c.Off {
 		m.drop(a, "off")
-		m.expire(a, "off", meanwhile.CommandAsk)
 		return
 	}
 	if !c.Running || c.pending() || c.Stage == meanwhile.CheckinAsked || c.Stage == meanwhile.CheckinSuspended {
 		return
 	}
 	interval := threshold(a.policy().CheckinAfterMs) << c.Misses
-	if m.reached(a, m.now()+interval-(c.Quiet-c.From)) {
-		c.Stage = meanwhile.CheckinDue
+	if due := m.now() + interval - (c.Quiet - c.From); m.reached(a, due) {
+		c.Stage, c.OpenAt = meanwhile.CheckinDue, due
 	}
 }
 
@@ -111,13 +137,17 @@ func (m *Machine) remind(a *Agent, e *event.Event) []meanwhile.Directive {
 	if c.Unread {
 		return nil // this is still the batch that the last one left in
 	}
-	if c.Stage == meanwhile.CheckinAsked {
+	if c.reminded() {
 		c.Boundaries++
 		if c.Boundaries >= answerWindow {
-			m.miss(a)
+			m.miss(a, "")
 		}
 	}
-	a.Turn.Withheld = e.Withhold
+	t := &a.Turn
+	t.Withheld, t.ToolOnly, t.NearCompaction = e.Withhold, e.Channel == meanwhile.ChannelTool, e.NearCompaction || e.Withhold == compactionNear
+	if m.onlyAside(a) != "" || a.Aside != nil && !a.Aside.Question {
+		return nil
+	}
 	never := m.neverAsked(a)
 	if never != "" {
 		m.expire(a, never, meanwhile.CommandAsk)
@@ -139,25 +169,36 @@ func (m *Machine) remind(a *Agent, e *event.Event) []meanwhile.Directive {
 
 	reason := "quiet"
 	if ask != nil {
-		reason = "user-asked"
-		m.deliver(a, ask, e)
-		// The user's question lifts a suspension, and one more miss restores it.
-		c.Misses = min(c.Misses, maxMisses-1)
+		reason = userAsked
 	} else if c.Misses > 0 {
 		reason = "still-quiet"
 	}
-	m.record(a, history.Entry{Kind: history.Remind, Reason: reason})
-	c.Stage, c.Reason, c.From = meanwhile.CheckinAsked, "", c.quiet(m.now())
-	c.AskedAt, c.AskedBy, c.Boundaries = m.wall, e.Carrier(), 0
+	m.ask(a, e, history.Entry{Kind: history.Remind, Reason: reason})
 	c.Arm(e)
-	c.AskedCount++
 	return []meanwhile.Directive{{Kind: meanwhile.DirectiveRemind, Text: checkin.Reminder(e.Channel)}}
 }
 
-// neverAsked returns a reason to withhold that stands for the rest of a's run, or "".
+// ask notes a reminder or an aside that leaves with e.
+func (m *Machine) ask(a *Agent, e *event.Event, sent history.Entry) {
+	c := &a.Checkin
+	if ask := a.waiting(meanwhile.CommandAsk); ask != nil {
+		m.deliver(a, ask, e)
+		// The user's ask lifts a suspension, and one more miss restores it.
+		c.Misses = min(c.Misses, maxMisses-1)
+	}
+	m.record(a, sent)
+	c.Stage, c.Reason, c.AsideWithheld, c.From = meanwhile.CheckinAsked, "", "", c.quiet(m.now())
+	c.AskedAt, c.OpenAt, c.AskedBy, c.Boundaries = m.wall, m.now(), e.Carrier(), 0
+	c.ByAside = sent.Kind == history.Aside
+	c.AskedCount++
+}
+
+// neverAsked returns a reason to withhold reminders that stands for the rest of a's run, or "".
 func (m *Machine) neverAsked(a *Agent) string {
 	parent := m.agents[a.Parent]
 	switch {
+	case a.policy().Via == meanwhile.ViaAside:
+		return noAside
 	case a.NoResume, a.Turn.Withheld == noResume, a.TextOnly && parent != nil && parent.ChildrenUnguarded:
 		return noResume
 	case a.TurnLimit > 0 && a.TurnLimit-a.Turn.Requests <= turnReserve:
@@ -166,78 +207,22 @@ func (m *Machine) neverAsked(a *Agent) string {
 	return ""
 }
 
-func (m *Machine) miss(a *Agent) {
-	c := &a.Checkin
-	c.Stage, c.MissedAt = meanwhile.CheckinUnanswered, m.wall
-	c.Misses = min(c.Misses+1, maxMisses)
-	if c.Misses == maxMisses {
-		c.Stage = meanwhile.CheckinSuspended
-	}
-	a.Tally.Unanswered++
-	m.record(a, history.Entry{Kind: history.Unanswered})
-}
-
-// hear takes in what the agent said.
-func (m *Machine) hear(a *Agent, e *event.Event) {
-	c := &a.Checkin
-	if e.Kind != meanwhile.KindReport && !a.inScope() {
-		return
-	}
-	at, verdict := m.timeOf(e), string(e.Reading.Verdict)
-	// A follower that starts afresh reads old lines again.
-	if e.Inferred && (at.Before(a.StartedAt) && c.Stage != meanwhile.CheckinAsked || c.Report != nil && at.Before(c.Report.At)) {
-		return
-	}
-	if e.Kind == meanwhile.KindText && !e.Inferred {
-		a.noteLastWord(e, c.Armed)
-	}
-	switch r := e.Reading.Report; {
-	case r != nil && c.Report != nil && checkin.Repeats(*r, *c.Report):
-		verdict = "repeat"
-	case r != nil:
-		report := *r
-		report.At = at
-		c.Report = &report
-		m.record(a, history.Entry{Kind: history.Report, At: at, Report: &report})
-		m.useful(a, e)
-		return
-	case e.Reading.Verdict == checkin.Prose:
-		if a.Parent == "" {
-			m.useful(a, e)
-		}
-		return
-	}
-	if c.Stage == meanwhile.CheckinAsked {
-		m.record(a, history.Entry{Kind: history.Ignored, Reason: verdict})
-	}
-}
-
-// useful starts a new quiet interval after a useful update.
-func (m *Machine) useful(a *Agent, e *event.Event) {
-	c := &a.Checkin
-	// A harness may write an answer to disk after its window has closed.
-	inTime := e.Inferred && c.Misses > 0 && c.Stage != meanwhile.CheckinAsked && e.At.After(c.AskedAt) && e.At.Before(c.MissedAt)
-	switch {
-	case c.Stage == meanwhile.CheckinAsked || inTime:
-		c.Stage = meanwhile.CheckinAnswered
-		c.AnsweredCount++
-		if inTime {
-			a.Tally.Unanswered--
-		}
-	case c.Stage != meanwhile.CheckinAnswered:
-		c.Stage = meanwhile.CheckinNotDue
-	}
-	c.Reason, c.Misses, c.From, c.Explained = "", 0, c.quiet(m.now()), c.quiet(m.now())
-}
-
 // closeCycle settles the check-in and the commands of a turn that is over.
 func (m *Machine) closeCycle(a *Agent, reason string) {
 	a.Checkin.Guard, a.Checkin.Resumed = event.Guard{}, false
-	if a.Checkin.Stage == meanwhile.CheckinAsked {
-		m.miss(a)
+	if a.Checkin.reminded() {
+		m.miss(a, "")
 	}
 	m.drop(a, reason)
-	m.expire(a, reason)
+	m.expire(a, reason, meanwhile.CommandAsk, meanwhile.CommandSteer, meanwhile.CommandStop)
+	// A question needs no turn.
+	lives := reason == "idle" || reason == "new-turn"
+	if !lives {
+		m.expire(a, reason, question)
+	}
+	if !lives || a.Aside != nil && !a.Aside.Question {
+		m.dropAside(a, reason)
+	}
 }
 
 func (m *Machine) drop(a *Agent, reason string) {

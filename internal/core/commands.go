@@ -22,12 +22,33 @@ type command struct {
 	By string `json:"by,omitempty"`
 	// Scrubbed says that Text is less than the message, which is never stored.
 	Scrubbed bool `json:"scrubbed,omitempty"`
-	message  string
+	// InCall says that it was given while the agent was far from a boundary.
+	InCall  bool `json:"inCall,omitempty"`
+	message string
+}
+
+// question is the kind of an ask that has a text.
+const question meanwhile.CommandKind = "question"
+
+func (c *command) kind() meanwhile.CommandKind {
+	if c.Kind == meanwhile.CommandAsk && c.Text != "" {
+		return question
+	}
+	return c.Kind
+}
+
+// awaitsAnswer reports whether c is the question of an aside that is out.
+func (c *command) awaitsAnswer() bool {
+	return c.kind() == question && c.State == meanwhile.CommandDelivered
+}
+
+func (a *Agent) openQuestion() *command {
+	return a.Commands[slices.IndexFunc(a.Commands, (*command).awaitsAnswer)]
 }
 
 func (c *command) waits() bool { return c.State == meanwhile.CommandRequested }
 
-// Request queues a person's command. message is a steer as typed, and shown
+// Request queues a person's command. message is a steer or a question as typed, and shown
 // is the same after scrubbing. An error says why the command is refused.
 func (m *Machine) Request(now Stamp, agent string, kind meanwhile.CommandKind, message, shown string) error {
 	m.Tick(now)
@@ -35,10 +56,12 @@ func (m *Machine) Request(now Stamp, agent string, kind meanwhile.CommandKind, m
 	if a == nil {
 		return errors.New("no live agent has that id")
 	}
-	if err := m.refuse(a, kind); err != nil {
+	c := &command{Command: meanwhile.Command{Kind: kind, Text: shown, RequestedAt: m.wall}, Scrubbed: shown != message, message: message}
+	c.InCall = a.Turn.oldest() != nil || a.Shown.Phase == meanwhile.PhaseWaitingSubagents || a.Shown.Phase == meanwhile.PhaseWaitingBackground
+	if err := m.refuse(a, c); err != nil {
 		return err
 	}
-	if kind != meanwhile.CommandSteer && a.waiting(kind) != nil {
+	if message == "" && a.waiting(kind) != nil {
 		return nil
 	}
 	waiting := 0
@@ -47,53 +70,68 @@ func (m *Machine) Request(now Stamp, agent string, kind meanwhile.CommandKind, m
 			waiting++
 		}
 	}
-	if kind == meanwhile.CommandSteer && waiting >= maxCommands {
-		return fmt.Errorf("%d commands already wait for that agent's next boundary", maxCommands)
+	if message != "" && waiting >= maxCommands {
+		return fmt.Errorf("%d commands already wait for that agent", maxCommands)
 	}
 	for len(a.Commands) >= max(maxCommands, waiting+1) {
 		// A stop that is being carried out stays, since it may yet be taken back.
 		i := slices.IndexFunc(a.Commands, func(c *command) bool {
-			return !c.waits() && (c.Kind != meanwhile.CommandStop || c.Kind == kind || !a.Turn.Stopping)
+			return !c.waits() && !c.awaitsAnswer() && (c.Kind != meanwhile.CommandStop || c.Kind == kind || !a.Turn.Stopping)
 		})
 		if i < 0 {
 			break
 		}
 		a.Commands = slices.Delete(a.Commands, i, i+1)
 	}
-	c := &command{Command: meanwhile.Command{Kind: kind, Text: shown, RequestedAt: m.wall}, Scrubbed: shown != message, message: message}
 	a.Commands = append(a.Commands, c)
 	m.setCommand(a, c, meanwhile.CommandRequested, "")
 	m.touch(a)
 	return nil
 }
 
-func (m *Machine) refuse(a *Agent, kind meanwhile.CommandKind) error {
-	switch {
+func (m *Machine) refuse(a *Agent, c *command) error {
+	switch kind := c.Kind; {
 	case kind != meanwhile.CommandAsk && kind != meanwhile.CommandSteer && kind != meanwhile.CommandStop:
 		return errors.New("the commands are ask, steer and stop")
 	case !a.live():
 		return fmt.Errorf("that agent has ended (%s)", a.Outcome)
-	case a.Turn.Over:
+	case a.Turn.Over && c.kind() != question && (kind != meanwhile.CommandAsk || !a.active() || !a.hasAsides()):
 		return errors.New("that agent's turn is over, so it reaches no boundary: type to it in its harness")
 	case a.Cannot[kind] != "":
 		return errors.New(a.Cannot[kind])
 	case kind != meanwhile.CommandAsk:
 		return nil
-	case !a.inScope():
-		return errors.New(`check-ins are off for main agents; checkins.scope = "all" includes them`)
-	case !m.asks(a):
+	case !m.enabled(a):
 		return errors.New("check-ins are off; `meanwhile checkins on` switches them on")
-	case m.neverAsked(a) == noResume:
+	case a.hasAsides():
+		return nil
+	case c.kind() == question:
+		return errors.New("a question goes as an aside, and " + a.whyNoAside())
+	}
+	switch m.neverAsked(a) {
+	case noAside:
+		return errors.New(`checkins.via is "aside", and ` + a.whyNoAside())
+	case noResume:
 		return errors.New("that agent's harness cannot resume it if it answers with text alone, so it is never asked (no-resume)")
-	case m.neverAsked(a) == turnLimit:
+	case turnLimit:
 		return errors.New("that agent has too few turns left to spend one on a check-in (turn-limit)")
 	}
 	return nil
 }
 
+func (a *Agent) whyNoAside() string {
+	switch {
+	case a.Asides == nil:
+		return "that agent's harness has no way to make one (no-aside)"
+	case !*a.Asides:
+		return "the part of meanwhile that makes them is not running in that agent's harness (no-aside); `meanwhile doctor` says why"
+	}
+	return `checkins.via is "reminder"`
+}
+
 func (a *Agent) waiting(kind meanwhile.CommandKind) *command {
 	for _, c := range a.Commands {
-		if c.Kind == kind && c.waits() {
+		if c.kind() == kind && c.waits() {
 			return c
 		}
 	}
@@ -114,10 +152,10 @@ func (m *Machine) deliver(a *Agent, c *command, e *event.Event) {
 	m.setCommand(a, c, meanwhile.CommandDelivered, "")
 }
 
-// expire gives up the waiting commands of the given kinds, or of all.
+// expire gives up the waiting commands of the given kinds.
 func (m *Machine) expire(a *Agent, reason string, kinds ...meanwhile.CommandKind) {
 	for _, c := range a.Commands {
-		if c.waits() && (len(kinds) == 0 || slices.Contains(kinds, c.Kind)) {
+		if c.waits() && slices.Contains(kinds, c.kind()) {
 			m.setCommand(a, c, meanwhile.CommandExpired, reason)
 		}
 	}
@@ -147,7 +185,7 @@ func (m *Machine) restoreCommands(a *Agent) {
 
 func (m *Machine) takeStop(a *Agent, e *event.Event) []meanwhile.Directive {
 	c := a.waiting(meanwhile.CommandStop)
-	if c == nil || e.Late {
+	if c == nil || e.Late || e.Inferred && !a.runsUnder(e) {
 		return nil
 	}
 	m.deliver(a, c, e)

@@ -22,8 +22,8 @@ func (m *Machine) endEvent(a *Agent, e *event.Event, elsewhere bool) {
 	if (e.Exit || e.Inferred) && !a.Turn.Over && !a.leaves() {
 		outcome = cmp.Or(outcome, meanwhile.StateCancelled)
 	}
-	// After an attempt to stop, a file of the harness's is its word that the agent has.
-	presumed := e.Inferred && !a.leaves() || elsewhere
+	// After an attempt to stop, an outcome in a file of the harness's is its word that the agent has.
+	presumed := e.Inferred && (!a.leaves() || e.Outcome == "") || elsewhere
 	how := ending{outcome: cmp.Or(outcome, meanwhile.StateDone), presumed: presumed, exit: e.Exit, at: m.timeOf(e)}
 	if a.live() {
 		m.end(a, how)

@@ -23,6 +23,11 @@ func (a *Agent) hasPID(pid int, space string) bool {
 	return a.PID == pid && (a.PIDSpace == space || a.PIDSpace == "" || space == "")
 }
 
+// runsUnder reports whether a runs in the process that e names, as far as both are known.
+func (a *Agent) runsUnder(e *event.Event) bool {
+	return e.PID == 0 || a.PID == 0 || a.hasPID(e.PID, e.PIDSpace)
+}
+
 // Processes lists the processes that live agents run in.
 func (m *Machine) Processes() []Process {
 	var processes []Process
@@ -84,6 +89,7 @@ func (m *Machine) start(a *Agent, e *event.Event) {
 		a.Checkin.Explained, a.Checkin.Bare = a.Checkin.From, false
 	case a.Turn.Leaving != nil:
 		a.Turn.Leaving = nil // it has been woken, within its run
+		a.Checkin.Resumed, a.Checkin.Bare = false, false
 	case announced || a.Turn.Begun:
 		// A repeat, or a start that its own first events overtook.
 		return

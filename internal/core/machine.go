@@ -216,6 +216,7 @@ func (m *Machine) settle(a *Agent) {
 	a.wake = min(a.wake, a.leavesAt())
 	recounted := m.count(a)
 	m.settleCheckin(a)
+	m.settleAside(a)
 	m.settleSignals(a)
 	m.settleTracking(a)
 	m.indexCalls(a)

@@ -23,6 +23,11 @@ type turn struct {
 	Leaving        *leaving  `json:"leaving,omitempty"`
 	// Withheld is the reason that the harness gave at the latest boundary.
 	Withheld string `json:"withheld,omitempty"`
+	// ToolOnly and NearCompaction are what else it said there.
+	ToolOnly       bool `json:"toolOnly,omitempty"`
+	NearCompaction bool `json:"nearCompaction,omitempty"`
+	// SentAt is about when the latest request went out.
+	SentAt time.Duration `json:"sentAt,omitempty"`
 	// Stopping is set from the delivery of a stop, unless the agent works on.
 	Stopping bool `json:"stopping,omitempty"`
 	// Requests counts the model calls that have been answered.
@@ -70,7 +75,7 @@ func (m *Machine) request(a *Agent, e *event.Event, p phase) {
 	m.closeCalls(a)
 	p.Inferred = e.Inferred
 	a.Turn.enter(p)
-	a.Turn.Over = false
+	a.Turn.Over, a.Turn.SentAt = false, m.now()
 }
 
 func (m *Machine) prepare(a *Agent, e *event.Event) {
@@ -79,6 +84,7 @@ func (m *Machine) prepare(a *Agent, e *event.Event) {
 }
 
 func (m *Machine) expectRequest(a *Agent, e *event.Event) {
+	a.Turn.SentAt = m.now()
 	if e.RequestFollows {
 		a.Turn.RequestAt = m.now() + requestDelay
 	}

@@ -103,7 +103,7 @@ func (m *Machine) seeOff(parent *Agent, e *event.Event) {
 
 func (m *Machine) keepUndo(a *Agent) {
 	m.giveInput(a)
-	a.Undo = &undo{Turn: a.Turn, Shown: a.Shown, Guard: a.Checkin.Guard, Asked: a.Checkin.Stage == meanwhile.CheckinAsked}
+	a.Undo = &undo{Turn: a.Turn, Shown: a.Shown, Guard: a.Checkin.Guard, Asked: a.Checkin.reminded()}
 	a.Undo.Turn.Leaving, a.Undo.Turn.Calls = nil, nil
 	for _, c := range a.Turn.Calls {
 		kept := *c
@@ -113,7 +113,7 @@ func (m *Machine) keepUndo(a *Agent) {
 		a.Undo.Turn.Calls = append(a.Undo.Turn.Calls, &kept)
 	}
 	for i, c := range a.Commands {
-		if c.waits() {
+		if c.waits() && c.kind() != question {
 			a.Undo.Commands = append(a.Undo.Commands, i)
 		}
 	}

@@ -221,6 +221,9 @@ func (s *simulation) command() {
 			text = fmt.Sprintf("Leave file %d alone%s", s.next(), pick(s, "", "", "", " and use API_TOKEN=hunter2hunter2"))
 			a.steers[text] = 0
 		}
+		if kind == meanwhile.CommandAsk && !s.checkinsOn(a) && s.override != core.OverrideOff {
+			continue // an ask of an agent that is out of scope is not modelled
+		}
 		_, err := s.engine.Command(a.id, time.Time{}, kind, text, "")
 		s.logf("%s %s %q: %v", kind, a.id, text, err)
 		if kind == meanwhile.CommandStop {

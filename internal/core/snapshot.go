@@ -74,11 +74,11 @@ func (m *Machine) draw(a *Agent) meanwhile.Agent {
 		ID: a.ID, Parent: a.Parent, Name: a.displayName(), Label: a.Label, Harness: a.Harness, Host: m.host,
 		Project: a.Project, Model: a.Model, Background: a.Background,
 		State: a.Shown.State, StartedAt: a.StartedAt, EndedAt: a.EndedAt,
-		StopsAtOnce: a.StopsAtOnce, Interrupt: a.Interrupt,
+		Asides: a.live() && a.hasAsides() && m.enabled(a), StopsAtOnce: a.StopsAtOnce, Interrupt: a.Interrupt,
 		StatusFile: a.Tracking.File.Path, Step: a.Tracking.File.Step, StepCount: a.Tracking.File.StepCount,
 		Checkin: meanwhile.Checkin{
 			State: c.Stage, Reason: c.Reason, AskedAt: c.AskedAt,
-			AskedCount: c.AskedCount, AnsweredCount: c.AnsweredCount, Report: c.Report,
+			AskedCount: c.AskedCount, AnsweredCount: c.AnsweredCount, Aside: a.drawAside(), Report: c.Report,
 		},
 	}
 	if c.Off {

@@ -43,6 +43,9 @@ type call struct {
 	StartedAt time.Time `json:"startedAt,omitzero"`
 	SharedAt  time.Time `json:"sharedAt,omitzero"`
 
+	// Asked says that an aside for a check-in was made while it was open.
+	Asked bool `json:"asked,omitempty"`
+
 	Waits   bool         `json:"waits,omitempty"`
 	Spawn   *event.Spawn `json:"spawn,omitempty"`
 	Claimed bool         `json:"claimed,omitempty"` // a child has been matched with Spawn

@@ -32,6 +32,7 @@ const indent = "    "
 //
 //	AGENT KIND [field=value]...      an event, with the fields of its JSON
 //	AGENT call TOOL INPUT RESULT     a tool-start and its tool-end; the result "error" fails
+//	AGENT fetch, AGENT answer [TEXT] its bridge fetches an aside; and brings a check-in whose Current is TEXT, or a failure
 //	wait D, sleep D, wall D          time passes awake; passes asleep; the wall clock is set
 //	restart                          a new Machine carries on from the journal
 //	checkins on|off|default          the user's switch
@@ -76,7 +77,7 @@ func TestTranscripts(t *testing.T) {
 
 // decisions is the part of the history that the agents' own lines do not show.
 var decisions = []history.Kind{
-	history.Remind, history.Withheld, history.Dropped, history.Undelivered, history.Ignored, history.Unanswered, history.Resume, history.Revived,
+	history.Remind, history.Aside, history.Withheld, history.Dropped, history.Undelivered, history.Ignored, history.Unanswered, history.Resume, history.Revived,
 }
 
 type scenario struct {
@@ -179,8 +180,10 @@ func (s *scenario) run(words []string) {
 		switch {
 		case e.Signal != nil:
 			s.say("log %s: signal %s", e.Agent, e.Signal.Code)
+		case e.Command != nil && e.Command.Kind == meanwhile.CommandAsk && e.Command.Text != "":
+			s.say("log %s: %q %s", e.Agent, e.Command.Text, strings.TrimSpace(string(e.Command.State)+" "+e.Command.Reason+e.Command.Answer))
 		case slices.Contains(decisions, e.Kind):
-			s.say("log %s: %s", e.Agent, strings.TrimSpace(string(e.Kind)+" "+e.Reason))
+			s.say("log %s: %s", e.Agent, strings.TrimSpace(string(e.Via)+" "+string(e.Kind)+" "+e.Reason))
 		}
 	}
 	s.entries = nil
@@ -193,6 +196,15 @@ func (s *scenario) event(agent, kind string, fields []string) {
 		s.event(agent, "tool-start", []string{call, "tool=" + fields[0], "digest=" + fields[1]})
 		s.event(agent, "tool-end", []string{call, "digest=" + fields[2], fmt.Sprint("failed=", fields[2] == "error")})
 		return
+	}
+	switch {
+	case kind == "fetch":
+		kind, fields = "aside-start", append(fields, "inferred=true", "call=aside")
+	case kind == "answer" && len(fields) == 0:
+		kind, fields = "aside-end", []string{"inferred=true", "call=aside", "reason=error"}
+	case kind == "answer":
+		report := fmt.Sprintf(`reading={"report":{"current":%q,"why":"The loader reads two profiles."}}`, strings.Join(fields, " "))
+		kind, fields = "aside-end", []string{"inferred=true", "call=aside", report}
 	}
 	object := map[string]any{"agent": agent, "kind": kind}
 	for _, field := range fields {
@@ -259,7 +271,9 @@ func describe(a meanwhile.Agent, timer func(time.Time) time.Duration) string {
 		w.add("(%s)", c.Reason)
 		w.add("%[2]d/%[1]d", c.AskedCount, c.AnsweredCount)
 	}
+	w.add("| aside %s", string(a.Checkin.Aside))
 	if r := a.Checkin.Report; r != nil {
+		w.add("| by %s", string(r.Via))
 		w.add("| %q", strings.Trim(strings.Join([]string{r.Current, r.Why, r.Found, r.Next}, "/"), "/"))
 	}
 	for _, s := range a.Signals {

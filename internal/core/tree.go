@@ -63,7 +63,7 @@ func (m *Machine) create(e *event.Event) *Agent {
 func (m *Machine) describe(a *Agent, e *event.Event) {
 	starting := e.Kind == meanwhile.KindStart
 	// A guess names the session's main agent, so it knows better only of a child whose session has a new id.
-	if e.Parent != "" && (!e.Guess || a.Parent == "" || m.orphaned(a)) {
+	if e.Parent != "" && (!e.Guess || a.Parent == "" || m.endedMain(a.Parent) && !m.endedMain(e.Parent)) {
 		m.reparent(a, e.Parent)
 	}
 	if starting && !e.Guess {
@@ -76,6 +76,9 @@ func (m *Machine) describe(a *Agent, e *event.Event) {
 	a.Model = cmp.Or(e.Model, a.Model)
 	a.TurnLimit = cmp.Or(e.TurnLimit, a.TurnLimit)
 	a.Interrupt, a.StopsAtOnce = cmp.Or(e.Interrupt, a.Interrupt), a.StopsAtOnce || e.StopsAtOnce
+	if e.Asides != nil {
+		a.Asides, a.StopsAtOnce = e.Asides, e.StopsAtOnce
+	}
 	if starting || e.Cannot != nil {
 		a.Cannot = e.Cannot
 	}
@@ -101,6 +104,9 @@ func (m *Machine) describe(a *Agent, e *event.Event) {
 	}
 	// A session's id is not a process: it runs where it was last heard from.
 	if e.PID != 0 && (starting || a.PID == 0 || !e.Inferred && e.Kind != meanwhile.KindEnd && !e.At.Before(a.DirectAt)) {
+		if !a.runsUnder(e) {
+			a.BackgroundCalls = nil
+		}
 		a.PID, a.PIDStart, a.PIDSpace = e.PID, e.PIDStart, e.PIDSpace
 	}
 
@@ -116,9 +122,8 @@ func (m *Machine) describe(a *Agent, e *event.Event) {
 	}
 }
 
-// orphaned reports whether a's parent is a main agent that has ended.
-func (m *Machine) orphaned(a *Agent) bool {
-	p := m.agents[a.Parent]
+func (m *Machine) endedMain(id string) bool {
+	p := m.agents[id]
 	return p != nil && p.Parent == "" && !p.live()
 }
 

@@ -26,7 +26,7 @@ func (m *Machine) takeBack(a *Agent, u event.Undelivered, reason string) {
 		}
 	}
 	c := &a.Checkin
-	if c.AskedBy == u.Carrier && u.Has(meanwhile.DirectiveRemind) {
+	if c.AskedBy == u.Carrier && !c.ByAside && u.Has(meanwhile.DirectiveRemind) {
 		m.takeBackReminder(a, reason)
 	}
 	if u.Has(meanwhile.DirectiveResume) {
@@ -60,7 +60,9 @@ func (m *Machine) takeBackReminder(a *Agent, reason string) {
 // takeBackCommands makes them wait again, or expire if they have missed their chance since.
 func (m *Machine) takeBackCommands(a *Agent, u event.Undelivered) {
 	for _, c := range a.Commands {
-		if c.By != u.Carrier || !u.Has(directiveOf(c.Kind)) {
+		// An aside is never taken back: one that was lost times out.
+		byAside := c.kind() == question || c.By == a.Checkin.AskedBy && a.Checkin.ByAside
+		if c.By != u.Carrier || byAside || !u.Has(directiveOf(c.Kind)) {
 			continue
 		}
 		c.By = ""

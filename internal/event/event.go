@@ -58,6 +58,14 @@ type Event struct {
 	// TurnLimit is how many model calls the agent may make; zero is no limit.
 	TurnLimit int `json:"turnLimit,omitempty"`
 
+	// Asides says whether a bridge is there to make asides for the agent. It is
+	// nil on a harness that has none. Beside it, StopsAtOnce holds only as long as it is repeated.
+	Asides *bool `json:"asides,omitempty"`
+	// Answer is for KindAsideEnd.
+	Answer string `json:"answer,omitempty"`
+	// NearCompaction, on boundary, says that the context has little room left.
+	NearCompaction bool `json:"nearCompaction,omitempty"`
+
 	// StopsAtOnce and Interrupt are for the fields of meanwhile.Agent.
 	StopsAtOnce bool   `json:"stopsAtOnce,omitempty"`
 	Interrupt   string `json:"interrupt,omitempty"`
@@ -130,7 +138,8 @@ func (e *Event) Known() bool {
 		meanwhile.KindToolStart, meanwhile.KindToolEnd, meanwhile.KindBoundary, meanwhile.KindReport,
 		meanwhile.KindRetry, meanwhile.KindCompactStart, meanwhile.KindCompactEnd, meanwhile.KindRecover,
 		meanwhile.KindInputNeeded, meanwhile.KindInputGiven, meanwhile.KindUsage, meanwhile.KindFinishing,
-		meanwhile.KindStep, meanwhile.KindIdle, meanwhile.KindEnd, KindDescribe, KindPoll, KindUndelivered, KindBackgroundEnd:
+		meanwhile.KindStep, meanwhile.KindIdle, meanwhile.KindEnd, KindDescribe, KindPoll, KindUndelivered, KindBackgroundEnd,
+		KindAsideStart, KindAsideEnd:
 		return true
 	}
 	return false

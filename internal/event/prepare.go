@@ -40,6 +40,7 @@ func Prepare(e Event, r checkin.Reader) (Event, error) {
 	}
 	e.Label = s.Line(e.Label, labelLimit)
 	e.Reason = s.Line(e.Reason, labelLimit)
+	e.Answer = s.Line(e.Answer, AnswerLimit)
 	e.Interrupt = s.Line(e.Interrupt, labelLimit)
 	cannot := e.Cannot
 	e.Cannot = nil
@@ -133,11 +134,11 @@ func (e *Event) validate() error {
 		return ErrTooLarge
 	case !e.At.IsZero() && (e.At.Unix() < 0 || e.At.UTC().Year() > 9000):
 		return errors.New(`"at" must lie between the years 1970 and 9000`)
-	case max(e.InputTokens, e.OutputTokens) > math.MaxInt32:
+	case max(e.InputTokens, e.CachedTokens, e.OutputTokens) > math.MaxInt32:
 		return errors.New("a token count is too large for one model call")
 	case e.PID < 0 || e.PID > math.MaxInt32:
 		return errors.New(`"pid" is not a process id`)
-	case e.Attempt < 0 || e.RetryDelayMs < 0 || e.InputTokens < 0 || e.OutputTokens < 0:
+	case e.Attempt < 0 || e.RetryDelayMs < 0 || min(e.InputTokens, e.CachedTokens, e.OutputTokens) < 0:
 		return errors.New("attempts, delays and token counts cannot be negative")
 	}
 	switch e.Outcome {
@@ -149,6 +150,9 @@ func (e *Event) validate() error {
 	}
 	if p := e.Policy; p != nil && p.Scope != "" && p.Scope != meanwhile.ScopeSubagents && p.Scope != meanwhile.ScopeAll {
 		return errors.New(`the policy's "scope" must be subagents or all`)
+	}
+	if p := e.Policy; p != nil && p.Via != oneOf(p.Via, meanwhile.ViaAuto, meanwhile.ViaReminder, meanwhile.ViaAside) {
+		return errors.New(`the policy's "via" must be auto, reminder or aside`)
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ type Feature string
 const (
 	ChildCheckins Feature = "Check-ins from subagents"
 	MainCheckins  Feature = "Check-ins from main agents"
+	Asides        Feature = "Asides, and so questions"
 	RowOnScreen   Feature = "The row in its own screen"
 	CardOnScreen  Feature = "Cards in its own screen"
 	NeedsInput    Feature = "Sees a wait for you"
@@ -21,7 +22,7 @@ const (
 // AllFeatures lists the features in the table's order.
 func AllFeatures() []Feature {
 	return []Feature{
-		ChildCheckins, MainCheckins, RowOnScreen, CardOnScreen, NeedsInput,
+		ChildCheckins, MainCheckins, Asides, RowOnScreen, CardOnScreen, NeedsInput,
 		StatusFiles, StepTables, TodoSteps, Steer, Stop, StopAtOnce,
 	}
 }

@@ -34,6 +34,8 @@ type Adapter struct {
 	// Bridge is for a harness whose shim talks to one long-lived process. The
 	// Decoder that it returns sees that shim's messages in order, and may keep state.
 	Bridge func() Decoder
+	// OneBridge says that a session's children have no bridge of their own.
+	OneBridge bool
 	// Launch returns how to attach meanwhile for one run, given the user's
 	// arguments. After an error the harness is started as it was typed.
 	Launch func(env Env, args []string) (Run, error)
@@ -115,6 +117,8 @@ type Call struct {
 	Events  []event.Event
 	// Closing says that the session is over, and needs no follower.
 	Closing bool
+	// TaskOf, for a bridge, returns an agent's prompt or "", by which an echo of it in an aside is known.
+	TaskOf func(agent string) string
 	// Reply takes the directives that it can deliver, and encodes them. It
 	// returns nil for no output. A bridge has a reply of its own and ignores it.
 	Reply func(*Directives) []byte

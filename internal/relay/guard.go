@@ -49,7 +49,7 @@ func followGuard(h home.Home, e *event.Event) {
 	if e.Inferred {
 		return
 	}
-	if e.Kind == meanwhile.KindEnd {
+	if e.Kind == meanwhile.KindEnd && e.Exit {
 		for _, child := range harness.Ledger(h.Markers()).All("") {
 			if readMarker(child).parent == e.Agent {
 				child.Clear()

@@ -33,12 +33,20 @@ func (v View) Command(c meanwhile.Command) string {
 	return text
 }
 
+// Answer is a question with its answer, on one line.
+func (v View) Answer(a meanwhile.Agent, c meanwhile.Command) string {
+	return fmt.Sprintf("%s, asked “%s”: %s", v.name(a.Name), clean(c.Text), clean(c.Answer))
+}
+
 // Requested answers the person who has just given a command, with what it
 // waits for. Like the commands' other messages, it is in English.
 func (v View) Requested(a meanwhile.Agent, kind meanwhile.CommandKind) string {
 	text := fmt.Sprintf("%s requested for %s.", kind, v.name(a.Name))
 	if kind == meanwhile.CommandStop && a.StopsAtOnce {
 		return text + " Its harness is told to abort it now."
+	}
+	if kind == meanwhile.CommandAsk && a.Checkin.Aside != "" {
+		return text + " It is asked on the side, and its work goes on."
 	}
 	cause := "its next tool call to end"
 	switch act := a.Activity; {

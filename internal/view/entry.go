@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/event/history"
 )
 
@@ -18,6 +19,9 @@ func (v View) Entry(a meanwhile.Agent, e history.Entry) []string {
 	if e.Kind == history.Report && e.Report != nil {
 		a.EndedAt = e.At // so that the card shows how far into the run it came
 		return v.Card(a, *e.Report)
+	}
+	if c := e.Command; c != nil && c.Answer != "" {
+		return wrap("answer: "+clean(c.Answer), v.room(), event.AnswerLimit)
 	}
 	v.Now = e.At
 	if text := v.entryText(e); text != "" {
@@ -40,6 +44,10 @@ func (v View) entryText(e history.Entry) string {
 		return text
 	case e.Kind == history.Remind:
 		return fmt.Sprintf("reminder sent (%s)", reason)
+	case e.Kind == history.Aside:
+		return fmt.Sprintf("aside sent (%s)", reason)
+	case e.Via == meanwhile.ViaAside && e.Kind != history.Ignored:
+		return fmt.Sprintf("aside %s (%s)", e.Kind, reason)
 	case e.Kind == history.Undelivered && reason == "resume":
 		return "not resumed after all: its harness was not told"
 	case e.Kind == history.Withheld, e.Kind == history.Dropped, e.Kind == history.Undelivered:

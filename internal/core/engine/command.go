@@ -11,7 +11,7 @@ import (
 	"github.com/meanwhile/meanwhile/internal/redact"
 )
 
-// MaxSteer is the limit on a steer, in bytes.
+// MaxSteer is the limit on a steer or a question, in bytes.
 const MaxSteer = 8 << 10
 
 // Command queues a person's command and returns its agent. run, unless it is
@@ -22,8 +22,12 @@ func (e *Engine) Command(id string, run time.Time, kind meanwhile.CommandKind, t
 	switch {
 	case len(text) > MaxSteer || len(shown) > 2*MaxSteer:
 		return agent, errors.New("the message is over the limit of 8 KiB")
-	case (kind == meanwhile.CommandSteer) != (text != ""):
-		return agent, errors.New("a steer needs a message, and no other command takes one")
+	case kind == meanwhile.CommandSteer && text == "":
+		return agent, errors.New("a steer needs a message")
+	case kind == meanwhile.CommandStop && text != "":
+		return agent, errors.New("a stop takes no message")
+	case text == "":
+		shown = ""
 	}
 	err := e.Do(func(m *core.Machine, now core.Stamp) {
 		agent, _ = m.Agent(id)

@@ -116,7 +116,7 @@ func (e *Engine) HandleContext(ctx context.Context, events []event.Event) ([]mea
 				continue
 			}
 			// Polls come for as long as a harness runs, and most change nothing.
-			idle := ev.Kind == event.KindPoll && len(directives) == 0
+			idle := (ev.Kind == event.KindPoll || ev.Kind == event.KindAsideStart) && len(directives) == 0
 			if _, exists := m.Agent(ev.Agent); exists && ev.EventID != "" && !idle {
 				e.keys = append(e.keys, EventKey{ev.Agent, ev.EventID})
 			}

@@ -55,7 +55,7 @@ func (s source) recitedIn(list []string) bool {
 }
 
 var ourWords = sync.OnceValue(func() source {
-	return newSource(strings.Join([]string{Reminder(""), opening + byTool + form, opening + byText, opening + closing, ResumeText}, "\n"))
+	return newSource(strings.Join([]string{Reminder(""), opening + byTool + form, opening + byText, opening + closing, ResumeText, Aside(OpenCall{})}, "\n"))
 })
 
 // echoesUs reports whether text is mostly the reminder or the guard's text.

@@ -127,7 +127,10 @@ func (c *hookCall) promptSubmit() {
 	if !strings.HasPrefix(prompt, noticeTag) {
 		start.Dispatch = event.ReadDispatch(prompt)
 	}
-	readNotice(prompt).add(c.Builder, time.Time{}, c.agent)
+	// A notice may have waited in a queue while its child was started again. The follower has it with its date.
+	if readStatus(c.env, c.session).since.IsZero() {
+		readNotice(prompt).add(c.Builder, time.Time{}, c.agent)
+	}
 }
 
 // sessionStart also comes after /clear and /resume, which give the session

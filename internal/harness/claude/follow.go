@@ -123,7 +123,9 @@ func (f *follower) pollRest(now time.Time, st status, agents []meanwhile.Agent) 
 		case t.main:
 			t.endedAt = st.since
 			t.Inferred(st.since).Add(meanwhile.KindIdle)
-		case !parked(a):
+		case parked(a):
+			t.endedAt = st.since // or this rest would end it as it wakes
+		default:
 			t.endsAt(st.since)
 		}
 	}

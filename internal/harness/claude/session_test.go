@@ -87,7 +87,9 @@ func (s *session) kidTranscript() string {
 	return filepath.Join(s.User, "main", "subagents", "agent-kid.jsonl")
 }
 
-func (s *session) kidMeta() string { return strings.TrimSuffix(s.kidTranscript(), "jsonl") + "meta.json" }
+func (s *session) kidMeta() string {
+	return strings.TrimSuffix(s.kidTranscript(), "jsonl") + "meta.json"
+}
 
 func (s *session) kidWrites(kind string, f fields) {
 	s.Wait(time.Millisecond)

@@ -52,10 +52,12 @@ func (t *trail) endsAt(at time.Time) {
 // none: the harness then takes the opening of the prompt, which is never kept.
 func workflowLabel(label string, b brief) string {
 	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
-	_, task, _ := strings.Cut(b.task, "\n") // the first line is the harness's
 	opening := squeeze(strings.TrimRight(label, ".…"))
-	if !b.asked || strings.HasPrefix(squeeze(task), opening) || strings.HasPrefix(squeeze(b.task), opening) {
-		return ""
+	// The prompt begins on some line, after those of the harness's.
+	for rest, more := b.task, true; more; _, rest, more = strings.Cut(rest, "\n") {
+		if !b.asked || strings.HasPrefix(squeeze(rest[:min(len(rest), 4*len(label))]), opening) {
+			return ""
+		}
 	}
 	return label
 }

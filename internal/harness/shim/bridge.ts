@@ -4,6 +4,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import * as fs from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import { createInterface } from "node:readline";
+import type { Aside, AsideReply } from "./asides.ts";
 
 const executable: string = "@EXECUTABLE@";
 /** The bridge gives up on the daemon long before. This is for a bridge that hangs. */
@@ -20,9 +21,10 @@ type Request = {
 	list?: boolean;
 	command?: string;
 	replay?: boolean;
+	aside?: Aside & AsideReply;
 };
 type Directive = { kind: string; text?: string };
-export type Answer = { id?: number; push?: string; lines?: string[]; directives?: Directive[] };
+export type Answer = { id?: number; push?: string; lines?: string[]; aside?: Aside; directives?: Directive[] };
 type Unref = { unref?(): void };
 
 /** The child process. It is started on first use, and again if it dies or hangs. */

@@ -33,20 +33,36 @@ type bridge struct {
 
 	// session is the one of the latest call.
 	session harness.Session
+	taskOf  func(agent string) string
 	// screen is nil until the shim has said that it has one.
-	screen  *screen
-	drawing sync.WaitGroup
-	// watching is set once a goroutine of drawing looks out for stops.
+	screen   *screen
 	watching bool
+
+	// These are of the goroutines that follow the session, and end with it.
+	following context.Context
+	unfollow  context.CancelFunc
+	followers sync.WaitGroup
+}
+
+func (b *bridge) run(follow func(context.Context)) {
+	ctx := b.following
+	b.followers.Go(func() { follow(ctx) })
+}
+
+// leave stops following the session.
+func (b *bridge) leave() {
+	b.unfollow()
+	b.followers.Wait()
+	b.screen, b.watching = nil, false
 }
 
 // Serve handles a shim's requests until stdin ends. Whatever goes wrong with
 // one of them goes only to the log, and a shim that waits is still answered.
 func Serve(ctx context.Context, adapter harness.Adapter, env harness.Env, stdin io.Reader, stdout io.Writer) error {
 	b := &bridge{adapter: adapter, env: env, decode: adapter.Bridge(), out: &output{w: stdout}}
-	defer b.drawing.Wait()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+	b.taskOf = func(string) string { return "" }
+	b.following, b.unfollow = context.WithCancel(ctx)
+	defer b.leave()
 
 	requests := make(chan request, maxBatch)
 	var readErr error
@@ -94,12 +110,11 @@ func (b *bridge) handle(ctx context.Context, batch []request) {
 	var events []event.Event
 	counts := make([]int, len(batch))
 	for i := range batch {
-		prepared, err := b.prepare(batch[i])
+		prepared, err := b.prepare(ctx, batch[i])
 		b.log(err)
 		events, counts[i] = append(events, prepared...), len(prepared)
 	}
 	sent := b.send(ctx, events, deadline(batch))
-	b.watchForStops(ctx, events)
 
 	for i, r := range batch {
 		own := sent[:counts[i]]
@@ -108,7 +123,7 @@ func (b *bridge) handle(ctx context.Context, batch []request) {
 		b.log(refusals)
 		a := answer{ID: r.ID, Directives: directives}
 		if r.Columns > 0 {
-			b.show(ctx, r.Columns, r.Inline)
+			b.show(r.Columns, r.Inline)
 		}
 		if r.List {
 			a.Lines = b.command(ctx, r.Command)
@@ -129,8 +144,8 @@ func deadline(batch []request) time.Time {
 	return time.Now().Add(relay.Deadline())
 }
 
-func (b *bridge) prepare(r request) (events []event.Event, err error) {
-	if r.Event == nil {
+func (b *bridge) prepare(ctx context.Context, r request) (events []event.Event, err error) {
+	if r.Event == nil && r.Aside == nil {
 		return nil, nil
 	}
 	defer func() {
@@ -141,15 +156,34 @@ func (b *bridge) prepare(r request) (events []event.Event, err error) {
 	}()
 	env := b.env
 	env.Now = r.arrived
+	if r.Aside != nil {
+		return relay.Prepare(env, b.answered(env, *r.Aside))
+	}
 	call, err := b.decode(env, r.Event)
 	if err != nil {
 		return nil, err
 	}
-	b.session = call.Session
+	b.enter(ctx, call)
 	if r.Replay {
 		return nil, nil
 	}
 	return relay.Prepare(env, call)
+}
+
+// enter follows the call's session, which may have a new id.
+func (b *bridge) enter(ctx context.Context, call harness.Call) {
+	if call.Session.Root != b.session.Root {
+		b.leave()
+		b.following, b.unfollow = context.WithCancel(ctx)
+	}
+	b.session = call.Session
+	if call.TaskOf != nil {
+		b.taskOf = call.TaskOf
+	}
+	if !b.watching && slices.ContainsFunc(call.Events, reachable) {
+		b.watching = true
+		b.run((&watcher{b, b.session, map[string]string{}}).run)
+	}
 }
 
 func (b *bridge) daemon() wire.Client {

@@ -28,7 +28,7 @@ func (b *bridge) command(ctx context.Context, typed string) []string {
 	case verb == "":
 		return b.list(ctx)
 	case ref == "" || kind != meanwhile.CommandAsk && kind != meanwhile.CommandSteer && kind != meanwhile.CommandStop:
-		return []string{"/meanwhile lists the agents. It also takes: ask ID, steer ID TEXT, stop ID."}
+		return []string{"/meanwhile lists the agents. It also takes: ask ID [QUESTION], steer ID TEXT, stop ID."}
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
@@ -36,7 +36,21 @@ func (b *bridge) command(ctx context.Context, typed string) []string {
 	if err != nil {
 		return []string{"meanwhile: " + redact.Plain(err.Error())}
 	}
+	if kind == meanwhile.CommandAsk && strings.TrimSpace(text) != "" {
+		b.run(func(ctx context.Context) { b.pushAnswer(ctx, agent) })
+	}
 	return []string{view.View{Now: time.Now()}.Requested(agent, kind)}
+}
+
+func (b *bridge) pushAnswer(ctx context.Context, asked meanwhile.Agent) {
+	question, err := wire.AwaitAnswer(ctx, wire.Client{Home: b.env.Home}, asked)
+	line := view.View{}.Answer(asked, question)
+	if err != nil {
+		line = "meanwhile: " + redact.Plain(err.Error())
+	}
+	if ctx.Err() == nil {
+		b.out.send(push{Kind: pushAnswer, Lines: []string{line}})
+	}
 }
 
 // list describes the session's live agents and those that started last.

@@ -31,9 +31,11 @@ type request struct {
 	// that cannot add to a transcript.
 	Inline bool `json:"inline"`
 	// List asks for the session's agents, unless Command holds something else
-	// that the user typed: "ask ID", "steer ID TEXT" or "stop ID".
+	// that the user typed: "ask ID [QUESTION]", "steer ID TEXT" or "stop ID".
 	List    bool   `json:"list"`
 	Command string `json:"command"`
+	// Aside is one that was pushed, with its reply.
+	Aside *aside `json:"aside"`
 
 	arrived time.Time
 }
@@ -50,14 +52,19 @@ type answer struct {
 type push struct {
 	Kind  pushKind `json:"push"`
 	Lines []string `json:"lines,omitempty"`
+	Agent string   `json:"agent,omitempty"`
+	Aside *aside   `json:"aside,omitempty"`
 }
 
 type pushKind string
 
 const (
-	pushRows pushKind = "rows" // replaces the previous rows
-	pushCard pushKind = "card" // one check-in, for the transcript
-	pushStop pushKind = "stop" // abort the session's agent now
+	pushRows   pushKind = "rows"   // replaces the previous rows
+	pushCard   pushKind = "card"   // one check-in, for the transcript
+	pushStop   pushKind = "stop"   // abort Agent now
+	pushAnswer pushKind = "answer" // to a question that the user typed here
+	pushAside  pushKind = "aside"  // make this request
+	pushCancel pushKind = "cancel" // and give it up
 )
 
 // output is safe for concurrent use.

@@ -42,7 +42,7 @@ func (b *bridge) language() string {
 }
 
 // show starts to draw the session, or changes the width.
-func (b *bridge) show(ctx context.Context, columns int, inline bool) {
+func (b *bridge) show(columns int, inline bool) {
 	if b.screen != nil {
 		b.screen.columns.Store(int64(columns))
 		return
@@ -56,7 +56,7 @@ func (b *bridge) show(ctx context.Context, columns int, inline bool) {
 	}
 	s.columns.Store(int64(columns))
 	b.screen = s
-	b.drawing.Go(func() { s.run(ctx) })
+	b.run(s.run)
 }
 
 func (s *screen) run(ctx context.Context) {
@@ -86,12 +86,12 @@ func (s *screen) draw(agents []meanwhile.Agent) {
 			// A transcript is not redrawn, so an age would soon be wrong.
 			undated := *r
 			undated.At = time.Time{}
-			s.out.send(push{pushCard, v.Card(a, undated)})
+			s.out.send(push{Kind: pushCard, Lines: v.Card(a, undated)})
 		}
 		agents[i].Checkin.Report = nil // or the rows would repeat the card
 	}
 	if rows := v.StatusLine(s.root, agents); !slices.Equal(rows, s.rows) {
 		s.rows = rows
-		s.out.send(push{pushRows, rows})
+		s.out.send(push{Kind: pushRows, Lines: rows})
 	}
 }

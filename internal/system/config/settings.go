@@ -15,6 +15,7 @@ const (
 	CheckinsEnabled = "checkins.enabled"
 	CheckinsAfter   = "checkins.after"
 	CheckinsScope   = "checkins.scope"
+	CheckinsVia     = "checkins.via"
 	SignalsLongTool = "signals.long_tool"
 	StepsEnabled    = "steps.enabled"
 	StepsFeature    = "steps.feature"
@@ -92,6 +93,7 @@ func Definitions() []Definition {
 		{CheckinsEnabled, "MEANWHILE_CHECKINS", "checkins", "on", "ask quiet agents for check-ins: `on|off`", oneOf("on", Off)},
 		{CheckinsAfter, "MEANWHILE_CHECKIN_AFTER", "checkin-after", "3m", "how long an agent may be quiet, as a `duration` such as 90s", duration},
 		{CheckinsScope, "MEANWHILE_SCOPE", "scope", "subagents", "who is asked: `subagents|all`", oneOf("subagents", "all")},
+		{CheckinsVia, "MEANWHILE_CHECKIN_VIA", "checkin-via", "auto", "how an agent is asked: `auto|reminder|aside`", oneOf("auto", "reminder", "aside")},
 		{SignalsLongTool, "MEANWHILE_LONG_TOOL", "", "3m", "", duration},
 		{StepsEnabled, "MEANWHILE_STEPS", "steps", "auto", "which agents get a status file: `auto|on|off`", oneOf("auto", "on", Off)},
 		{StepsFeature, "MEANWHILE_FEATURE", "feature", "", "the `name` of the folder under .claude/specs for status files", folderName},
@@ -146,6 +148,7 @@ func (s Settings) Policy() *meanwhile.Policy {
 		CheckinsOff:    s.Get(CheckinsEnabled) == Off,
 		CheckinAfterMs: millis(CheckinsAfter),
 		Scope:          meanwhile.Scope(s.Get(CheckinsScope)),
+		Via:            meanwhile.Via(s.Get(CheckinsVia)),
 		LongToolMs:     millis(SignalsLongTool),
 		Steps:          meanwhile.StepsMode(s.Get(StepsEnabled)),
 		Feature:        s.Get(StepsFeature),

@@ -39,6 +39,8 @@ func ReadBytes(path string, limit int) ([]byte, error) {
 		return nil, err
 	case !info.Mode().IsRegular(): // opening a FIFO might never return
 		return nil, withPath(path, errors.New("not a regular file"))
+	case info.Size() > int64(limit):
+		return nil, withPath(path, TooLarge(limit))
 	}
 	file, err := os.Open(path)
 	if err != nil {
