@@ -41,11 +41,7 @@ func TestEscapeCancelsAndDropsTheReminder(t *testing.T) {
 		s := w.open().prompt()
 		w.waitBlocked("long")
 		w.waitCheckin("kid", meanwhile.CheckinDue)
-		s.press("Escape")
-		if h.confirmEscape != "" {
-			s.waitFor(h.confirmEscape)
-			s.press("Escape")
-		}
+		s.escape()
 		w.waitAllEnded()
 		s.waitGone("Waiting for")
 		equal(t, "state", w.agent("kid").State, meanwhile.StateCancelled)

@@ -10,11 +10,14 @@ import (
 // threshold is short enough to wait for. On a busy machine any step may take longer.
 const threshold = "2s"
 
+// onlyReminders is for a scenario about reminders in which an aside could go instead.
+const onlyReminders = "MEANWHILE_CHECKIN_VIA=reminder"
+
 // runClock lets agents fall due by being quiet. Without it they are reminded
 // only when asked. With it, the scenario must hold each agent before every
 // boundary until it is due, or else it cannot know which carry a reminder.
 func (w *world) runClock() {
-	w.env = append(w.env, "MEANWHILE_CHECKIN_AFTER="+threshold)
+	w.env = append(w.env, "MEANWHILE_CHECKIN_AFTER="+threshold, onlyReminders)
 	w.clockRuns = true
 }
 

@@ -84,6 +84,15 @@ func (s *screen) pressAgainUntil(key string, pressed time.Time, what string, con
 	})
 }
 
+func (s *screen) escape() {
+	s.w.t.Helper()
+	s.press("Escape")
+	if s.w.h.confirmEscape != "" {
+		s.waitFor(s.w.h.confirmEscape)
+		s.press("Escape")
+	}
+}
+
 func (s *screen) enter(text string) {
 	s.w.t.Helper()
 	s.press("-l", text)

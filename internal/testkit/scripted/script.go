@@ -6,6 +6,7 @@ package scripted
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // Script holds each agent's part, by the name in the Tag of its prompt.
@@ -68,6 +69,7 @@ func (s Step) After(g *Gate) Step {
 type Gate struct {
 	reached, opened     chan struct{}
 	reachOnce, openOnce sync.Once
+	givenUp             atomic.Bool
 }
 
 // NewGate returns a closed gate.
@@ -86,6 +88,9 @@ func (g *Gate) Reached() bool {
 	}
 }
 
+// GivenUp reports whether a request was cancelled while it waited at the gate.
+func (g *Gate) GivenUp() bool { return g.givenUp.Load() }
+
 // pass reports whether the gate was opened before the request was given up.
 func (g *Gate) pass(givenUp <-chan struct{}) bool {
 	if g == nil {
@@ -96,6 +101,7 @@ func (g *Gate) pass(givenUp <-chan struct{}) bool {
 	case <-g.opened:
 		return true
 	case <-givenUp:
+		g.givenUp.Store(true)
 		return false
 	}
 }

@@ -14,8 +14,12 @@ import (
 // The Agent of requests that a harness makes for itself. A script may have parts for them.
 const (
 	Summary = "(summary)" // for compaction
-	Aside   = "(aside)"   // for a title or a label
+	Title   = "(title)"   // for a title or a label
 )
+
+// AsideOf is the Agent of an agent's asides. Without a part, one is answered
+// with Checkin, or with its Result if it holds a question of the user's.
+func AsideOf(agent string) string { return "aside-of-" + agent }
 
 // Request is one model request, in terms that every API shares.
 type Request struct {
@@ -97,7 +101,9 @@ func (s *Server) next(r Request) (Step, int) {
 	case tag != nil && (r.Count("Respond with TEXT ONLY") > 0 || strings.Contains(r.System, "context summarization a")):
 		r.Agent = Summary
 	case tag == nil || len(r.Tools) == 0:
-		r.Agent = Aside
+		r.Agent = Title
+	case r.Count(checkin.AsidePrefix) > 0:
+		r.Agent = AsideOf(tag[1])
 	default:
 		r.Agent = tag[1]
 	}
@@ -109,6 +115,9 @@ func (s *Server) next(r Request) (Step, int) {
 		s.step[r.Agent] = i
 	}
 	step := Step{Text: Result(r.Agent)}
+	if r.Count(checkin.AsidePrefix) > 0 && r.Count("The user asks:") == 0 {
+		step.Text = lines(Checkin())
+	}
 	if i < len(part.Steps) {
 		step = part.Steps[i]
 	}
