@@ -156,8 +156,9 @@ func (c *hookCall) finishing(then meanwhile.Kind) {
 	}
 	c.ledger.doubt().Claim("")
 	e := c.Finishing(c.ledger.round().Request, harness.Message{Text: c.payload.Str("last_assistant_message")})
-	// A hook of the user's may send the agent back. Only a follower can tell that none has.
-	e.Then, e.Pending = then, c.session.PID != 0 && c.transcript != ""
+	// A hook of the user's may send the agent back. Only a follower, from the transcript, can tell that none has.
+	_, err := os.Stat(c.transcript)
+	e.Then, e.Pending = then, c.session.PID != 0 && err == nil
 }
 
 // reply returns nil unless there is something to say. What PreModelRequest prints reaches no model.

@@ -125,11 +125,12 @@ export default function meanwhile(pi: ExtensionAPI): void {
 		served.set(session, fileURLToPath(import.meta.url));
 		const inherited = env[rootVariable];
 		if (main) env[rootVariable] = `${process.pid}:${session}`;
-		if (main) subscribe("child_process", reachExampleChild);
+		const onProcess = (message: unknown) => quietly(() => reachExampleChild(message));
+		if (main) subscribe("child_process", onProcess);
 		bridge = new Bridge(program, "pi", (push) => quietly(() => onPush(ctx, push)));
 		detach = () => {
 			served.delete(session);
-			if (main) unsubscribe("child_process", reachExampleChild);
+			unsubscribe("child_process", onProcess);
 			process.stdout.off("resize", resize);
 			bridge?.close();
 			bridge = undefined;
