@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event/history"
+	"github.com/meanwhile/meanwhile/internal/system/proc"
 	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
 )
 
@@ -136,6 +139,7 @@ func TestCodexYieldedCommandsAreListedUntilTheyEnd(t *testing.T) {
 func TestCodexInterruptedCallsAreNoFailures(t *testing.T) {
 	names := []string{"a", "b", "c", "d"}
 	w := newCodexWorld(t, scripted.Script{"main": {Steps: []scripted.Step{
+		codexYields("server"),
 		scripted.Do(codexScript(`await Promise.all([..."abcd"].map((name) => tools.exec_command({cmd: "sh wait.sh " + name, yield_time_ms: 30000})));`)),
 	}}})
 	s := w.open().prompt()
@@ -147,7 +151,12 @@ func TestCodexInterruptedCallsAreNoFailures(t *testing.T) {
 	s.promptAgain("carry on")
 	w.waitState("main", meanwhile.StateIdle)
 	equal(t, "signals", len(w.entriesOf("main", history.Signal)), 0)
-	w.waitBackgroundCalls("main", len(names))
+	// Codex 0.177.3 kills those that had only just started, and leaves the rest running.
+	pid, err := strconv.Atoi(strings.TrimSpace(s.tmux("display-message", "-p", "#{pane_pid}")))
+	must(t, err)
+	running := slices.DeleteFunc(proc.Descendants(pid), func(p proc.Info) bool { return !slices.Contains(proc.Arguments(p.PID), "wait.sh") })
+	t.Logf("%d commands run on", len(running))
+	w.waitBackgroundCalls("main", len(running))
 	s.enter("/stop")
 	w.waitBackgroundCalls("main", 0)
 }
