@@ -46,8 +46,9 @@ func (c *Client) Send(ctx context.Context, e meanwhile.Event) ([]meanwhile.Direc
 }
 
 // Command queues a person's command for the agent's next boundary. agent is an
-// id, a unique prefix of one, or a name; text is for a steer. An error says why
-// the command is refused.
+// id, a unique prefix of one, or a name; text is for a steer, or an ask's
+// question, which needs an agent with Asides. The answer comes among the agent's
+// Commands in a later snapshot. An error says why the command is refused.
 func (c *Client) Command(ctx context.Context, agent string, kind meanwhile.CommandKind, text string) error {
 	_, err := c.daemon.Command(ctx, agent, kind, text)
 	return err

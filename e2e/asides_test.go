@@ -118,7 +118,7 @@ func TestAQuestionIsAnsweredAndAnAsideRunsNothing(t *testing.T) {
 				if thread := w.meanwhile("show", id); !strings.Contains(thread, "Why so slow?") || !strings.Contains(thread, answer) {
 					t.Errorf("the thread lacks the question or the answer:\n%s", thread)
 				}
-				for _, reason := range []string{"(tool-call)", "(error)"} {
+				for _, reason := range []string{"replied with a tool call", "request failed"} {
 					if out, err := w.command("meanwhile", "ask", id, "And now?").CombinedOutput(); err == nil || !strings.Contains(string(out), reason) {
 						t.Errorf("got %v and %q, want %s", err, out, reason)
 					}

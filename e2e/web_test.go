@@ -104,8 +104,9 @@ func TestWebSteersAsksAndStopsByKeyboard(t *testing.T) {
 	s.see("#answer", "stop requested for two")
 	wantDirective("two", meanwhile.DirectiveStop, "")
 
+	must(t, s.command("checkins", "off").Run())
 	s.press("kka")
-	s.see("#answer .problem", "check-ins are off for main agents")
+	s.see("#answer .problem", "check-ins are off")
 }
 
 func TestWebKeepsAnAgentsTextInert(t *testing.T) {

@@ -50,7 +50,8 @@ func (s *Supervisor) Handle(e meanwhile.Event) ([]meanwhile.Directive, error) {
 }
 
 // Command queues a person's command for the agent's next boundary. text is
-// for a steer. An error says why the command is refused.
+// for a steer: a Supervisor makes no asides, so it refuses a question. An error
+// says why the command is refused.
 func (s *Supervisor) Command(agent string, kind meanwhile.CommandKind, text string) error {
 	_, err := s.engine.Command(agent, time.Time{}, kind, text, "")
 	return err

@@ -10,18 +10,23 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func (in *instance) runOnTerminal(args ...string) string {
+func (in *instance) openTerminal() (master, terminal *os.File) {
 	master, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)
 	in.must(err)
-	defer master.Close()
+	in.Cleanup(func() { master.Close() })
 	in.must(unix.IoctlSetPointerInt(int(master.Fd()), unix.TIOCSPTLCK, 0))
 	n, err := unix.IoctlGetInt(int(master.Fd()), unix.TIOCGPTN)
 	in.must(err)
-	terminal, err := os.OpenFile(fmt.Sprint("/dev/pts/", n), os.O_RDWR|unix.O_NOCTTY, 0)
+	terminal, err = os.OpenFile(fmt.Sprint("/dev/pts/", n), os.O_RDWR|unix.O_NOCTTY, 0)
 	in.must(err)
+	return master, terminal
+}
+
+func (in *instance) runOnTerminal(args ...string) string {
+	master, terminal := in.openTerminal()
 	cmd := in.command("", args...)
 	cmd.Stdout = terminal
-	err = cmd.Run()
+	err := cmd.Run()
 	terminal.Close()
 	in.must(err)
 	out, _ := io.ReadAll(master) // which ends in EIO

@@ -3,7 +3,10 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -14,15 +17,15 @@ import (
 
 func newAsk() *cobra.Command {
 	return personsCommand(meanwhile.CommandAsk, &cobra.Command{
-		Use:     "ask ID [QUESTION]",
-		Short:   "Ask an agent for a check-in, or put a question to it",
+		Use:   "ask ID [QUESTION]",
+		Short: "Ask an agent for a check-in, or put a question to it",
 		Long: `A question goes as an aside: one extra request by the agent's harness, on your
 account, which runs no tool and which the agent never sees. The command waits, and
 prints the answer. Without a question it does not wait, and an agent that is inside
 a call is asked for its check-in on the side too.`,
 		Example: `  meanwhile ask explore
   meanwhile ask tests "Which test is slow?"`,
-		Args:    cobra.MinimumNArgs(1),
+		Args: cobra.MinimumNArgs(1),
 	})
 }
 
@@ -75,8 +78,11 @@ it as requested, delivered or expired. With --fleet, ID may also be HOST/ID.`
 }
 
 func printAnswer(in *invocation, source wire.Source, asked meanwhile.Agent) error {
+	// Ctrl-C ends only the wait, so that its line is erased.
+	ctx, stop := signal.NotifyContext(in.cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
 	done := showWaiting(in.cmd.ErrOrStderr(), "Asking "+redact.Plain(cmp.Or(asked.Label, asked.Name)))
-	question, err := wire.AwaitAnswer(in.cmd.Context(), source, asked)
+	question, err := wire.AwaitAnswer(ctx, source, asked)
 	done()
 	switch {
 	case err != nil:

@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -22,7 +20,7 @@ func newShow() *cobra.Command {
 		Use:   "show ID",
 		Short: "Show one agent's whole thread, also after it has ended",
 		Long: `Show one agent's check-ins, tool calls, phases, steps and signals, the reason for
-each reminder that was sent or withheld, and where its time went. ID is an agent's
+each reminder or aside that was sent or withheld, and where its time went. ID is an agent's
 id, a unique prefix of it, or its name.`,
 		Example: `  meanwhile show a5c24aba
   meanwhile show explore --json`,
@@ -46,6 +44,7 @@ id, a unique prefix of it, or its name.`,
 }
 
 func threadLines(v view.View, t history.Thread) []string {
+	v.Codes = true
 	head := t.Agent
 	head.Checkin.Report, head.Commands = nil, nil // they follow, in their places
 	lines := append(v.Tree([]meanwhile.Agent{head}), "")
@@ -73,43 +72,6 @@ func threadLines(v view.View, t history.Thread) []string {
 		lines = append(append(lines, "", "Time by phase"), byPhase...)
 	}
 	return lines
-}
-
-func newStats() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
-		Use:   "stats",
-		Short: "Show how each harness and model responds to reminders",
-		Long: `Total the agents in history that check-ins cover, by harness and model. "Resumed"
-counts answers that would have ended an agent. "Longest quiet" is the most that one
-agent worked without a useful update; waits for you or for subagents do not count.`,
-		Example: `  meanwhile stats
-  meanwhile stats --json`,
-		Args: cobra.NoArgs,
-		RunE: strict(func(in *invocation, _ []string) error {
-			ctx, cancel := in.context()
-			defer cancel()
-			stats, err := in.daemon.Stats(ctx)
-			switch {
-			case err != nil:
-				return err
-			case asJSON:
-				return in.printJSON(stats)
-			case len(stats.Groups) == 0:
-				in.print("History holds no agent that check-ins cover.")
-				return nil
-			}
-			table := tabwriter.NewWriter(in.out, 0, 0, 2, ' ', 0)
-			fmt.Fprintln(table, "HARNESS\tMODEL\tAGENTS\tSENT\tANSWERED\tUNANSWERED\tRESUMED\tLONGEST QUIET")
-			for _, g := range stats.Groups {
-				fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%d\t%d\t%s\n", cmp.Or(g.Harness, "-"), cmp.Or(g.Model, "-"), g.Agents,
-					g.Sent, g.Answered, g.Unanswered, g.Resumed, in.view().Duration(time.Duration(g.LongestQuietMs)*time.Millisecond))
-			}
-			return table.Flush()
-		}),
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the totals as JSON")
-	return cmd
 }
 
 func newForget() *cobra.Command {

@@ -20,7 +20,7 @@ func newCheckins() *cobra.Command {
 		Use:   "checkins on|off|default",
 		Short: "Switch check-ins on or off for every agent, running ones included",
 		Long: `Switch check-ins on or off for live and future agents, whatever their settings
-say, until "meanwhile checkins default". Off means no reminder and no extra model
+say, until "meanwhile checkins default". Off means no reminder, aside or extra model
 call; rows and signals go on. With no argument, say how they stand.`,
 		Example: `  meanwhile checkins off
   meanwhile checkins default`,

@@ -122,9 +122,9 @@ func (m *Machine) refuse(a *Agent, c *command) error {
 func (a *Agent) whyNoAside() string {
 	switch {
 	case a.Asides == nil:
-		return "that agent's harness has no way to make one (no-aside)"
+		return "that agent's harness has no way to make one"
 	case !*a.Asides:
-		return "the part of meanwhile that makes them is not running in that agent's harness (no-aside); `meanwhile doctor` says why"
+		return "the part of meanwhile that makes them is not running in that agent's harness; `meanwhile doctor` says why"
 	}
 	return `checkins.via is "reminder"`
 }

@@ -2,17 +2,31 @@ package view
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/meanwhile/meanwhile"
 )
 
 // Command is how a person's command stands, such as "steer delivered 5s ago: …".
 func (v View) Command(c meanwhile.Command) string {
+	text := v.commandState(c)
+	if c.Text != "" {
+		text = v.say("labelled", "label", text, "text", clean(c.Text))
+	}
+	return text
+}
+
+func (v View) ago(at time.Time) string { return v.say("ago", "time", v.Duration(v.Now.Sub(at))) }
+
+func (v View) commandState(c meanwhile.Command) string {
+	if IsQuestion(c) {
+		return v.questionState(c)
+	}
 	at := c.SettledAt
 	if at.IsZero() {
 		at = c.RequestedAt
 	}
-	ago := v.say("ago", "time", v.Duration(v.Now.Sub(at)))
+	ago := v.ago(at)
 	var text string
 	switch kind := cleanName(string(c.Kind)); c.State {
 	case meanwhile.CommandRequested:
@@ -25,17 +39,14 @@ func (v View) Command(c meanwhile.Command) string {
 		text = Join(kind, cleanName(string(c.State)))
 	}
 	if c.Reason != "" {
-		text = v.say("aside", "text", text, "aside", cleanName(c.Reason))
-	}
-	if c.Text != "" {
-		text = v.say("labelled", "label", text, "text", clean(c.Text))
+		text = v.say("aside", "text", text, "aside", v.whyWithheld(c.Reason))
 	}
 	return text
 }
 
 // Answer is a question with its answer, on one line.
 func (v View) Answer(a meanwhile.Agent, c meanwhile.Command) string {
-	return fmt.Sprintf("%s, asked “%s”: %s", v.name(a.Name), clean(c.Text), clean(c.Answer))
+	return fmt.Sprintf("%s, asked “%s”: %s", v.name(a.Name), clean(c.Text), cleanAnswer(c.Answer))
 }
 
 // Requested answers the person who has just given a command, with what it

@@ -4,30 +4,57 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/event/history"
 )
 
 // Entry words one entry of a's history, without its time. It returns nothing
 // for one that another entry says better. meanwhile's decisions are in
-// English, with the reason codes that the docs list.
+// English.
 func (v View) Entry(a meanwhile.Agent, e history.Entry) []string {
 	if e.Kind == history.Report && e.Report != nil {
 		a.EndedAt = e.At // so that the card shows how far into the run it came
 		return v.Card(a, *e.Report)
 	}
 	if c := e.Command; c != nil && c.Answer != "" {
-		return wrap("answer: "+clean(c.Answer), v.room(), event.AnswerLimit)
+		return v.AnswerLines(*c)
 	}
 	v.Now = e.At
+	if c := e.Command; c != nil && IsQuestion(*c) {
+		return v.questionEntry(*c)
+	}
 	if text := v.entryText(e); text != "" {
 		return wrap(text, v.room(), 3)
 	}
 	return nil
+}
+
+func (v View) questionEntry(c meanwhile.Command) []string {
+	text := "question " + cleanName(string(c.State))
+	switch {
+	case c.State == meanwhile.CommandRequested:
+		text = Join("question", clean(c.Text))
+	case c.State == meanwhile.CommandExpired:
+		text = v.because("question not answered", c.Reason, v.whyUnanswered(c.Reason))
+	case c.State == meanwhile.CommandDelivered && !v.Codes:
+		return nil
+	}
+	return wrap(text, v.room(), math.MaxInt)
+}
+
+// because adds a reason to text: its code if the view has those, and else its words.
+func (v View) because(text, code, words string) string {
+	if v.Codes {
+		words = cleanName(code)
+	}
+	if words == "" {
+		return text
+	}
+	return fmt.Sprintf("%s (%s)", text, words)
 }
 
 func (v View) entryText(e history.Entry) string {
@@ -45,13 +72,20 @@ func (v View) entryText(e history.Entry) string {
 	case e.Kind == history.Remind:
 		return fmt.Sprintf("reminder sent (%s)", reason)
 	case e.Kind == history.Aside:
-		return fmt.Sprintf("aside sent (%s)", reason)
-	case e.Via == meanwhile.ViaAside && e.Kind != history.Ignored:
-		return fmt.Sprintf("aside %s (%s)", e.Kind, reason)
+		return v.because("aside sent", reason, "")
+	case e.Kind == history.Withheld:
+		return v.because(cmp.Or(cleanName(string(e.Via)), "reminder")+" withheld", reason, v.whyWithheld(reason))
+	case e.Kind == history.Unanswered && e.Via == meanwhile.ViaAside:
+		if reason == "no-checkin" {
+			return v.because("aside unanswered", reason, "the reply was no check-in")
+		}
+		return v.because("aside unanswered", reason, v.whyUnanswered(reason))
+	case e.Kind == history.Dropped:
+		return fmt.Sprintf("check-in dropped (%s)", reason)
 	case e.Kind == history.Undelivered && reason == "resume":
 		return "not resumed after all: its harness was not told"
-	case e.Kind == history.Withheld, e.Kind == history.Dropped, e.Kind == history.Undelivered:
-		return fmt.Sprintf("reminder %s (%s)", e.Kind, reason)
+	case e.Kind == history.Undelivered:
+		return fmt.Sprintf("reminder undelivered (%s)", reason)
 	case e.Kind == history.Ignored:
 		return fmt.Sprintf("answer not shown (%s)", reason)
 	case e.Kind == history.Revived:
@@ -67,7 +101,7 @@ func (v View) entryText(e history.Entry) string {
 	case e.Command != nil:
 		text := fmt.Sprintf("%s %s", cleanName(string(e.Command.Kind)), cleanName(string(e.Command.State)))
 		if e.Command.Reason != "" {
-			return fmt.Sprintf("%s (%s)", text, cleanName(e.Command.Reason))
+			return v.because(text, e.Command.Reason, v.whyWithheld(e.Command.Reason))
 		}
 		if e.Command.State == meanwhile.CommandRequested {
 			return Join(text, clean(e.Command.Text))

@@ -143,7 +143,7 @@ func (v View) checkinFact(c meanwhile.Checkin) string {
 		text = v.say("checkin.due")
 	case meanwhile.CheckinWithheld:
 		text = v.say("checkin.withheld")
-		if reason := cleanName(c.Reason); reason != "" {
+		if reason := v.whyWithheld(c.Reason); reason != "" {
 			text = v.say("labelled", "label", text, "text", reason)
 		}
 	case meanwhile.CheckinAsked:

@@ -25,9 +25,11 @@ const (
 )
 
 // clean makes untrusted text safe to print within one line.
-func clean(s string) string {
+func clean(s string) string { return cleanWithin(s, maxBytes) }
+
+func cleanWithin(s string, limit int) string {
 	s = redact.Plain(s)
-	s = strings.ToValidUTF8(s[:min(len(s), maxBytes)], "")
+	s = strings.ToValidUTF8(s[:min(len(s), limit)], "")
 	if strings.Contains(s, "  ") || strings.ContainsFunc(s, func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }) {
 		s = strings.Join(strings.Fields(s), " ")
 	}

@@ -68,6 +68,9 @@ func (v View) agentLines(a meanwhile.Agent, id string, room int) []string {
 	add(dim, v.checkinFact(a.Checkin))
 	for _, c := range a.Commands {
 		add(dim, v.Command(c))
+		for _, line := range v.answerLines(c, room-Cells(bar)) {
+			details = append(details, bar+line)
+		}
 	}
 	if report := a.Checkin.Report; report != nil {
 		for _, line := range v.card(a, *report, room-Cells(bar)) {

@@ -24,6 +24,8 @@ type View struct {
 	Color bool
 	// Now is the moment that timers are read at.
 	Now time.Time
+	// Codes gives the reasons in a history by the codes that the docs list.
+	Codes bool
 }
 
 // Duration formats d as a timer: 0s, 12s, 4m02s, 1h04m. Negative is 0s. The

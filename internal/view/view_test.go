@@ -87,7 +87,7 @@ func TestSignals(t *testing.T) {
 		{signal: meanwhile.Signal{Code: meanwhile.SignalRepeating, Count: 5, Calls: 3}, onRow: "same 3 calls and results ×5"},
 		{signal: failing, onRow: "4 failed calls in a row"},
 		{signal: meanwhile.Signal{Code: meanwhile.SignalLongModelWait}, onRow: "no reply yet"},
-		{signal: meanwhile.Signal{Code: meanwhile.SignalUnanswered, Count: 1}, onRow: "1 reminder unanswered"},
+		{signal: meanwhile.Signal{Code: meanwhile.SignalUnanswered, Count: 1}, onRow: "1 check-in unanswered"},
 		{signal: meanwhile.Signal{Code: meanwhile.SignalEndedAfterCheckin}, onRow: "ended right after a check-in"},
 		{signal: meanwhile.Signal{Code: "low-disk"}, onRow: "low-disk"},
 	} {

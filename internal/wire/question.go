@@ -44,16 +44,17 @@ func AwaitAnswer(ctx context.Context, source Source, asked meanwhile.Agent) (mea
 // WhyUnanswered words the reason for which a question expired.
 func WhyUnanswered(reason string) string {
 	why, known := map[string]string{
-		"error":     "the harness's request failed",
-		"tool-call": "the model replied with a tool call, which was not run",
-		"empty":     "the model's reply was empty",
-		"timeout":   "the model did not reply in time",
-		"no-aside":  "the part of meanwhile that asks is no longer running in the harness",
-		"off":       "check-ins were switched off",
-		"restart":   "the daemon restarted",
+		"error":      "the harness's request failed",
+		"tool-call":  "the model replied with a tool call, which was not run",
+		"empty":      "the model's reply was empty",
+		"no-checkin": "the model's reply was empty",
+		"timeout":    "the model did not reply in time",
+		"no-aside":   "the part of meanwhile that asks is no longer running in the harness",
+		"off":        "check-ins were switched off",
+		"restart":    "the daemon restarted",
 	}[reason]
 	if !known {
 		why = "the agent's run ended first"
 	}
-	return why + " (" + reason + ")"
+	return why
 }

@@ -54,9 +54,9 @@ type response struct {
 func share(a meanwhile.Agent, host string, text bool) meanwhile.Agent {
 	c := a.Checkin
 	shared := meanwhile.Agent{
-		ID: a.ID, Parent: a.Parent, Name: a.Name, Host: host, Background: a.Background, StopsAtOnce: a.StopsAtOnce,
+		ID: a.ID, Parent: a.Parent, Name: a.Name, Host: host, Background: a.Background, StopsAtOnce: a.StopsAtOnce, Asides: a.Asides,
 		State: a.State, StartedAt: a.StartedAt, EndedAt: a.EndedAt,
-		Checkin: meanwhile.Checkin{State: c.State, Reason: c.Reason, AskedAt: c.AskedAt, AskedCount: c.AskedCount, AnsweredCount: c.AnsweredCount},
+		Checkin: meanwhile.Checkin{State: c.State, Reason: c.Reason, AskedAt: c.AskedAt, AskedCount: c.AskedCount, AnsweredCount: c.AnsweredCount, Aside: c.Aside},
 	}
 	if act := a.Activity; act != nil {
 		shared.Activity = &meanwhile.Activity{
@@ -76,7 +76,11 @@ func share(a meanwhile.Agent, host string, text bool) meanwhile.Agent {
 		})
 	}
 	for _, c := range a.Commands {
-		shared.Commands = append(shared.Commands, meanwhile.Command{Kind: c.Kind, State: c.State, Reason: c.Reason, RequestedAt: c.RequestedAt, SettledAt: c.SettledAt})
+		command := meanwhile.Command{Kind: c.Kind, State: c.State, Reason: c.Reason, RequestedAt: c.RequestedAt, SettledAt: c.SettledAt}
+		if text && c.Kind == meanwhile.CommandAsk {
+			command.Text, command.Answer = c.Text, c.Answer
+		}
+		shared.Commands = append(shared.Commands, command)
 	}
 	if text {
 		shared.Label, shared.Checkin.Report = a.Label, c.Report

@@ -52,13 +52,27 @@ func (s Source) Snapshot(ctx context.Context, q wire.Query) (meanwhile.Snapshot,
 	return meanwhile.Snapshot{}, ctx.Err()
 }
 
-// Thread returns an agent with its latest report: history stays on its host.
+// Thread returns an agent with its latest report and questions: history stays on its host.
 func (s Source) Thread(_ context.Context, ref string) (history.Thread, error) {
 	a, _, err := s.find(ref)
 	thread := history.Thread{Agent: Qualify([]meanwhile.Agent{a})[0], History: []history.Entry{}}
-	if r := a.Checkin.Report; r != nil {
-		thread.History = append(thread.History, history.Entry{Seq: r.At.UnixMilli(), At: r.At, Kind: history.Report, Report: r})
+	add := func(e history.Entry) {
+		e.Seq = e.At.UnixMicro()
+		thread.History = append(thread.History, e)
 	}
+	if r := a.Checkin.Report; r != nil {
+		add(history.Entry{At: r.At, Kind: history.Report, Report: r})
+	}
+	for _, c := range a.Commands {
+		if c.Text == "" {
+			continue
+		}
+		add(history.Entry{At: c.RequestedAt, Kind: history.Command, Command: &meanwhile.Command{Kind: c.Kind, State: meanwhile.CommandRequested, Text: c.Text}})
+		if c.State == meanwhile.CommandAnswered || c.State == meanwhile.CommandExpired {
+			add(history.Entry{At: c.SettledAt, Kind: history.Command, Command: &c})
+		}
+	}
+	slices.SortStableFunc(thread.History, func(x, y history.Entry) int { return x.At.Compare(y.At) })
 	return thread, err
 }
 

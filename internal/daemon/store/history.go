@@ -32,16 +32,19 @@ func (s *Store) Tally(agent string) (history.Tally, error) {
 	return tallies[0], err
 }
 
-// EndedStats totals the ended agents that were asked or could have been.
+// EndedStats totals the ended agents that were asked or could have been, as history.Stats.Add does the live ones.
 func (s *Store) EndedStats() ([]history.Group, error) {
 	return query[history.Group](s, `
-		SELECT json_object('harness', harness, 'model', model, 'agents', count(*), 'sent', sum(sent), 'answered', sum(answered),
-			'unanswered', sum(unanswered), 'resumed', sum(resumed), 'longestQuietMs', max(quiet))
-		FROM (SELECT state ->> 'harness' harness, state ->> 'model' model,
+		SELECT json_object('harness', harness, 'model', model, 'agents', count(*),
+			'sent', sum(sent - coalesce(asides ->> 'sent', 0)), 'answered', sum(answered - coalesce(asides ->> 'answered', 0)),
+			'unanswered', sum(unanswered), 'resumed', sum(resumed), 'longestQuietMs', max(quiet),
+			'asides', json_object('sent', sum(asides ->> 'sent'), 'answered', sum(asides ->> 'answered'), 'questions', sum(asides ->> 'questions'),
+				'freshTokens', sum(asides ->> 'freshTokens'), 'cachedTokens', sum(asides ->> 'cachedTokens'), 'outputTokens', sum(asides ->> 'outputTokens')))
+		FROM (SELECT state ->> 'harness' harness, state ->> 'model' model, state -> '$.tally.asides' asides,
 				state ->> '$.checkin.askedCount' sent, state ->> '$.checkin.answeredCount' answered,
 				state ->> '$.tally.unanswered' unanswered, state ->> '$.tally.resumed' resumed, state ->> '$.tally.longestQuietMs' quiet
 			FROM agents WHERE ended_at IS NOT NULL)
-		WHERE quiet > 0 OR sent > 0 GROUP BY harness, model`)
+		WHERE quiet > 0 OR sent > 0 OR asides ->> 'questions' > 0 GROUP BY harness, model`)
 }
 
 // Since returns up to limit entries of all agents after the given Seq.

@@ -24,8 +24,8 @@ const (
 	settledFor = 2 * time.Minute
 )
 
-// block is an agent in the list: meanwhile's facts, and its latest card behind a
-// bar. Unless it is open the card is one line, and an ended agent has none.
+// block is an agent in the list: meanwhile's facts, and behind a bar any new answer and its
+// latest card. Unless it is open the card is one line, and an ended agent has none.
 func (p pen) block(n view.Node, open bool) []string {
 	a := n.Agent
 	margin := strings.Repeat("  ", min(n.Depth, p.Width/16))
@@ -42,10 +42,15 @@ func (p pen) block(n view.Node, open bool) []string {
 	lines := indent(margin, left.facts(a))
 
 	var card []string
-	if r, right := a.Checkin.Report, p.within(min(cardWidth, maxCard)); r != nil && open {
-		card = p.quote(right.Card(a, *r))
+	right := p.within(min(cardWidth, maxCard))
+	// The answer comes first, so that a screen too short for both has what the user waits for.
+	if c, ok := view.LastAnswered(a); ok && p.Now.Sub(c.SettledAt) < settledFor {
+		card = p.quote(right.AnswerLines(c))
+	}
+	if r := a.Checkin.Report; r != nil && open {
+		card = append(card, p.quote(right.Card(a, *r))...)
 	} else if r != nil {
-		card = p.quote([]string{right.Gist(*r)})
+		card = append(card, p.quote([]string{right.Gist(*r)})...)
 	}
 	if !wide {
 		return append(lines, indent(margin+"  ", card)...)
@@ -120,11 +125,19 @@ func (p pen) facts(a meanwhile.Agent) []string {
 	}
 	for _, c := range a.Commands {
 		if c.State == meanwhile.CommandRequested || p.Now.Sub(c.SettledAt) < settledFor {
-			below = append(below, q.line(dim, p.Command(c)))
+			below = append(below, q.command(c)...)
 		}
 	}
 	below = slices.DeleteFunc(below, func(line string) bool { return line == "" })
 	return append([]string{p.heading(a, note)}, indent("  ", below)...)
+}
+
+// command gives a question that got no answer the room to say why.
+func (p pen) command(c meanwhile.Command) []string {
+	if view.IsQuestion(c) && c.State == meanwhile.CommandExpired {
+		return p.lines(red, p.Command(c), 3)
+	}
+	return p.lines(dim, p.Command(c), 1)
 }
 
 // mark tells states apart by shape, so that it needs no colour.

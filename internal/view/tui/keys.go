@@ -43,7 +43,7 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 			m.list.allEnded = !m.list.allEnded
 			m.arrange()
 		}
-	case "enter", "right", "l", "a", "s", "x":
+	case "enter", "right", "l", "a", "A", "s", "x":
 		return m.act(name)
 	}
 	return nil
@@ -71,23 +71,40 @@ func (m *model) scroll(key string) bool {
 	return ok
 }
 
-// act handles the keys that need an agent: the open thread's, or else the selected one.
-func (m *model) act(key string) tea.Cmd {
-	agent, ok := m.list.selected()
+// target is the open thread's agent, or else the selected one.
+func (m *model) target() (meanwhile.Agent, bool) {
 	if m.thread != nil {
-		agent = m.thread.agent
-	} else if !ok {
+		return m.thread.agent, true
+	}
+	return m.list.selected()
+}
+
+// compose opens the prompt for a steer or a question, with the text of one that was refused.
+func (m *model) compose(kind meanwhile.CommandKind, agent meanwhile.Agent) {
+	m.prompt = &prompt{kind: kind, agent: agent}
+	if m.unsent != nil && m.unsent.kind == kind && m.unsent.agent.ID == agent.ID {
+		m.prompt, m.unsent = m.unsent, nil
+	}
+}
+
+// act handles the keys that need an agent.
+func (m *model) act(key string) tea.Cmd {
+	agent, ok := m.target()
+	if !ok {
 		return nil
 	}
 	m.list.chosen = agent.ID
 	switch key {
 	case "a":
 		return m.send(prompt{kind: meanwhile.CommandAsk, agent: agent})
-	case "s":
-		m.prompt = &prompt{kind: meanwhile.CommandSteer, agent: agent}
-		if m.unsent != nil && m.unsent.agent.ID == agent.ID {
-			m.prompt, m.unsent = m.unsent, nil
+	case "A":
+		if !agent.Asides {
+			m.notice = notice{m.pen().Parts(agent).Name + " takes no questions: it cannot be asked on the side.", red, m.now()}
+			return nil
 		}
+		m.compose(meanwhile.CommandAsk, agent)
+	case "s":
+		m.compose(meanwhile.CommandSteer, agent)
 	case "x":
 		m.prompt = &prompt{kind: meanwhile.CommandStop, agent: agent}
 	default:
@@ -148,16 +165,21 @@ func (m *model) hints() [][2]string {
 	switch q := m.prompt; {
 	case q != nil && q.kind == meanwhile.CommandStop:
 		return [][2]string{{"y", "stop it"}, {"any other key", "cancel"}}
-	case q != nil && q.kind == meanwhile.CommandSteer:
+	case q != nil && q.kind != "":
 		return [][2]string{{"enter", "send"}, {"esc", "cancel"}}
 	case q != nil:
 		return [][2]string{{"enter", "keep"}, {"esc", "clear"}}
 	case m.help:
 		return [][2]string{{"esc", "back"}, {"q", "quit"}}
-	case m.thread != nil:
-		return [][2]string{{"?", "help"}, {"esc", "back"}, {"a", "ask"}, {"s", "steer"}, {"x", "stop"}, {"q", "quit"}}
 	}
-	return [][2]string{{"?", "help"}, {"enter", "thread"}, {"/", "filter"}, {"a", "ask"}, {"s", "steer"}, {"x", "stop"}, {"q", "quit"}}
+	hints := [][2]string{{"?", "help"}, {"enter", "thread"}, {"/", "filter"}, {"a", "ask"}}
+	if m.thread != nil {
+		hints = [][2]string{{"?", "help"}, {"esc", "back"}, {"a", "ask"}}
+	}
+	if agent, _ := m.target(); agent.Asides {
+		hints = append(hints, [2]string{"A", "question"})
+	}
+	return append(hints, [][2]string{{"s", "steer"}, {"x", "stop"}, {"q", "quit"}}...)
 }
 
 const helpText = `Keys
@@ -167,6 +189,7 @@ const helpText = `Keys
   /          filter by name, task, project, host, state, tool or check-in
   e          show or hide agents that ended over 10 minutes ago
   a          ask the agent for a check-in, due or not
+  A          put a question to it on the side: one request, on your account
   s          steer: send it a message from you, without waking its parent
   x          stop it, after you confirm
   q          quit; the agents go on

@@ -67,7 +67,7 @@ type model struct {
 	// helpOffset scrolls the help on a small screen.
 	helpOffset int
 	prompt     *prompt
-	// unsent is a steer that was refused, kept so that it need not be retyped.
+	// unsent is a steer or a question that was refused, kept so that it need not be retyped.
 	unsent *prompt
 	notice notice
 
@@ -208,7 +208,7 @@ func (m *model) tell(a answered) {
 		text = "No answer to the " + string(kind) + ". If it arrived, it will show as requested."
 	}
 	m.notice = notice{text, red, m.now()}
-	if kind == meanwhile.CommandSteer {
+	if a.request.text() != "" {
 		m.unsent = &a.request
 	}
 }

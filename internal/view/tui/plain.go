@@ -111,9 +111,10 @@ func (n *narrator) news(ctx context.Context, p pen, t *told, is meanwhile.Agent,
 	}
 	for _, c := range is.Commands {
 		if !slices.ContainsFunc(was.Commands, func(old meanwhile.Command) bool {
-			return old.Kind == c.Kind && old.State == c.State && old.RequestedAt.Equal(c.RequestedAt)
+			return old.Kind == c.Kind && old.RequestedAt.Equal(c.RequestedAt) && (old.State == c.State || p.Command(old) == p.Command(c))
 		}) {
 			say(p.Command(c))
+			lines = append(lines, p.quote(p.less(2).AnswerLines(c))...)
 		}
 	}
 	if r := is.Checkin.Report; r != nil && (was.Checkin.Report == nil || !sameReport(*r, *was.Checkin.Report)) {

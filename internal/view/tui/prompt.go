@@ -12,11 +12,11 @@ import (
 	"github.com/meanwhile/meanwhile/internal/view"
 )
 
-// prompt is a question at the foot of the screen, with a one-line editor.
+// prompt is a one-line editor at the foot of the screen.
 // Bubbles has an editor too, but its clipboard package searches PATH in init,
 // which every hook call would pay for.
 type prompt struct {
-	// kind is steer or stop, or empty for the filter.
+	// kind is ask, steer or stop, or empty for the filter.
 	kind meanwhile.CommandKind
 	// agent is fixed when the prompt opens: the list may reorder under it.
 	agent meanwhile.Agent
@@ -73,6 +73,8 @@ func (q *prompt) draw(p pen) (line string, column int) {
 	name := p.within(p.Width/3).line(unstyled, parts.Name)
 	lead := "Filter: "
 	switch q.kind {
+	case meanwhile.CommandAsk:
+		lead = "Ask " + name + ": "
 	case meanwhile.CommandSteer:
 		lead = "Steer " + name + ": "
 	case meanwhile.CommandStop:

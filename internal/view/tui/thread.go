@@ -104,7 +104,7 @@ func (t *thread) head(p pen) []string {
 func (t *thread) entryLines(p pen, e history.Entry, run meanwhile.Agent) []string {
 	var lines []string
 	switch room := p.Width - stampWidth; {
-	case e.Kind == history.Report:
+	case e.Kind == history.Report, e.Command != nil && e.Command.Answer != "":
 		lines = p.quote(p.within(min(room-2, maxCard)).Entry(run, e))
 	case e.Kind == history.State && e.State == meanwhile.StateRunning:
 		for _, line := range p.within(room).Entry(run, e) {

@@ -52,6 +52,9 @@ type agent struct {
 	About   string `json:"about"`
 	Facts   []fact `json:"facts,omitempty"`
 	Card    *card  `json:"card,omitempty"`
+	// Asides says that it takes questions, and Answer is to the latest that has one.
+	Asides bool  `json:"asides,omitempty"`
+	Answer *card `json:"answer,omitempty"`
 }
 
 // framer makes the frames of one viewer.
@@ -113,7 +116,7 @@ func describe(v view.View, n view.Node) agent {
 	out := agent{
 		ID: a.ID, Depth: n.Depth, Name: parts.Name, Label: parts.Label,
 		State: string(a.State), Phase: string(a.State), StartedAt: millis(a.StartedAt), EndedAt: millis(a.EndedAt),
-		Row: stateRow(v, a), Elapsed: parts.Elapsed, About: about(a), Facts: facts(v, a, parts),
+		Row: stateRow(v, a), Elapsed: parts.Elapsed, About: about(a), Facts: facts(v, a, parts), Asides: a.Asides,
 	}
 	switch {
 	case view.Unheard(a):
@@ -126,6 +129,9 @@ func describe(v view.View, n view.Node) agent {
 	}
 	if r := a.Checkin.Report; r != nil {
 		out.Card = newCard(v, a, *r)
+	}
+	if c, ok := view.LastAnswered(a); ok {
+		out.Answer = answerCard(v, c)
 	}
 	return out
 }

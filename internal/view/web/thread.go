@@ -77,6 +77,11 @@ func newEntry(v view.View, a meanwhile.Agent, e history.Entry) entry {
 		r.At = time.Time{} // an entry is sent once, so an age in it would go stale
 		out.Card = newCard(v, a, r)
 		return out
+	case e.Command != nil && e.Command.Answer != "":
+		out.Card = answerCard(v, *e.Command)
+		return out
+	case e.Kind == history.Aside:
+		out.Kind = string(history.Remind) // a lane marks both ways to ask alike
 	case e.Kind == history.State:
 		out.Phase = cmp.Or(string(e.Phase), string(e.State))
 	case e.Signal != nil:

@@ -15,7 +15,7 @@ type fact struct {
 	Text string `json:"text"`
 }
 
-// card is a check-in: the agent's own words, under meanwhile's heading.
+// card is a check-in or an answer: the agent's own words, under meanwhile's heading.
 type card struct {
 	At      int64   `json:"at"`
 	Heading string  `json:"heading"`
@@ -70,4 +70,10 @@ func newCard(v view.View, a meanwhile.Agent, r meanwhile.Report) *card {
 		c.Fields[i] = field(f)
 	}
 	return c
+}
+
+// answerCard has the question for its heading.
+func answerCard(v view.View, c meanwhile.Command) *card {
+	question, answer := v.AnswerParts(c)
+	return &card{At: millis(c.SettledAt), Heading: question, Fields: []field{field(answer)}}
 }

@@ -55,6 +55,7 @@ export function newsOf(was, is) {
 	const known = was ? notable(was).map((fact) => fact.code) : [];
 	for (const fact of notable(is)) if (!known.includes(fact.code)) news.push(fact.text);
 	if (is.card && is.card.at !== was?.card?.at) news.push(`says “${is.card.fields[0]?.value}”`);
+	if (is.answer && is.answer.at !== was?.answer?.at) news.push(`answers “${is.answer.fields[0]?.value}”`);
 	return news.map((text) => `${is.name}: ${text}`);
 }
 

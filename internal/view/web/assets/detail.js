@@ -1,10 +1,11 @@
-// The pane of one agent, with a person's commands. Its form is part of the
-// page and is never redrawn, so that no update disturbs what is being typed.
+// The pane of one agent, with a person's commands. Its forms are part of the
+// page and are never redrawn, so that no update disturbs what is being typed.
 
 /** @import { Agent } from "./types.js" */
 /** @import { Known } from "./threads.js" */
 import * as api from "./api.js";
 import { byId, h, patch } from "./dom.js";
+import { Draft } from "./draft.js";
 import { facts, quote } from "./parts.js";
 import { record } from "./record.js";
 
@@ -18,29 +19,25 @@ export class Detail {
 	agent;
 
 	#pane = byId("detail", HTMLElement);
-	#form = byId("act", HTMLFormElement);
-	#message = byId("message", HTMLTextAreaElement);
 	#answer = byId("answer", HTMLElement);
 	#confirm = byId("confirm", HTMLDialogElement);
-	/** @type {Map<string, string>} */
-	#drafts = new Map();
 	#limit = pageSize;
-	#sending = false;
+	#steer;
+	#question;
 	#onChange;
 
 	/** @param {() => void} onChange */
 	constructor(onChange) {
 		this.#onChange = onChange;
-		this.#form.addEventListener("submit", (event) => {
-			event.preventDefault();
-			if (this.#message.value.trim()) this.#send("steer", this.#message.value);
-			else this.#message.focus();
-		});
-		this.#message.addEventListener("input", () => this.agent && this.#drafts.set(this.agent.id, this.#message.value));
-		this.#message.addEventListener("keydown", (event) => {
+		const [form, message] = [byId("act", HTMLFormElement), byId("message", HTMLTextAreaElement)];
+		this.#steer = new Draft(form, message, (text) => this.#send("steer", text));
+		this.#question = new Draft(byId("inquire", HTMLFormElement), byId("question", HTMLInputElement), (text) =>
+			this.#send("ask", text),
+		);
+		message.addEventListener("keydown", (event) => {
 			if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
 			event.preventDefault();
-			this.#form.requestSubmit();
+			form.requestSubmit();
 		});
 		byId("ask", HTMLElement).addEventListener("click", () => this.ask());
 		byId("stop", HTMLElement).addEventListener("click", () => this.stop());
@@ -59,7 +56,8 @@ export class Detail {
 	/** @param {Agent | undefined} agent none closes the pane */
 	show(agent) {
 		if (agent?.id !== this.agent?.id) {
-			this.#message.value = (agent && this.#drafts.get(agent.id)) ?? "";
+			this.#steer.open(agent?.id ?? "");
+			this.#question.open(agent?.id ?? "");
 			this.#limit = pageSize;
 			this.#pane.scrollTop = 0;
 			patch(this.#answer);
@@ -85,10 +83,11 @@ export class Detail {
 			h("p", { class: "about" }, [agent.id, agent.elapsed, agent.about].filter(Boolean).join(" · ")),
 			latest ? facts(agent, Infinity) : h("p", { class: "problem" }, "This agent is no longer listed."),
 			agent.card && quote(agent.card),
+			agent.answer && quote(agent.answer),
 		);
 		patch(byId("record", HTMLElement), ...record(thread, this.#limit));
-		const inUse = this.#message.value !== "" || this.#form.contains(document.activeElement);
-		this.#form.hidden = (!latest || agent.endedAt > 0) && !inUse;
+		this.#steer.offer(latest?.endedAt === 0);
+		this.#question.offer(latest?.asides === true);
 		if (hadFocus && !this.#pane.contains(document.activeElement)) this.focus();
 	}
 
@@ -100,8 +99,13 @@ export class Detail {
 		this.#send("ask", "");
 	}
 
+	question() {
+		if (this.agent?.asides) this.#question.focus();
+		else this.#refuse(`${this.agent?.name} takes no questions: it cannot be asked on the side.`);
+	}
+
 	steer() {
-		this.#message.focus();
+		this.#steer.focus();
 	}
 
 	/** The dialog is modal, so the open agent cannot change before the answer. */
@@ -118,20 +122,19 @@ export class Detail {
 	 */
 	async #send(kind, text) {
 		const { agent } = this;
-		if (!agent || (kind === "steer" && this.#sending)) return;
-		if (kind === "steer") this.#sending = true;
+		if (!agent) return false;
 		patch(this.#answer);
 		try {
 			patch(this.#answer, h("span", {}, await api.command(agent.id, kind, text)));
-			// What has been typed since stays, as does a message that was refused.
-			if (kind === "steer" && this.#drafts.get(agent.id) === text) {
-				this.#drafts.delete(agent.id);
-				if (this.agent?.id === agent.id) this.#message.value = "";
-			}
+			return true;
 		} catch (error) {
-			patch(this.#answer, h("span", { class: "problem" }, `Cannot ${kind} ${agent.name}: ${api.reason(error)}`));
-		} finally {
-			if (kind === "steer") this.#sending = false;
+			this.#refuse(`Cannot ${kind} ${agent.name}: ${api.reason(error)}`);
+			return false;
 		}
+	}
+
+	/** @param {string} why */
+	#refuse(why) {
+		patch(this.#answer, h("span", { class: "problem" }, why));
 	}
 }

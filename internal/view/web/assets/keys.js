@@ -2,7 +2,7 @@
 
 import { byId } from "./dom.js";
 
-/** @typedef {"open" | "ask" | "steer" | "stop"} Verb */
+/** @typedef {"open" | "ask" | "question" | "steer" | "stop"} Verb */
 
 /**
  * @param {object} page
@@ -22,6 +22,7 @@ export function bindKeys({ move, act, back }) {
 		j: () => move(1),
 		k: () => move(-1),
 		a: () => act("ask"),
+		A: () => act("question"),
 		s: () => act("steer"),
 		x: () => act("stop"),
 		e: () => byId("ended", HTMLElement).click(),
@@ -43,7 +44,7 @@ export function bindKeys({ move, act, back }) {
 			return leaves ? () => move(0) : undefined;
 		}
 		if (key === "Escape") return back;
-		if (!(target instanceof Element) || target.matches("textarea, select")) return undefined;
+		if (!(target instanceof Element) || target.matches("textarea, select, #question")) return undefined;
 		if (key in onBoard) return target === document.body || target.closest("#board") ? onBoard[key] : undefined;
 		return useLetters.checked ? letters[key] : undefined;
 	};

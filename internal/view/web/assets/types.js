@@ -21,6 +21,8 @@
  * @property {string} about
  * @property {Fact[]} [facts]
  * @property {Card} [card]
+ * @property {boolean} [asides]
+ * @property {Card} [answer]
  */
 
 /** @typedef {{ kind: string, code?: string, text: string }} Fact */
