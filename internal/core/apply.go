@@ -12,7 +12,7 @@ import (
 func (m *Machine) Apply(now Stamp, e event.Event) ([]meanwhile.Directive, error) {
 	m.Tick(now)
 	a := m.agents[e.Agent]
-	if !e.Known() || a == nil && (e.Inferred || e.Kind == event.KindPoll || e.Kind == event.KindUndelivered) {
+	if !e.Known() || a == nil && (e.Inferred || e.Yields || e.Kind == event.KindPoll || e.Kind == event.KindUndelivered) {
 		return nil, nil
 	}
 	if err := m.admit(a, &e); err != nil {
@@ -53,7 +53,7 @@ func (m *Machine) Apply(now Stamp, e event.Event) ([]meanwhile.Directive, error)
 		a.OutputTokens += e.OutputTokens
 		return nil, nil
 	}
-	outdated := e.Inferred && e.At.Before(a.DirectAt)
+	outdated := (e.Inferred || e.Yields) && e.At.Before(a.DirectAt)
 	if a.live() && !outdated {
 		m.goOn(a, &e)
 	}

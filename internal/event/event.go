@@ -42,6 +42,10 @@ type Event struct {
 	// whether that comes before it or after.
 	Inferred bool `json:"inferred,omitempty"`
 
+	// Yields marks a direct event that travels apart from the agent's others. Like an
+	// Inferred one it creates no agent, and yields to a direct event with a later At.
+	Yields bool `json:"yields,omitempty"`
+
 	// Guess marks Parent and Background as a default that a better source
 	// corrects.
 	Guess bool `json:"guess,omitempty"`

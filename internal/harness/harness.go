@@ -138,6 +138,8 @@ type StatusLineCall struct {
 	Margin int
 	// Lines, if set, is how many lines the harness shows.
 	Lines int
+	// RowOnly says that a shim draws the children and the card.
+	RowOnly bool
 	// State changes whenever the harness would have run the user's own status line.
 	State string
 }

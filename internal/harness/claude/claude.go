@@ -20,6 +20,7 @@ func Adapter() harness.Adapter {
 		Phases: map[meanwhile.Phase]harness.Sight{
 			meanwhile.PhaseStarting:          harness.Seen,
 			meanwhile.PhaseWaitingModel:      harness.Inferred,
+			meanwhile.PhaseThinking:          harness.Seen,
 			meanwhile.PhaseTool:              harness.Seen,
 			meanwhile.PhasePreparing:         harness.Seen,
 			meanwhile.PhaseRetrying:          harness.Inferred,
@@ -32,8 +33,11 @@ func Adapter() harness.Adapter {
 		Features: harness.Features{
 			harness.ChildCheckins: "", harness.MainCheckins: "", harness.RowOnScreen: "", harness.CardOnScreen: "", harness.NeedsInput: "",
 			harness.StatusFiles: "", harness.StepTables: "", harness.TodoSteps: "", harness.Steer: "", harness.Stop: "subagents",
+			harness.Asides: "with its mod", harness.StopAtOnce: "subagents, with its mod",
 		},
 		Decode:     decode,
+		Bridge:     newModSession,
+		OneBridge:  true,
 		Launch:     launch,
 		Tidy:       tidy,
 		Follow:     follow,

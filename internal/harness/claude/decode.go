@@ -24,6 +24,7 @@ type hookCall struct {
 	allow      bool
 	transcript func() string
 	brief      func() brief
+	mod        mod
 	// teammate is empty unless the session is one.
 	teammate teammate
 }
@@ -69,6 +70,10 @@ func decode(env harness.Env, payload []byte) (harness.Call, error) {
 	if !c.child {
 		c.teammate = teammateOf(session)
 	}
+	c.mod = modOf(env, session)
+	if !c.mod.runs && (hook == "PreToolUse" || hook == "Stop") {
+		harness.NoteHeard(env.Home, heardWithoutMod, env.Now)
+	}
 	c.brief = sync.OnceValue(func() (b brief) {
 		if c.child {
 			b = readBrief(c.transcript())
@@ -88,6 +93,7 @@ func (c *hookCall) who(e *event.Event) {
 	e.Harness, e.Project, e.PID = name, c.session.Project, c.session.PID
 	e.Name, e.Model, e.Mode = c.payload.Str("agent_type"), c.payload.Str("model"), c.payload.Str("permission_mode")
 	e.ChildrenUnguarded = c.autoMode()
+	e.Asides, e.StopsAtOnce = &c.mod.runs, c.mod.runs && c.child && e.Name != workflowAgent
 	switch {
 	case c.child:
 		e.Parent, e.Guess, e.Background = c.session.Root, true, e.Name == workflowAgent

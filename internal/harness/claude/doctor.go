@@ -30,7 +30,7 @@ func check(env harness.Env) []harness.Finding {
 			install[i].Severity = harness.Warning
 		}
 	}
-	return slices.Concat(checkSyntax(files), checkHooks(managed, loaded), run, install, checkEnabled(loaded),
+	return slices.Concat(checkSyntax(files), checkHooks(managed, loaded), run, install, checkEnabled(loaded), checkMod(env, managed),
 		checkManagedStatusLine(managed), checkStatusLine(env, loaded), checkDefinitions(env))
 }
 
@@ -61,6 +61,26 @@ func checkEnabled(loaded []loadedSettings) []harness.Finding {
 	return []harness.Finding{{
 		Severity: harness.Problem, Code: "plugin-disabled",
 		Message: path + " switches off meanwhile's plugin", Fix: "claude plugin enable " + pluginID,
+	}}
+}
+
+// checkMod finds only warnings: the hooks supervise the agents without it.
+func checkMod(env harness.Env, managed []loadedSettings) []harness.Finding {
+	const missing = "so there are no asides or questions, no immediate stop, no `thinking` and no /meanwhile"
+	const key = "allowManagedModsOnly"
+	if v, path := decide(managed, "pluginConfigs", "cc-plugin-sec-default@builtin", "options", key); v.Type == gjson.True {
+		f := harness.Forbidden("mod-forbidden", path, key, "meanwhile's mod, "+missing)
+		f.Severity = harness.Warning
+		return []harness.Finding{f}
+	}
+	if !harness.LastHeard(env.Home, heardWithoutMod).After(harness.LastHeard(env.Home, heardWithMod)) {
+		return nil
+	}
+	return []harness.Finding{{
+		Severity: harness.Warning, Code: "mod-absent",
+		Message: "meanwhile's mod was not running in the session last heard from, " + missing + ". That session is older than the install, " +
+			"or Claude Code is older than 2.1.358, has mods switched off for your account, or could not load this one",
+		Fix: "start a new session, after `meanwhile install claude` if you use that; `claude --debug` logs why a mod did not load",
 	}}
 }
 
@@ -107,7 +127,7 @@ func checkDefinitions(env harness.Env) (findings []harness.Finding) {
 		if fixes != nil {
 			findings = append(findings, harness.Finding{
 				Severity: harness.Warning, Code: "tools-hidden", Fix: strings.Join(fixes, "; "),
-				Message: fmt.Sprintf("the agent %s (%s) lacks meanwhile's tools, so it reports by text only, and in auto mode is not asked", def.Type, def.Path),
+				Message: fmt.Sprintf("the agent %s (%s) lacks meanwhile's tools, so it reports by text, and in auto mode only by aside", def.Type, def.Path),
 			})
 		}
 	}

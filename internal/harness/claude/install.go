@@ -26,7 +26,7 @@ const (
 func Setup() harness.Setup {
 	return harness.Setup{
 		Name: name, Title: "Claude Code", Oldest: "2.1.358",
-		Limits:         []string{"a retry shows only once its next attempt starts", "the status line is hidden during permission dialogs"},
+		Limits:         []string{"without the mod, thinking is not seen and a retry shows only once its next attempt starts", "the status line is hidden during permission dialogs"},
 		ProjectConsent: "Claude Code will ask you to trust this folder, and whether to use the MCP server \"meanwhile\"; without it agents report by text.",
 		Places:         places, Check: check,
 	}

@@ -35,7 +35,8 @@ func pluginFiles(executable string) []harness.File {
 		return harness.File{Path: path, Mark: mark, Content: append(harness.Encode(content, "  "), '\n')}
 	}
 	return []harness.File{
-		file("hooks/hooks.json", harness.HookMark(name), jsonObject{"hooks": hooks}),
+		file("hooks/hooks.json", harness.HookMark(name), jsonObject{"hooks": hooks, "modules": []string{"./mod.ts"}}),
+		{Path: "hooks/mod.ts", Mark: modMark, Content: modFile(executable)},
 		file(".mcp.json", "\"meanwhile\": {\n      \"alwaysLoad\": true,\n      \"args\": [", jsonObject{"mcpServers": jsonObject{"meanwhile": serverEntry(executable)}}),
 		file(".claude-plugin/plugin.json", pluginDescription, jsonObject{"name": "meanwhile", "description": pluginDescription}),
 	}

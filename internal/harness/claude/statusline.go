@@ -24,7 +24,7 @@ func readStatusLine(env harness.Env, payload []byte) (harness.StatusLineCall, er
 	session, err := sessionOf(env, p)
 	// The session's duration is the one part that changes with every call.
 	state := strings.Replace(string(payload), `"total_duration_ms":`+p["cost"].Get("total_duration_ms").Raw, "", 1)
-	return harness.StatusLineCall{Session: session, Margin: statusLineMargin, State: state}, err
+	return harness.StatusLineCall{Session: session, Margin: statusLineMargin, State: state, RowOnly: modOf(env, session).draws}, err
 }
 
 // usersStatusLine returns the user's own statusLine setting, if there is one,

@@ -17,6 +17,8 @@ const (
 	// toolPrefix begins the names under which the plugin's MCP tools appear.
 	toolPrefix   = "mcp__plugin_meanwhile_meanwhile__"
 	handbackTool = "SubagentHandback"
+	// compactionMargin, in tokens, is a little more than the harness keeps free.
+	compactionMargin = 45_000
 )
 
 // ownTool returns the short name of one of meanwhile's tools, or "". The
@@ -143,6 +145,10 @@ func (c *hookCall) postToolBatch() {
 	e := c.Once(meanwhile.KindBoundary, strings.Join(ids, ","))
 	e.RequestFollows, e.OwnCallsOnly = true, !worked
 	e.Channel, e.Withhold = c.howToAsk(recent)
+	if window := c.payload["context_window"].Get("context_window_size").Int(); window > 0 && len(recent.replies) > 0 {
+		used, _ := recent.replies[len(recent.replies)-1].usage()
+		e.NearCompaction = used > window-compactionMargin
+	}
 }
 
 // refusedCall makes up for the hooks that a denied, unknown or invalid call

@@ -44,6 +44,8 @@ export class Asides {
 
 /** Adds the calls of the agent's last reply, for a harness whose aside leaves that reply's calls out. */
 export function withCalls(question: string, calls: readonly { tool: string; input: unknown }[]): string {
-	const lines = calls.map(({ tool, input }) => `${tool} ${JSON.stringify(input)?.slice(0, 2000)}`);
+	const lines = calls.map(
+		({ tool, input }) => `${tool} ${(typeof input === "string" ? input : JSON.stringify(input))?.slice(0, 2000)}`,
+	);
 	return lines.length ? `${question}\n\nThe calls of your last reply:\n${lines.slice(0, 10).join("\n")}` : question;
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/relay"
 )
 
 // fetchPatience is longer than a hook's deadline, since no agent waits for it.
@@ -26,7 +27,7 @@ type aside struct {
 func (w *watcher) pushAside(ctx context.Context, agent string) bool {
 	start := event.New(agent, event.KindAsideStart)
 	start.Call = rand.Text()
-	directives := w.fetch(ctx, start)
+	directives, _ := relay.Directives(w.fetch(ctx, start))
 	for _, d := range directives {
 		w.asides[agent] = start.Call
 		w.b.out.send(push{Kind: pushAside, Aside: &aside{start.Call, agent, d.Kind == event.DirectiveQuestion, harness.AsideReply{Text: d.Text}}})

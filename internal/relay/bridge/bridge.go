@@ -35,8 +35,8 @@ type bridge struct {
 	session harness.Session
 	taskOf  func(agent string) string
 	// screen is nil until the shim has said that it has one.
-	screen   *screen
-	watching bool
+	screen  *screen
+	watcher *watcher
 
 	// These are of the goroutines that follow the session, and end with it.
 	following context.Context
@@ -53,7 +53,7 @@ func (b *bridge) run(follow func(context.Context)) {
 func (b *bridge) leave() {
 	b.unfollow()
 	b.followers.Wait()
-	b.screen, b.watching = nil, false
+	b.screen, b.watcher = nil, nil
 }
 
 // Serve handles a shim's requests until stdin ends. Whatever goes wrong with
@@ -123,7 +123,10 @@ func (b *bridge) handle(ctx context.Context, batch []request) {
 		b.log(refusals)
 		a := answer{ID: r.ID, Directives: directives}
 		if r.Columns > 0 {
-			b.show(r.Columns, r.Inline)
+			b.show(r)
+		}
+		if r.Unstopped != "" && b.watcher != nil {
+			b.watcher.takeBackStop(r.Unstopped)
 		}
 		if r.List {
 			a.Lines = b.command(ctx, r.Command)
@@ -180,9 +183,9 @@ func (b *bridge) enter(ctx context.Context, call harness.Call) {
 	if call.TaskOf != nil {
 		b.taskOf = call.TaskOf
 	}
-	if !b.watching && slices.ContainsFunc(call.Events, reachable) {
-		b.watching = true
-		b.run((&watcher{b, b.session, map[string]string{}}).run)
+	if b.watcher == nil && slices.ContainsFunc(call.Events, reachable) {
+		b.watcher = &watcher{b: b, session: b.session, asides: map[string]string{}, stops: map[string]pushedStop{}}
+		b.run(b.watcher.run)
 	}
 }
 

@@ -69,7 +69,7 @@ func (b *bridge) list(ctx context.Context) []string {
 	}
 	v := view.View{Language: b.language(), Now: time.Now()}
 	if b.screen != nil {
-		v.Width = int(b.screen.columns.Load())
+		v.Width = b.screen.layout.Load().columns
 	}
 	return v.Tree(agents)
 }

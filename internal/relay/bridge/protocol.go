@@ -30,6 +30,11 @@ type request struct {
 	// Inline, beside Columns, keeps the newest card among the rows, for a shim
 	// that cannot add to a transcript.
 	Inline bool `json:"inline"`
+	// Rowed, beside Columns, holds the agents that have a row of the harness's
+	// own. Unless it is nil, a band is pushed in place of rows and cards.
+	Rowed []string `json:"rowed"`
+	// Unstopped is an agent whose pushed stop has failed.
+	Unstopped string `json:"unstopped"`
 	// List asks for the session's agents, unless Command holds something else
 	// that the user typed: "ask ID [QUESTION]", "steer ID TEXT" or "stop ID".
 	List    bool   `json:"list"`
@@ -50,10 +55,11 @@ type answer struct {
 // push is a line that the shim has not asked for. Whatever cannot wait for an
 // agent's next boundary, such as a stop, has to travel as one.
 type push struct {
-	Kind  pushKind `json:"push"`
-	Lines []string `json:"lines,omitempty"`
-	Agent string   `json:"agent,omitempty"`
-	Aside *aside   `json:"aside,omitempty"`
+	Kind   pushKind          `json:"push"`
+	Lines  []string          `json:"lines,omitempty"`
+	Labels map[string]string `json:"labels,omitempty"`
+	Agent  string            `json:"agent,omitempty"`
+	Aside  *aside            `json:"aside,omitempty"`
 }
 
 type pushKind string
@@ -61,6 +67,7 @@ type pushKind string
 const (
 	pushRows   pushKind = "rows"   // replaces the previous rows
 	pushCard   pushKind = "card"   // one check-in, for the transcript
+	pushBand   pushKind = "band"   // replaces the lines above the prompt, and the Labels of the harness's rows
 	pushStop   pushKind = "stop"   // abort Agent now
 	pushAnswer pushKind = "answer" // to a question that the user typed here
 	pushAside  pushKind = "aside"  // make this request

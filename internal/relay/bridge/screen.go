@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -20,7 +21,7 @@ const (
 	tick  = 400 * time.Millisecond
 )
 
-// screen pushes the rows and cards of one tree of agents. Only columns is
+// screen pushes the rows and cards of one tree of agents. Only layout is
 // shared with the goroutine that draws.
 type screen struct {
 	daemon   wire.Client
@@ -29,32 +30,38 @@ type screen struct {
 	language string
 	color    bool
 	inline   bool
-	columns  atomic.Int64
+	layout   atomic.Pointer[layout]
 
-	rows []string
+	rows   []string
+	labels map[string]string
 	// Reports from before opened have had their cards from an earlier bridge.
 	opened time.Time
 	carded map[string]time.Time
+}
+
+type layout struct {
+	columns int
+	rowed   []string
 }
 
 func (b *bridge) language() string {
 	return relay.Settings(b.env, b.session.Project).Get(config.Language)
 }
 
-// show starts to draw the session, or changes the width.
-func (b *bridge) show(columns int, inline bool) {
+// show starts to draw the session, or changes the layout.
+func (b *bridge) show(r request) {
 	if b.screen != nil {
-		b.screen.columns.Store(int64(columns))
+		b.screen.layout.Store(&layout{r.Columns, r.Rowed})
 		return
 	}
 	if b.session.Root == "" {
 		return
 	}
 	s := &screen{
-		daemon: wire.Client{Home: b.env.Home}, out: b.out, root: b.session.Root, inline: inline,
+		daemon: wire.Client{Home: b.env.Home}, out: b.out, root: b.session.Root, inline: r.Inline,
 		language: b.language(), color: b.env.Getenv("NO_COLOR") == "", opened: b.env.Now, carded: map[string]time.Time{},
 	}
-	s.columns.Store(int64(columns))
+	s.layout.Store(&layout{r.Columns, r.Rowed})
 	b.screen = s
 	b.run(s.run)
 }
@@ -68,14 +75,20 @@ func (s *screen) run(ctx context.Context) {
 		}
 		s.draw(snapshot.Agents)
 		feed.Heartbeat = 0
-		if len(s.rows) > 0 {
+		if len(s.rows)+len(s.labels) > 0 {
 			feed.Heartbeat = tick
 		}
 	}
 }
 
 func (s *screen) draw(agents []meanwhile.Agent) {
-	v := view.View{Language: s.language, Width: int(s.columns.Load()), Color: s.color, Now: time.Now()}
+	layout := s.layout.Load()
+	v := view.View{Language: s.language, Width: layout.columns, Color: s.color, Now: time.Now()}
+	if layout.rowed != nil {
+		v.Color = false
+		s.drawBand(v.Band(s.root, agents, layout.rowed))
+		return
+	}
 	for i, a := range agents {
 		r := a.Checkin.Report
 		if r == nil || s.inline {
@@ -93,5 +106,13 @@ func (s *screen) draw(agents []meanwhile.Agent) {
 	if rows := v.StatusLine(s.root, agents); !slices.Equal(rows, s.rows) {
 		s.rows = rows
 		s.out.send(push{Kind: pushRows, Lines: rows})
+	}
+}
+
+// drawBand always pushes the first, which replaces that of an earlier session.
+func (s *screen) drawBand(lines []string, labels map[string]string) {
+	if s.labels == nil || !slices.Equal(lines, s.rows) || !maps.Equal(labels, s.labels) {
+		s.rows, s.labels = lines, labels
+		s.out.send(push{Kind: pushBand, Lines: lines, Labels: labels})
 	}
 }

@@ -3,6 +3,7 @@ package bridge
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/meanwhile/meanwhile"
@@ -19,6 +20,15 @@ type watcher struct {
 	session harness.Session
 	// asides holds the id of each agent's that is out.
 	asides map[string]string
+
+	mu    sync.Mutex
+	stops map[string]pushedStop
+}
+
+// pushedStop is an agent's latest. Each is pushed once: one that fails is left to a boundary.
+type pushedStop struct {
+	requestedAt time.Time
+	sent        []relay.Sent
 }
 
 // reachable reports whether the shim can act on an event's agent at any moment.
@@ -36,33 +46,45 @@ func (w *watcher) run(ctx context.Context) {
 		w.cancelAsides(snapshot.Agents)
 		feed.Heartbeat = 0
 		for _, a := range snapshot.Agents {
-			if a.StopsAtOnce && stopWaits(a) && !w.pushStop(ctx, a.ID) || a.Checkin.Aside == meanwhile.AsideDue && !w.pushAside(ctx, a.ID) {
+			if !w.pushStop(ctx, a) || a.Checkin.Aside == meanwhile.AsideDue && !w.pushAside(ctx, a.ID) {
 				feed.Heartbeat = patience
 			}
 		}
 	}
 }
 
-func stopWaits(a meanwhile.Agent) bool {
-	return slices.ContainsFunc(a.Commands, func(c meanwhile.Command) bool {
-		return c.Kind == meanwhile.CommandStop && c.State == meanwhile.CommandRequested
-	})
-}
-
 // fetch returns what an event brings. Its pid keeps it from agents of the tree that run elsewhere.
-func (w *watcher) fetch(ctx context.Context, e event.Event) harness.Directives {
+func (w *watcher) fetch(ctx context.Context, e event.Event) []relay.Sent {
 	env := w.b.env
 	env.Now, e.Inferred, e.PID = time.Now(), true, w.session.PID
 	prepared, err := relay.Prepare(env, harness.Call{Session: w.session, Events: []event.Event{e}})
 	w.b.log(err)
-	directives, _ := relay.Directives(w.b.send(ctx, prepared, env.Now.Add(fetchPatience)))
-	return directives
+	return w.b.send(ctx, prepared, env.Now.Add(fetchPatience))
 }
 
-func (w *watcher) pushStop(ctx context.Context, agent string) bool {
-	directives := w.fetch(ctx, event.New(agent, event.KindPoll))
-	if len(directives) > 0 {
-		w.b.out.send(push{Kind: pushStop, Agent: agent})
+// pushStop reports false if a stop waits and could not be fetched.
+func (w *watcher) pushStop(ctx context.Context, a meanwhile.Agent) bool {
+	i := slices.IndexFunc(a.Commands, func(c meanwhile.Command) bool {
+		return c.Kind == meanwhile.CommandStop && c.State == meanwhile.CommandRequested
+	})
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if i < 0 || !a.StopsAtOnce || w.stops[a.ID].requestedAt.Equal(a.Commands[i].RequestedAt) {
+		return true
 	}
-	return len(directives) > 0
+	sent := w.fetch(ctx, event.New(a.ID, event.KindPoll))
+	if directives, _ := relay.Directives(sent); len(directives) == 0 {
+		return false
+	}
+	w.stops[a.ID] = pushedStop{a.Commands[i].RequestedAt, sent}
+	w.b.out.send(push{Kind: pushStop, Agent: a.ID})
+	return true
+}
+
+func (w *watcher) takeBackStop(agent string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	sent := w.stops[agent].sent
+	directives, _ := relay.Directives(sent)
+	w.b.log(relay.TakeBack(w.b.daemon(), sent, directives))
 }

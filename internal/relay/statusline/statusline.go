@@ -40,9 +40,16 @@ func Draw(adapter harness.Adapter, env harness.Env, chainFile string, stdin io.R
 
 	ctx, cancel := context.WithTimeout(context.Background(), relay.Deadline())
 	defer cancel()
-	snapshot, _ := wire.Client{Home: env.Home}.Snapshot(ctx, wire.Query{Tree: call.Session.Root})
+	query := wire.Query{Tree: call.Session.Root}
+	if call.RowOnly {
+		query.Agent = call.Session.Root
+	}
+	snapshot, _ := wire.Client{Home: env.Home}.Snapshot(ctx, query)
 	if len(snapshot.Agents) == 0 {
 		return nil
+	}
+	if call.RowOnly {
+		snapshot.Agents[0].Checkin.Report = nil
 	}
 	columns, err := strconv.Atoi(env.Getenv("COLUMNS"))
 	if err != nil || columns <= call.Margin {

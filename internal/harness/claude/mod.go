@@ -1,0 +1,114 @@
+package claude
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"time"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
+	"github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/harness/shim"
+	"github.com/meanwhile/meanwhile/internal/system/proc"
+)
+
+//go:embed mod.ts
+var modSource string
+
+const (
+	modMark = "// meanwhile's mod for Claude Code."
+	// Doctor compares when these two were last noted.
+	heardWithMod    = name + "-mod"
+	heardWithoutMod = name + "-no-mod"
+)
+
+func modFile(executable string) []byte {
+	// The file of types is not installed.
+	source := regexp.MustCompile(`(?m)^import type .*"\./engine\.ts";\n`).ReplaceAllString(modSource, "")
+	return shim.Bundle(source, executable)
+}
+
+// mod is what the hooks and the status line know of a session's mod. The zero mod is none.
+type mod struct{ runs, draws bool }
+
+func modEntry(env harness.Env, pid int) harness.Ledger {
+	return harness.LedgerOf(env.Home, pid).At("mod")
+}
+
+// modOf goes by the mod's bridge, which the harness ends with the mod.
+func modOf(env harness.Env, s harness.Session) mod {
+	var pid int
+	var start int64
+	var draws bool
+	if _, err := fmt.Sscan(modEntry(env, s.PID).Get(), &pid, &start, &draws); err != nil || s.PID == 0 || !proc.Alive(pid, start) {
+		return mod{}
+	}
+	return mod{true, draws}
+}
+
+// modSession decodes the mod's messages. The hooks tell of all that they can
+// see, so that nothing depends on the mod and nothing is told twice.
+type modSession struct {
+	session     harness.Session
+	interactive bool
+	// failures counts the failed attempts at each agent's request.
+	failures map[string]int
+}
+
+func newModSession() harness.Decoder { return (&modSession{failures: map[string]int{}}).decode }
+
+func (s *modSession) decode(env harness.Env, payload []byte) (harness.Call, error) {
+	m, err := harness.ParseObject(payload)
+	if err == nil && m.Str("type") == "session" {
+		return s.open(env, m)
+	}
+	if err != nil || s.session.Root == "" {
+		return harness.Call{}, errors.Join(err, errors.New("no message has named the session"))
+	}
+	call, id := harness.Call{Session: s.session}, m.Str("agent")
+	child := id != ""
+	if !child {
+		id = s.session.Root
+	}
+	agent := harness.NewBuilder(env, &call, id, nil)
+	agent.Who = func(e *event.Event) { e.Yields, e.At = true, time.UnixMilli(m["at"].Int()) }
+	switch m.Str("type") {
+	case "request", "complete":
+		delete(s.failures, id)
+	case "thinking":
+		agent.Add(meanwhile.KindThinking)
+	case "replying":
+		agent.Add(meanwhile.KindText)
+	case "failure":
+		s.failures[id]++
+		// Without a screen, the main agent's transcript has the failure with its cause.
+		if child || s.interactive {
+			agent.Add(meanwhile.KindRetry).Attempt = s.failures[id] + 1
+		}
+	case "aborted":
+		delete(s.failures, id)
+		if child {
+			agent.Inferred(time.UnixMilli(m["at"].Int())).Ends(meanwhile.StateCancelled)
+		}
+	}
+	return call, nil
+}
+
+func (s *modSession) open(env harness.Env, m harness.Object) (harness.Call, error) {
+	session, err := sessionOf(env, m)
+	if err != nil {
+		return harness.Call{}, err
+	}
+	s.session, s.interactive = session, m["interactive"].Bool()
+	bridge := proc.IDOf(os.Getpid())
+	if err := modEntry(env, session.PID).Put(fmt.Sprint(bridge.PID, bridge.Start, m["draws"].Bool())); err != nil {
+		return harness.Call{}, err
+	}
+	harness.NoteHeard(env.Home, heardWithMod, env.Now)
+	call := harness.Call{Session: session, TaskOf: func(agent string) string { return readBrief(transcriptOf(session, agent)).task }}
+	harness.NewBuilder(env, &call, session.Root, nil).Inferred(time.Time{}).Add(event.KindDescribe).Asides = new(true)
+	return call, nil
+}
