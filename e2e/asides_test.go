@@ -88,7 +88,9 @@ func TestAChildInsideALongCallChecksInOnTheSide(t *testing.T) {
 		w.wantUntouched("main", "kid", "sibling")
 		stats, err := w.daemon.Stats(t.Context())
 		must(t, err)
-		equal(t, "asides in the stats", stats.Groups[0].Asides, history.Asides{Sent: 1, Answered: 1, FreshTokens: 100, OutputTokens: 20})
+		equal(t, "asides in the stats", slices.ContainsFunc(stats.Groups, func(g history.Group) bool {
+			return g.Sent == 0 && g.Asides == history.Asides{Sent: 1, Answered: 1, FreshTokens: 100, OutputTokens: 20}
+		}), true)
 	})
 }
 
@@ -102,7 +104,7 @@ func TestAQuestionIsAnsweredAndAnAsideRunsNothing(t *testing.T) {
 			t.Run(who, func(t *testing.T) {
 				t.Parallel()
 				script := scripted.Script{"main": h.parentOf(who == "background", who)}
-				script[who] = scripted.Part{Steps: []scripted.Step{h.blocked("long")}}
+				script[who] = scripted.Part{Steps: []scripted.Step{h.echo("one"), h.blocked("long")}}
 				script[scripted.AsideOf(who)] = scripted.Part{Steps: []scripted.Step{
 					{Text: "The suite signs in with " + secret + " and \x1b[31mhangs."}, scripted.Do(h.shell("sh wait.sh stray")), {Status: 400},
 				}}
@@ -128,7 +130,7 @@ func TestAQuestionIsAnsweredAndAnAsideRunsNothing(t *testing.T) {
 				w.wait("the result", func() bool { return w.last(who).Count("released long") == 1 })
 				s.waitFor(scripted.Result("main"))
 				equal(t, "a command of the aside's has run", w.exists("stray.waiting"), false)
-				equal(t, "asides and requests", []int{len(w.asides(who)), len(w.model.Requests(who))}, []int{3, 2})
+				equal(t, "asides and requests", []int{len(w.asides(who)), len(w.model.Requests(who))}, []int{3, 3})
 				equal(t, "our tools", slices.ContainsFunc(w.last(who).Tools, func(tool string) bool { return strings.Contains(tool, "meanwhile") }), false)
 				w.wantUntouched("main", who)
 				for path, content := range w.ourFiles() {

@@ -13,12 +13,12 @@ import (
 )
 
 // rowOf returns the pattern of a row on a line of its own, for the main agent
-// or after a child's name.
+// or in a child's row.
 func rowOf(agent, row string) string {
 	if agent == "main" {
 		return `(?m)^\s*` + row + ` · \d+s`
 	}
-	return `(?m)^\s*general-purpose · ` + row + ` · \d+s`
+	return `general-purpose +` + label(agent) + ` · ` + row + ` · \d+s`
 }
 
 func TestClaudeRows(t *testing.T) {
@@ -43,8 +43,10 @@ func TestClaudeRows(t *testing.T) {
 			expect := func(row string, phase meanwhile.Phase, inferred bool) {
 				t.Helper()
 				s.waitFor(rowOf(agent, row))
-				a := w.agent(agent).Activity
-				equal(t, "phase and inferred", []any{a.Phase, a.Inferred}, []any{phase, inferred})
+				w.waitEqual("phase and inferred", func() any {
+					a := w.agent(agent).Activity
+					return []any{a.Phase, a.Inferred}
+				}, []any{phase, inferred})
 			}
 
 			expect(`Waiting for model`, meanwhile.PhaseWaitingModel, true)

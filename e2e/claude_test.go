@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event/checkin"
@@ -134,6 +135,7 @@ func TestClaudeChildNearItsTurnLimitIsNotAsked(t *testing.T) {
 				"main": parentOfType(c.agentType),
 				"kid":  {Persona: scripted.TextOnly, Steps: []scripted.Step{claude.echo("one").After(quiet), claude.echo("two")}},
 			})
+			w.env = append(w.env, onlyReminders)
 			p := w.start(c.define(w)...)
 			w.openWhenDue("kid", quiet)
 			p.finish()
@@ -242,7 +244,33 @@ func TestClaudeKilledBackgroundChildIsCancelled(t *testing.T) {
 	w.wait("the parent to be idle", func() bool { return w.agent("main").State == meanwhile.StateIdle })
 }
 
-func TestClaudeAutoMode(t *testing.T) {
+// startTwoInAutoMode approves each child, since the scripted server lacks auto mode's safety check.
+func (w *world) startTwoInAutoMode() *screen {
+	w.env = slices.DeleteFunc(w.env, func(v string) bool { return strings.HasPrefix(v, "CLAUDE_CODE_FORK_SUBAGENT=") })
+	s := w.open("--permission-mode", "auto").prompt()
+	s.waitFor("enter to stay in auto mode")
+	s.pressUntil("Enter", `Do you want to proceed`)
+	s.approveUntil("agents launched")
+	return s
+}
+
+// approveUntil says yes to auto mode's dialogs. One that takes Enter too soon goes back to No.
+func (s *screen) approveUntil(text string) {
+	s.w.t.Helper()
+	pressed := time.Now()
+	s.w.wait(text, func() bool {
+		screen := s.text()
+		for choice, key := range map[string]string{"❯ No": "Down", "❯ Yes": "Enter"} {
+			if strings.Contains(screen, choice) && time.Since(pressed) > 1500*time.Millisecond {
+				s.press(key)
+				pressed = time.Now()
+			}
+		}
+		return strings.Contains(screen, text)
+	})
+}
+
+func TestClaudeAutoModeWithRemindersOnly(t *testing.T) {
 	t.Parallel()
 	quiet, readerQuiet := scripted.NewGate(), scripted.NewGate()
 	w := newWorld(t, claude, scripted.Script{
@@ -251,16 +279,8 @@ func TestClaudeAutoMode(t *testing.T) {
 		"reader": {Persona: scripted.TextOnly, Steps: []scripted.Step{readFile("wait.sh").After(readerQuiet), handBack(scripted.Result("reader"))}},
 	})
 	defineAgent(w, "reader", "tools: Read", "You read files.")
-	w.env = slices.DeleteFunc(w.env, func(v string) bool { return strings.HasPrefix(v, "CLAUDE_CODE_FORK_SUBAGENT=") })
-	s := w.open("--permission-mode", "auto").prompt()
-	// The scripted server lacks auto mode's safety check, so the user approves each child.
-	s.waitFor("enter to stay in auto mode")
-	s.pressUntil("Enter", `Do you want to proceed`)
-	for _, next := range []string{`2 of 2`, `agents launched`} {
-		s.waitFor(`❯ No`)
-		s.pressUntil("Down", `❯ Yes`)
-		s.pressUntil("Enter", next)
-	}
+	w.runClock()
+	s := w.startTwoInAutoMode()
 	w.openWhenDue("kid", quiet)
 	w.openWhenDue("reader", readerQuiet)
 	w.wait("both results", func() bool {

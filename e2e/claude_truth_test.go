@@ -57,6 +57,7 @@ func TestClaudeBackgroundWorkOutlivesClear(t *testing.T) {
 		"main": {Steps: []scripted.Step{scripted.Do(claude.delegate("kid", true), inBackground("server"))}},
 		"kid":  {Persona: scripted.TextOnly, Steps: []scripted.Step{claude.blocked("long"), claude.echo("two")}},
 	})
+	w.env = append(w.env, onlyReminders)
 	s := w.open().prompt()
 	w.waitBlocked("long")
 	s.waitFor(scripted.Result("main"))
@@ -196,13 +197,13 @@ func TestClaudeAutoModeDialogsAndAnEarlyHandBack(t *testing.T) {
 		"main": claude.parentOf(true, "kid"),
 		"kid":  {Persona: early, Steps: []scripted.Step{readFile("wait.sh").After(quiet), {Text: "Done."}, handBack(scripted.Result("kid"))}},
 	})
+	w.env = append(w.env, onlyReminders)
 	s := w.open("--permission-mode", "auto").prompt()
 	s.waitFor("enter to stay in auto mode")
 	w.waitState("main", meanwhile.StateNeedsInput)
 	s.pressUntil("Enter", `Do you want to proceed`)
 	equal(t, "the state at the next dialog", w.agent("main").State, meanwhile.StateNeedsInput)
-	s.pressUntil("Down", `❯ Yes`)
-	s.pressUntil("Enter", `Backgrounded`)
+	s.approveUntil("Backgrounded")
 
 	// A panel that the user opens asks them nothing, however long it stands.
 	w.waitPhase("main", meanwhile.PhaseWaitingSubagents)
@@ -248,7 +249,7 @@ func TestClaudeTeammatesAreSubagentsOfTheirLead(t *testing.T) {
 				"main": {Steps: []scripted.Step{scripted.Do(call)}},
 				"kid":  {Persona: scripted.TextOnly, Steps: []scripted.Step{claude.blocked("long"), claude.echo("two")}},
 			})
-			w.env = append(w.env, "CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS=1")
+			w.env = append(w.env, "CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS=1", onlyReminders)
 			w.open("--teammate-mode", mode).prompt()
 			w.waitBlocked("long")
 			mate := func() meanwhile.Agent { return w.agents()[1] }

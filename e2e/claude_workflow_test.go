@@ -36,6 +36,7 @@ func TestClaudeWorkflowAgentsCheckInAndEnd(t *testing.T) {
 				"plain": {Persona: scripted.Prose, Steps: []scripted.Step{read, read.After(quiet["plain"]), read}},
 				"typed": {Persona: scripted.ByTool, Steps: []scripted.Step{read, read.After(quiet["typed"]), read, result}},
 			})
+			w.env = append(w.env, onlyReminders)
 			w.open("--permission-mode", mode).prompt()
 			for name, gate := range quiet {
 				w.openWhenDue(name, gate)

@@ -39,6 +39,7 @@ func TestSteerAndAskReachOneChildAlone(t *testing.T) {
 	forEachHarnessWith(t, needs{canSteer, childCheckins}, func(t *testing.T, h *harness) {
 		const message = "Leave /etc/hosts alone; use --dry-run."
 		w := twoChildren(t, h, false)
+		w.env = append(w.env, onlyReminders)
 		p := w.start()
 		kid := w.waitBothBlocked()
 		if said := w.meanwhile("steer", kid, message); !strings.Contains(strings.ToLower(said), "waits for bash, running") {

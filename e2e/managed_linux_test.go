@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event/history"
 	"github.com/meanwhile/meanwhile/internal/setup/doctor"
 	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
 )
@@ -74,4 +75,29 @@ func TestGeminiInGitHubActionsGetsTheVariablesThatDoctorNames(t *testing.T) {
 	w.startPlain().finish()
 	w.waitEqual("check-ins", func() any { return w.agent("main").Checkin.State }, meanwhile.CheckinOff)
 	equal(t, "whether doctor is content", w.doctor().OK, true)
+}
+
+func TestClaudeModUnderManagedSettings(t *testing.T) {
+	t.Parallel()
+	const file = "claude-code/managed-settings.json"
+	t.Run("any", func(t *testing.T) {
+		t.Parallel()
+		w := newWorld(t, claude, scripted.Script{"main": claude.parentOf(false, "kid"), "kid": {Steps: []scripted.Step{claude.echo("one"), claude.blocked("long")}}})
+		w.manage(file, `{"cleanupPeriodDays":30}`)
+		p := w.start()
+		w.meanwhile("ask", w.waitInCall("kid", "long"))
+		w.waitAnswers("kid", 1)
+		w.release("long")
+		p.finish()
+		p.wantNoComplaint()
+		w.wantUntouched("main", "kid")
+		equal(t, "asides and calls", []int{len(w.asides("kid")), len(w.reasons("kid", history.Tool))}, []int{1, 2})
+	})
+	t.Run("allowManagedModsOnly", func(t *testing.T) {
+		t.Parallel()
+		wantSupervisedWithoutMod(t, func(w *world) *screen {
+			w.manage(file, `{"pluginConfigs":{"cc-plugin-sec-default@builtin":{"options":{"allowManagedModsOnly":true}}}}`)
+			return w.open()
+		}).wantFinding("mod-forbidden", "allowManagedModsOnly", true)
+	})
 }

@@ -121,6 +121,13 @@ func (w *world) write(path string, content any) {
 	must(w.t, os.WriteFile(path, []byte(text), 0o600))
 }
 
+func (w *world) read(path string) string {
+	w.t.Helper()
+	data, err := os.ReadFile(path)
+	must(w.t, err)
+	return string(data)
+}
+
 func (w *world) exists(path string) bool {
 	_, err := os.Stat(filepath.Join(w.project, path))
 	return err == nil

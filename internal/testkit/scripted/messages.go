@@ -27,11 +27,14 @@ func (s *Server) messages(w http.ResponseWriter, r *http.Request) {
 	if step.Status != 0 {
 		kind := map[int]string{429: "rate_limit_error", 529: "overloaded_error"}[step.Status]
 		w.Header().Set("Content-Type", "application/json")
+		if step.RetryAfter > 0 {
+			w.Header().Set("Retry-After", fmt.Sprint(step.RetryAfter))
+		}
 		w.WriteHeader(step.Status)
 		_ = json.NewEncoder(w).Encode(object{"type": "error", "error": object{"type": cmp.Or(kind, "api_error"), "message": cmp.Or(step.Error, "scripted failure")}})
 		return
 	}
-	writeMessage(w, step, n, body.Get("model").Str, body.Get("stream").Bool())
+	writeMessage(w, r.Context().Done(), step, n, body.Get("model").Str, body.Get("stream").Bool())
 }
 
 func readMessages(body gjson.Result) Request {
@@ -102,7 +105,7 @@ func blocks(step Step, n int) (all []block) {
 	return all
 }
 
-func writeMessage(w http.ResponseWriter, step Step, n int, model string, stream bool) {
+func writeMessage(w http.ResponseWriter, givenUp <-chan struct{}, step Step, n int, model string, stream bool) {
 	stop := "end_turn"
 	if len(step.Calls) > 0 {
 		stop = "tool_use"
@@ -130,6 +133,12 @@ func writeMessage(w http.ResponseWriter, step Step, n int, model string, stream 
 		send("content_block_start", object{"index": i, "content_block": b.start})
 		for _, delta := range b.deltas {
 			send("content_block_delta", object{"index": i, "delta": delta})
+		}
+		if b.whole["type"] != "tool_use" && step.Pause != nil {
+			_ = http.NewResponseController(w).Flush()
+			if !step.Pause.pass(givenUp) {
+				return
+			}
 		}
 		send("content_block_stop", object{"index": i})
 	}

@@ -30,10 +30,12 @@ type Part struct {
 type Step struct {
 	// Gate, if set, holds the reply back until it is opened.
 	Gate *Gate
-	// Pause, if set, holds back what follows the thinking and the text. Only chat completions heed it.
+	// Pause, if set, holds back what follows the thinking and the text. Chat completions heed it, and Messages inside their first block.
 	Pause *Gate
 	// Status, if set, fails the request with this HTTP status.
 	Status int
+	// RetryAfter is how many seconds that failure asks for. Only Messages says so.
+	RetryAfter int
 	// Error is the message of that failure, if not a meaningless one.
 	Error string
 
