@@ -42,7 +42,7 @@ func forEachAdapter(t *testing.T, scenario func(r *rig)) {
 			r := &rig{player: p, Session: adaptertest.New(t, "MEANWHILE_SCOPE=all", "PI_SUBAGENT_CHILD=1", "PI_SUBAGENT_PARENT_SESSION=main")}
 			r.Env.Executable, r.daemon.Home = "", r.Env.Home
 			r.stopDaemon = adaptertest.StartDaemon(t, r.Env.Home)
-			if p.adapter.Bridge != nil {
+			if p.adapter.Decode == nil {
 				r.startBridge()
 			}
 			r.start(r)
