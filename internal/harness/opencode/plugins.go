@@ -1,7 +1,7 @@
 package opencode
 
 import (
-	_ "embed"
+	"embed"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -13,6 +13,8 @@ import (
 var (
 	//go:embed server.ts
 	serverSource string
+	//go:embed agent.ts aside.ts
+	serverParts embed.FS
 	//go:embed tui.ts
 	tuiSource string
 )
@@ -24,7 +26,7 @@ const (
 )
 
 func plugins(executable string) map[string][]byte {
-	return map[string][]byte{serverFile: shim.Bundle(serverSource, executable), tuiFile: shim.Bundle(tuiSource, executable)}
+	return map[string][]byte{serverFile: shim.Bundle(serverSource, executable, serverParts), tuiFile: shim.Bundle(tuiSource, executable)}
 }
 
 // pluginKey holds the list of plugins, in the server's config and in the TUI's.

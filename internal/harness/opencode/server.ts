@@ -3,68 +3,37 @@
 // It forwards each session's events to a `meanwhile bridge` child and does what that says.
 // Whatever fails here, the agent goes on and sees no error.
 
-import { setTimeout as delay } from "node:timers/promises";
 import type { Hooks, PluginInput } from "@opencode-ai/plugin";
-import type { Event, Message, Part, Session, UserMessage } from "@opencode-ai/sdk/v2";
+import type { Event, Part, UserMessage } from "@opencode-ai/sdk/v2";
+import { Asides } from "../shim/asides.ts";
 import { type Answer, Bridge, findProgram, quietly, shared } from "../shim/bridge.ts";
+import { Agent, resumeMark } from "./agent.ts";
+import { briefly, copyOf, type Entry, SideSessions, settingsOf } from "./aside.ts";
 
-type Entry = { info: Message; parts: Part[] };
 type Definition = { prompt?: string; steps?: number; maxSteps?: number; permission?: object };
-type Config = { agent?: Record<string, Definition | undefined>; mcp?: object; permission?: object };
+type Config = {
+	agent?: Record<string, Definition | undefined>;
+	mcp?: object;
+	command?: { meanwhile?: { description?: string } };
+	permission?: object;
+};
 
 const ownTools = { meanwhile_report: "allow", meanwhile_step: "allow" };
-const abortPatienceMs = 2000;
-const resumeMark = "meanwhile_resume";
+const ownCommand = {
+	description: "List this session's agents, or: ask ID [QUESTION], steer ID TEXT, stop ID",
+	template: "",
+};
+const toastMs = 20_000;
 const forwarded = /^(permission\.|question\.|todo\.updated$|session\.compacted$)/;
 
 const textOf = (answer?: Answer) => answer?.directives?.flatMap(({ text }) => text || []).join("\n\n") ?? "";
 const says = (kind: string, answer?: Answer) => answer?.directives?.some((d) => d.kind === kind) ?? false;
-const isResume = (part: Part) => part.type === "text" && part.metadata?.[resumeMark] === true;
-
-/** One session, for as long as the process knows it. */
-class Agent {
-	info?: Session;
-	/** The user message that the next run answers. */
-	prompt?: { text: string; message: UserMessage };
-	/** The user message that the current request answers. */
-	user?: UserMessage;
-	background = false;
-	running = false;
-	bridge?: Bridge;
-	/** The answer to its start, until a request has carried it. */
-	started?: Promise<Answer | undefined>;
-	/** The status last forwarded for each open tool call. */
-	readonly calls = new Map<string, string>();
-	/** What meanwhile has said, by the id of the message that it follows. */
-	readonly said = new Map<string, string>();
-
-	/**
-	 * Puts meanwhile's messages into a request, each where it was in the last, so that the prompt
-	 * cache holds. They are not saved: in OpenCode 1.19.5 a message saved at this point would follow
-	 * the coming reply and cause one more, and no earlier hook knows that every call has ended.
-	 */
-	edit(messages: Entry[]): void {
-		const edited: Entry[] = [];
-		for (const entry of messages) {
-			const { id, sessionID } = entry.info;
-			// A resume proves needless when the text that caused it went on to a tool call.
-			const needless = edited.at(-1)?.parts.some((part) => part.type === "tool");
-			edited.push(needless ? { ...entry, parts: entry.parts.filter((part) => !isResume(part)) } : entry);
-			const text = this.said.get(id);
-			if (!text || !this.user) continue;
-			const messageID = `${id}_meanwhile`;
-			const part: Part = { type: "text", id: `prt_${messageID}`, messageID, sessionID, text, synthetic: true };
-			edited.push({ info: { ...this.user, id: messageID }, parts: [part] });
-		}
-		messages.length = 0;
-		for (const entry of edited) messages.push(entry);
-	}
-}
 
 function supervise({ client, directory }: PluginInput, program: string, release: () => void): Hooks {
 	const agents = new Map<string, Agent>();
 	/** Endings on their way, which a parent's next boundary must not overtake. */
 	const endings = new Set<Promise<unknown>>();
+	const sides = new SideSessions(client);
 	let config: Config = {};
 
 	const agentOf = (id: string) => agents.get(id) ?? (agents.set(id, new Agent()).get(id) as Agent);
@@ -76,7 +45,10 @@ function supervise({ client, directory }: PluginInput, program: string, release:
 		agent.running = false;
 		agent.background = false;
 		agent.calls.clear();
-		if (!keepBridge) agent.bridge = undefined;
+		if (!keepBridge) {
+			agent.asides?.cancelAll();
+			agent.bridge = agent.asides = agent.staged = agent.sent = undefined;
+		}
 		const ending = quietly(() => bridge?.ask({ event }, "end")).then(() => {
 			if (!keepBridge) bridge?.close();
 			endings.delete(ending);
@@ -100,17 +72,37 @@ function supervise({ client, directory }: PluginInput, program: string, release:
 			definition: definition?.prompt,
 			steps: definition?.steps ?? definition?.maxSteps,
 			background: agent.background,
+			// A request for structured output must be answered with a call.
+			asides: (prompt?.message ?? agent.user)?.format?.type !== "json_schema",
 			pid: process.pid,
 			directory,
 		};
 		agent.running = true;
 		agent.prompt = undefined;
-		agent.bridge ??= new Bridge(program, "opencode", (push) => {
-			if (push.push === "stop") void abort(id);
-		});
-		const { bridge } = agent;
+		const bridge = agent.bridge ?? connect(id, agent);
 		agent.started = quietly(() => bridge.ask({ event }, "start"));
+		void quietly(() => sides.sweep());
 	};
+
+	const connect = (id: string, agent: Agent) => {
+		const bridge = new Bridge(program, "opencode", (push) => {
+			if (push.push === "stop") void abort(id);
+			if (push.push === "answer") void toast(push.lines);
+			agent.asides?.onPush(push);
+		});
+		agent.asides = new Asides(
+			async (question, signal) => {
+				const sent = await agent.lastRequest(signal);
+				return sent ? sides.ask(id, sent, question, signal) : { failed: true };
+			},
+			(aside) => bridge.tell({ aside }),
+		);
+		agent.bridge = bridge;
+		return bridge;
+	};
+
+	const toast = (lines = ["meanwhile has nothing on this session; try `meanwhile doctor`"]) =>
+		quietly(() => client.tui.showToast({ body: { message: lines.join("\n"), variant: "info", duration: toastMs } }));
 
 	/** A server may have hundreds of sessions: only the latest keeps its bridge while idle. */
 	const leaveIdleSessions = (current: Agent) => {
@@ -143,6 +135,10 @@ function supervise({ client, directory }: PluginInput, program: string, release:
 		const { type, properties } = event;
 		const id = "sessionID" in properties ? properties.sessionID : undefined;
 		if (typeof id !== "string") return;
+		if (sides.has(id)) {
+			agents.delete(id); // OpenCode announces a session before it tells us its id
+			return sides.hear(id, event);
+		}
 		const agent = agentOf(id);
 		const forward = (fields: object) => agent.running && agent.bridge?.tell({ event: { type, ...fields } });
 		if (event.type === "session.created" || event.type === "session.updated") agent.info = event.properties.info;
@@ -162,13 +158,8 @@ function supervise({ client, directory }: PluginInput, program: string, release:
 
 	/** Saves a user message, which makes OpenCode call the model again. */
 	const resume = (user: UserMessage, text: string) => {
-		// What this leaves out the session loses. Without `agent` a child becomes the primary
-		// agent, with that agent's permissions.
-		const { agent, system, format, tools } = user;
-		const { variant, ...model } = user.model;
 		const parts = [{ type: "text" as const, text, synthetic: true, metadata: { [resumeMark]: true } }];
-		const body = { noReply: true, agent, model, variant, system, format, tools, parts };
-		return client.session.prompt({ path: { id: user.sessionID }, body });
+		return client.session.prompt({ path: { id: user.sessionID }, body: { noReply: true, ...settingsOf(user), parts } });
 	};
 
 	const hooks: Hooks = {
@@ -180,6 +171,7 @@ function supervise({ client, directory }: PluginInput, program: string, release:
 			if (prompts.length) await bridge.ask({ event: { type: "definitions", definitions: prompts, pid: process.pid } });
 			bridge.close();
 			config.mcp = { meanwhile: { type: "local", command: [program, "mcp", "opencode"] }, ...config.mcp };
+			config.command = { meanwhile: ownCommand, ...config.command };
 			// The last rule that matches wins, and one of the user's that names these tools stays.
 			for (const owner of [config, ...definitions]) {
 				if (owner && (typeof owner.permission === "object" || (owner === config && !owner.permission))) {
@@ -191,23 +183,26 @@ function supervise({ client, directory }: PluginInput, program: string, release:
 			hear(event as Event);
 		},
 		async "chat.message"({ sessionID }, { message, parts }) {
+			if (sides.has(sessionID)) return;
 			const agent = agentOf(sessionID);
 			const text = parts.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n");
 			if (!agent.running) agent.prompt = { text, message: message as UserMessage };
 		},
-		async "chat.headers"({ sessionID, agent, model }) {
+		async "chat.headers"({ sessionID, agent, model }, { headers }) {
+			sides.route(sessionID, model.providerID, headers);
 			agents.get(sessionID)?.bridge?.tell({ event: { type: "chat.headers", agent, model: model.id } });
 		},
 		async "experimental.chat.messages.transform"(_input, output) {
 			const messages = output.messages as Entry[];
 			const last = messages.at(-1)?.info;
+			if (last && sides.has(last.sessionID)) return sides.edit(last.sessionID, messages);
 			const agent = last && agents.get(last.sessionID);
 			if (!agent?.running || !last) return;
 			const [note] = await Promise.all([agent.started, ...endings]);
 			const answer = await agent.bridge?.ask({ event: { type: "experimental.chat.messages.transform" } });
 			if (says("stop", answer)) {
-				// Waiting keeps the request from going out. The abort in turn may wait for this hook.
-				await Promise.race([abort(last.sessionID), delay(abortPatienceMs, undefined, { ref: false })]);
+				// Waiting keeps the request from going out.
+				await briefly(abort(last.sessionID));
 				return;
 			}
 			const text = [agent.said.get(last.id), textOf(note), textOf(answer)].filter(Boolean).join("\n\n");
@@ -215,6 +210,7 @@ function supervise({ client, directory }: PluginInput, program: string, release:
 			agent.started = undefined;
 			agent.user = messages.map(({ info }) => info).findLast((info) => info.role === "user") ?? agent.user;
 			agent.edit(messages);
+			agent.staged = copyOf(messages);
 		},
 		async "experimental.text.complete"({ sessionID }, { text }) {
 			const agent = agents.get(sessionID);
@@ -226,14 +222,34 @@ function supervise({ client, directory }: PluginInput, program: string, release:
 		async dispose() {
 			release();
 			for (const agent of agents.values()) if (agent.bridge) end(agent, { type: "close" });
-			await Promise.all(endings);
+			await Promise.all([...endings, sides.settle()]);
+		},
+	};
+	/** These throw on purpose, which is the only way to keep OpenCode from going on. */
+	const refusing: Hooks = {
+		async "chat.params"({ sessionID, agent: name, message }, { options }) {
+			await sides.admit(sessionID, options);
+			const agent = agents.get(sessionID);
+			// A title or a compaction is requested under a name of its own.
+			if (!agent?.staged || name !== message?.agent) return;
+			agent.sent = { messages: agent.staged, user: message as UserMessage };
+			agent.onSent?.();
+		},
+		async "tool.execute.before"({ sessionID }) {
+			sides.refuseTool(sessionID);
+		},
+		async "command.execute.before"({ command, sessionID, arguments: typed }) {
+			if (command !== "meanwhile" || config.command?.meanwhile?.description !== ownCommand.description) return;
+			const answer = await quietly(() => agents.get(sessionID)?.bridge?.ask({ list: true, command: typed }));
+			await toast(answer?.lines);
+			throw new Error("/meanwhile is not for the model.");
 		},
 	};
 	const guard =
 		(hook: (...args: unknown[]) => unknown) =>
 		(...args: unknown[]) =>
 			quietly(() => hook(...args));
-	return Object.fromEntries(Object.entries(hooks).map(([name, hook]) => [name, guard(hook)]));
+	return { ...Object.fromEntries(Object.entries(hooks).map(([name, hook]) => [name, guard(hook)])), ...refusing };
 }
 
 export default {

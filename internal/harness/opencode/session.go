@@ -22,7 +22,7 @@ type session struct {
 
 	id, parent, name, label, project, model string
 	pid                                     int
-	background                              bool
+	background, asides                      bool
 	task                                    string
 
 	// running is set from a start until OpenCode calls the session idle.
@@ -67,10 +67,12 @@ func (s *session) decode(env harness.Env, payload []byte) (harness.Call, error) 
 func (s *session) build() {
 	s.call.Session = harness.Session{Root: s.id, PID: s.pid, Project: s.project}
 	s.Builder = harness.NewBuilder(s.env, &s.call, s.id, func() string { return s.task })
+	s.call.TaskOf = func(string) string { return s.task }
 	s.Ordered = true
 	s.Who = func(e *event.Event) {
 		e.Harness, e.Project, e.PID, e.Model, e.StopsAtOnce = name, s.project, s.pid, s.model, true
 		e.Parent, e.Name, e.Label, e.Background = s.parent, s.name, s.label, s.background
+		e.Asides = new(s.asides)
 	}
 }
 
@@ -79,6 +81,7 @@ func (s *session) start(m gjson.Result) {
 	*s = session{
 		env: s.env, id: m.Get("session").Str, parent: m.Get("parent").Str, name: "main", project: m.Get("directory").Str,
 		model: m.Get("model").Str, pid: int(m.Get("pid").Int()), background: m.Get("background").Bool(), running: true,
+		asides: m.Get("asides").Bool(),
 	}
 	s.task = harness.Clip(prompt.Str)
 	s.build()

@@ -11,18 +11,32 @@ import (
 //go:embed *.ts
 var shared embed.FS
 
-// Bundle returns a shim as one file, with each shared file in place of the line
-// that imports it. The shim runs the given program, else meanwhile from PATH.
-func Bundle(source, executable string) []byte {
+// Bundle returns a shim as one file, with each file in place of the first line
+// that imports it: a shared one, or one of the shim's own parts. The shim runs
+// the given program, else meanwhile from PATH.
+func Bundle(source, executable string, parts ...embed.FS) []byte {
 	quoted, _ := json.Marshal(executable) // strings always encode
+	bundle := inline(source, append([]embed.FS{shared}, parts...), map[string]bool{})
+	return []byte(strings.ReplaceAll(bundle, `"@EXECUTABLE@"`, string(quoted)))
+}
+
+func inline(source string, folders []embed.FS, inlined map[string]bool) string {
+	// A harness may take any export for a plugin.
+	private := strings.NewReplacer("\nexport ", "\n", "\nimport type ", "\n// import type ")
 	var bundle strings.Builder
 	for line := range strings.Lines(source) {
-		if _, file, imports := strings.Cut(line, ` from "../shim/`); imports && strings.HasPrefix(line, "import ") {
-			text, _ := shared.ReadFile(path.Base(strings.TrimRight(file, "\";\n"))) // the compiler has checked the name
-			// A harness may take any export for a plugin.
-			line = "\n" + strings.NewReplacer("\nexport ", "\n", "\nimport type ", "\n// import type ").Replace(string(text))
+		_, file, local := strings.Cut(line, ` from ".`)
+		if !local || !strings.HasPrefix(line, "import ") {
+			bundle.WriteString(line)
+			continue
 		}
-		bundle.WriteString(line)
+		name := path.Base(strings.TrimRight(file, "\";\n"))
+		for _, folder := range folders {
+			if text, err := folder.ReadFile(name); err == nil && !inlined[name] {
+				inlined[name] = true
+				bundle.WriteString("\n" + inline(private.Replace(string(text)), folders, inlined))
+			}
+		}
 	}
-	return []byte(strings.ReplaceAll(bundle.String(), `"@EXECUTABLE@"`, string(quoted)))
+	return bundle.String()
 }
