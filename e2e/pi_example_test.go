@@ -36,6 +36,7 @@ func TestPiExampleChildrenAreSubagents(t *testing.T) {
 				"kid":     {Persona: scripted.TextOnly, Steps: []scripted.Step{pi.blocked("long"), pi.echo("two")}},
 				"sibling": {},
 			})
+			w.env = append(w.env, onlyReminders)
 			command := w.attached()
 			if c.installed {
 				w.meanwhile("install", "pi")

@@ -139,6 +139,7 @@ func TestPiGuardHoldsWithoutTheBridge(t *testing.T) {
 				"main": pi.parentOf(false, "kid"),
 				"kid":  {Persona: scripted.TextOnly, Steps: []scripted.Step{blockedWithPID("long"), pi.echo("two").After(answer)}},
 			})
+			w.env = append(w.env, onlyReminders)
 			p := w.start()
 			bridges := bridgesOf(w.blockedPID("long"))
 			equal(t, "bridges", len(bridges), 2)

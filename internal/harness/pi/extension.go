@@ -1,7 +1,7 @@
 package pi
 
 import (
-	_ "embed"
+	"embed"
 
 	"github.com/meanwhile/meanwhile/internal/harness/shim"
 )
@@ -9,9 +9,12 @@ import (
 //go:embed meanwhile.ts
 var extensionSource string
 
+//go:embed aside.ts
+var extensionParts embed.FS
+
 // Extension returns the one file that attaches meanwhile to Pi. It runs the
 // given program, else meanwhile from PATH, and does nothing if neither exists.
 // However many copies Pi loads, one serves each session.
 func Extension(executable string) []byte {
-	return shim.Bundle(extensionSource, executable)
+	return shim.Bundle(extensionSource, executable, extensionParts)
 }

@@ -13,7 +13,9 @@ import type {
 	TurnEndEvent,
 	TurnEndEventResult,
 } from "@earendil-works/pi-coding-agent";
+import { Asides } from "../shim/asides.ts";
 import { type Answer, Bridge, findProgram, quietly, shared } from "../shim/bridge.ts";
+import { canSplice, LastRequest } from "./aside.ts";
 
 const rootVariable = "MEANWHILE_PI_ROOT";
 
@@ -70,6 +72,7 @@ export default function meanwhile(pi: ExtensionAPI): void {
 	let bridge: Bridge | undefined;
 	/** The answer to a reply without a tool call, until its turn ends. */
 	let lastReply: Answer | undefined;
+	let last = new LastRequest();
 	let detach = () => {};
 	let wrap = (_line: string, _width: number): string[] => [];
 
@@ -91,11 +94,12 @@ export default function meanwhile(pi: ExtensionAPI): void {
 	const facts = (ctx: ExtensionContext) => {
 		const all = pi.getSettings?.(); // absent from Pi 0.86.1
 		const settings = all && { retry: all.retry, compaction: all.compaction };
-		return { provider: ctx.model?.provider, model: ctx.model?.id, settings };
+		return { provider: ctx.model?.provider, model: ctx.model?.id, settings, asides: canSplice(ctx) };
 	};
 
 	const onPush = (ctx: ExtensionContext, { push, lines }: Answer) => {
 		if (bridge && push === "stop") ctx.abort();
+		if (bridge && push === "answer") ctx.ui.notify(lines?.join("\n") ?? "");
 		if (!bridge || ctx.mode !== "tui") return;
 		if (push === "rows") ctx.ui.setWidget("meanwhile", lines);
 		if (push === "card") pi.appendEntry("meanwhile", lines);
@@ -127,8 +131,17 @@ export default function meanwhile(pi: ExtensionAPI): void {
 		if (main) env[rootVariable] = `${process.pid}:${session}`;
 		const onProcess = (message: unknown) => quietly(() => reachExampleChild(message));
 		if (main) subscribe("child_process", onProcess);
-		bridge = new Bridge(program, "pi", (push) => quietly(() => onPush(ctx, push)));
+		const asides = new Asides(
+			(question, signal) => last.ask(ctx, question, signal),
+			(aside) => bridge?.tell({ aside }),
+		);
+		bridge = new Bridge(program, "pi", (push) => {
+			asides.onPush(push);
+			void quietly(() => onPush(ctx, push));
+		});
 		detach = () => {
+			asides.cancelAll();
+			last = new LastRequest();
 			served.delete(session);
 			unsubscribe("child_process", onProcess);
 			process.stdout.off("resize", resize);
@@ -143,7 +156,7 @@ export default function meanwhile(pi: ExtensionAPI): void {
 			process.stdout.on("resize", resize);
 		}
 		pi.registerCommand("meanwhile", {
-			description: "List this session's agents, or: ask ID, steer ID TEXT, stop ID",
+			description: "List this session's agents, or: ask ID [QUESTION], steer ID TEXT, stop ID",
 			handler: (args, ctx) => quietly(() => list(args, ctx)),
 		});
 		reachChildren();
@@ -166,6 +179,7 @@ export default function meanwhile(pi: ExtensionAPI): void {
 	// that reply is asked about here, before anything else hears of it, and not at turn_end.
 	on("message_end", async ({ type, message }, ctx) => {
 		if (message.role !== "assistant") return;
+		last.replied(message);
 		const event = { type, message, signalAborted: ctx.signal?.aborted };
 		if (message.content.some((block) => block.type === "toolCall")) bridge?.tell({ event });
 		else lastReply = await bridge?.ask({ event });
@@ -204,6 +218,10 @@ export default function meanwhile(pi: ExtensionAPI): void {
 		await quietly(() => onPush(ctx, { push: "rows" }));
 		detach();
 	});
+
+	on("turn_start", () => last.turnStarts());
+	on("before_provider_request", ({ payload }, ctx) => last.requested(payload, ctx.model, pi.getThinkingLevel()));
+	on("tool_execution_end", ({ toolCallId }) => last.callEnded(toolCallId));
 
 	forward("agent_start");
 	forward("turn_start");

@@ -34,6 +34,7 @@ func Adapter() harness.Adapter {
 		Features: harness.Features{
 			harness.ChildCheckins: "", harness.MainCheckins: "", harness.RowOnScreen: "", harness.CardOnScreen: "", harness.NeedsInput: "",
 			harness.StatusFiles: "", harness.StepTables: "", harness.Steer: "", harness.Stop: "", harness.StopAtOnce: "",
+			harness.Asides: "with Anthropic's and OpenAI's APIs",
 		},
 		Channel: channel,
 		Bridge:  func() harness.Decoder { return new(session).decode },

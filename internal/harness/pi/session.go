@@ -24,6 +24,8 @@ type session struct {
 	settings settings
 	waitTool string
 	task     string
+	// asides is what the extension last said. An older one says nothing.
+	asides bool
 
 	// running is set from a prompt until Pi has settled.
 	running    bool
@@ -50,6 +52,9 @@ func (s *session) decode(env harness.Env, payload []byte) (harness.Call, error) 
 		s.settings = settings{given}
 	}
 	s.model = cmp.Or(m.Get("model").Str, s.model)
+	if given := m.Get("asides"); given.IsBool() {
+		s.asides = given.Bool()
+	}
 	s.followHeir()
 
 	switch kind {
@@ -86,16 +91,19 @@ func (s *session) decode(env harness.Env, payload []byte) (harness.Call, error) 
 func (s *session) build() {
 	s.call.Session = harness.Session{Root: s.id, PID: s.pid, Project: s.project}
 	s.Builder = harness.NewBuilder(s.env, &s.call, s.id, func() string { return s.task })
+	s.call.TaskOf = func(string) string { return s.task }
 	s.Ordered = true
 	s.Who = func(e *event.Event) {
 		e.Harness, e.Project, e.PID, e.Model = name, s.project, s.pid, s.model
 		e.Parent, e.Guess, e.Name, e.Label, e.Background = s.parent, s.guess, s.name, s.label, s.background
+		e.Asides, e.StopsAtOnce = new(s.asides), true
 	}
 }
 
 func (s *session) open(m gjson.Result) {
 	*s = session{env: s.env, id: m.Get("session").Str, pid: int(m.Get("pid").Int()), project: m.Get("cwd").Str, model: m.Get("model").Str}
 	s.build()
+	s.asides = m.Get("asides").Bool()
 	s.settings, s.waitTool = readSettings(s.env, s.project), readWaitTool(s.env)
 	s.lineage = s.findRoot(m.Get("mode").Str, m.Get("inherited").Str)
 	switch reason := m.Get("reason").Str; {
@@ -116,7 +124,7 @@ func (s *session) prompt(m gjson.Result) {
 	s.running, s.outcome, s.failures, s.turn = true, meanwhile.StateDone, 0, turn{}
 	s.task = harness.Clip(prompt)
 	e := s.Add(meanwhile.KindStart)
-	e.RequestFollows, e.StopsAtOnce = true, true
+	e.RequestFollows = true
 	e.Plan, e.Dispatch = event.ReadPlan(definition, channel), event.ReadDispatch(prompt)
 }
 
