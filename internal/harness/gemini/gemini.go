@@ -21,6 +21,7 @@ const (
 	spawnTool  = "invoke_agent"
 	finishTool = "complete_task"
 	shellTool  = "run_shell_command"
+	topicTool  = "update_topic"
 	todoTool   = "write_todos"
 )
 

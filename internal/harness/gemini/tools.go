@@ -152,6 +152,10 @@ func (c *hookCall) toolEnd(a *agent, call call, result gjson.Result, failed bool
 	if call.tool == todoTool && !failed && call.status() != "cancelled" {
 		c.of(a).Todos(call.id, call.args.Get("todos"), "description")
 	}
+	if call.tool == topicTool {
+		field := func(key string) string { return call.args.Get(key).Str }
+		c.of(a).Update(call.id, meanwhile.Report{Current: field("strategic_intent"), Why: field("title"), Found: field("summary")})
+	}
 	text := result.String()
 	// A command's result closes with the number of its process group.
 	if i := strings.LastIndex(text, "\nProcess Group PGID: "); i >= 0 && call.tool == shellTool {

@@ -2,6 +2,7 @@ package pi
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -116,6 +117,9 @@ func (s *session) toolStart(m gjson.Result) {
 		// A wait has no input to compare: it times out and is called again, which is no loop.
 		s.CallStarts(harness.ToolCall{ID: call, Tool: tool}).Waits = true
 		return
+	}
+	if tool == "contact_supervisor" && args.Get("reason").Str == "progress_update" {
+		s.UpdateText(call, strings.TrimPrefix(args.Get("message").Str, "UPDATE:")) // pi-subagents asks for this prefix
 	}
 	e := s.CallStarts(harness.ToolCall{ID: call, Tool: tool, Input: args, Shell: tool == "bash"})
 	if does == delegates {
