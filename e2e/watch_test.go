@@ -112,8 +112,10 @@ func TestWatchCommands(t *testing.T) {
 			t.Fatalf("the boundary brought %s, want %s", reply, want)
 		}
 	}
+	w.meanwhile("checkins", "off")
 	s.press("a")
-	s.waitFor("Cannot ask main: check-ins are off for main agents")
+	s.waitFor("Cannot ask main: check-ins are off")
+	w.meanwhile("checkins", "default")
 
 	s.press("End", "s")
 	s.enter("Skip the global profile.")

@@ -69,7 +69,7 @@ func (m *Machine) settleAside(a *Agent) {
 	case s.ID == "" && m.reached(a, s.By):
 		a.Aside, a.Asides, a.StopsAtOnce = nil, new(false), false
 		m.record(a, history.Entry{Kind: history.Withheld, Reason: noAside, Via: meanwhile.ViaAside})
-	case s.ID == "" && !m.stillWanted(a):
+	case s.ID == "" && (!a.hasAsides() || !m.stillWanted(a)):
 		a.Aside = nil
 	}
 	if !a.hasAsides() {

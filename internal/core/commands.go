@@ -103,6 +103,8 @@ func (m *Machine) refuse(a *Agent, c *command) error {
 		return nil
 	case !m.enabled(a):
 		return errors.New("check-ins are off; `meanwhile checkins on` switches them on")
+	case c.kind() == question && a.Turn.Stopping:
+		return errors.New("that agent is being stopped")
 	case a.hasAsides():
 		return nil
 	case c.kind() == question:

@@ -14,7 +14,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/relay/bridge"
@@ -24,14 +23,14 @@ import (
 
 // decode is an adapter whose native messages are events.
 func decode(_ harness.Env, payload []byte) (harness.Call, error) {
-	var e meanwhile.Event
+	var e event.Event
 	if err := event.Decode(payload, &e); err != nil {
 		return harness.Call{}, err
 	}
 	if e.Kind == "panic" {
 		panic(e.Text)
 	}
-	return harness.Call{Session: harness.Session{Root: "main"}, Events: []event.Event{{Event: e}}}, nil
+	return harness.Call{Session: harness.Session{Root: "main"}, Events: []event.Event{e}}, nil
 }
 
 type shim struct {
