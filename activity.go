@@ -15,6 +15,12 @@ type Activity struct {
 	// Tool, for PhaseTool and PhaseWaitingBackground, is the oldest call that runs.
 	Tool string `json:"tool,omitempty"`
 
+	// About is what that call is for.
+	About string `json:"about,omitempty"`
+
+	// LimitResetsAt, while a request is out or being retried, is when a rate limit that has been reached is reset.
+	LimitResetsAt time.Time `json:"limitResetsAt,omitzero"`
+
 	// For PhaseRetrying. RetryAt is when the next attempt is expected; without
 	// it, that is RetryDelayMs after Since.
 	Attempt      int         `json:"attempt,omitempty"`
@@ -54,8 +60,9 @@ const (
 
 // Subagent is a child as its parent's row shows it.
 type Subagent struct {
-	ID   string `json:"id,omitempty"`
-	Name string `json:"name"`
+	ID    string `json:"id,omitempty"`
+	Name  string `json:"name"`
+	Label string `json:"label,omitempty"`
 	// LastPhase is PhaseThinking, PhaseTool, PhaseWaitingSubagents,
 	// PhaseWaitingBackground or, for all else, PhaseWaitingModel.
 	LastPhase    Phase  `json:"lastPhase,omitempty"`

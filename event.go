@@ -46,6 +46,7 @@ type Event struct {
 	Label      string  `json:"label,omitempty"`
 	Harness    string  `json:"harness,omitempty"`
 	Project    string  `json:"project,omitempty"`
+	Branch     string  `json:"branch,omitempty"`
 	PID        int     `json:"pid,omitempty"`
 	Background bool    `json:"background,omitempty"` // a child that does not block its parent
 	Mode       string  `json:"mode,omitempty"`       // "plan" or "goal"
@@ -57,7 +58,7 @@ type Event struct {
 	// cannot carry out for this agent.
 	Cannot map[CommandKind]string `json:"cannot,omitempty"`
 
-	// Text, for text and finishing, is never stored.
+	// Text, for text and finishing, is never stored. Its end is shown as the agent's latest words.
 	Text string `json:"text,omitempty"`
 
 	// For tool-start and tool-end. Digest is a keyed hash of the call's input
@@ -66,6 +67,12 @@ type Event struct {
 	Tool   string `json:"tool,omitempty"`
 	Digest string `json:"digest,omitempty"`
 	Failed bool   `json:"failed,omitempty"`
+	// About, for tool-start, says what the call is for, in words fit to show and to store.
+	About string `json:"about,omitempty"`
+	// For tool-end: the paths that the call changed, absolute or within the project, and its lines.
+	Files   []string `json:"files,omitempty"`
+	Added   int      `json:"added,omitempty"`
+	Removed int      `json:"removed,omitempty"`
 
 	// For boundary. Withhold is a reason not to remind here. Channel is how
 	// the agent can answer a reminder; empty means either way. On start,
@@ -94,9 +101,10 @@ type Event struct {
 
 	// For usage; added to the agent's totals. CachedTokens is the part of
 	// InputTokens that was read from the provider's cache.
-	InputTokens  int64 `json:"inputTokens,omitempty"`
-	CachedTokens int64 `json:"cachedTokens,omitempty"`
-	OutputTokens int64 `json:"outputTokens,omitempty"`
+	InputTokens  int64   `json:"inputTokens,omitempty"`
+	CachedTokens int64   `json:"cachedTokens,omitempty"`
+	OutputTokens int64   `json:"outputTokens,omitempty"`
+	CostUSD      float64 `json:"costUsd,omitempty"`
 
 	// Outcome, for end, is StateDone (the default), StateFailed or StateCancelled.
 	Outcome State `json:"outcome,omitempty"`

@@ -14,6 +14,12 @@ type Policy struct {
 	// LongToolMs is how long a tool call or a model request may take before
 	// it raises a signal: three minutes when zero, and one second at least.
 	LongToolMs int64 `json:"longToolMs,omitempty"`
+	// ManyFiles is how many files one run or turn may change before that raises a signal: 15 when zero.
+	ManyFiles int `json:"manyFiles,omitempty"`
+	// SpendUSD is the same for what one subagent costs: 5 when zero.
+	SpendUSD float64 `json:"spendUsd,omitempty"`
+	// Detail is DetailStandard when empty.
+	Detail Detail `json:"detail,omitempty"`
 	// Steps is StepsAuto when empty. A status file needs the agent's project.
 	Steps StepsMode `json:"steps,omitempty"`
 	// Feature names the folder under .claude/specs that holds status files.
@@ -39,4 +45,16 @@ const (
 	ViaAuto     Via = "auto" // a reminder, or an aside where that would not do
 	ViaReminder Via = "reminder"
 	ViaAside    Via = "aside" // where the harness has no asides, the agent is not asked
+)
+
+// Detail is how much is kept and shown of an agent's work.
+type Detail string
+
+// The levels of detail. What is live is never written to disk or sent off the machine.
+const (
+	DetailMinimal Detail = "minimal" // no description, path, branch or words
+	// DetailStandard adds what a call is about, changed paths and the branch; and, live, the agent's latest words.
+	DetailStandard Detail = "standard"
+	// DetailFull adds, live, a long call's last line and the command that a permission prompt asks about.
+	DetailFull Detail = "full"
 )

@@ -34,6 +34,7 @@ type Agent struct {
 	Harness    string    `json:"harness,omitempty"`
 	Host       string    `json:"host,omitempty"`
 	Project    string    `json:"project,omitempty"`
+	Branch     string    `json:"branch,omitempty"`
 	Model      string    `json:"model,omitempty"`
 	Background bool      `json:"background,omitempty"`
 	State      State     `json:"state"`
@@ -64,13 +65,51 @@ type Agent struct {
 	Step       *Step  `json:"step,omitempty"`
 	StepCount  int    `json:"stepCount,omitempty"`
 
-	InputTokens  int64 `json:"inputTokens,omitempty"`
-	OutputTokens int64 `json:"outputTokens,omitempty"`
+	// Said is the agent's latest visible words. They are no check-in, are never stored, and raise no Revision.
+	Said    *Said    `json:"said,omitempty"`
+	Changes *Changes `json:"changes,omitempty"`
+
+	// InputTokens includes CachedTokens. CostUSD is the harness's own figure, and zero if it gives none.
+	// These four, here and in Session, raise no Revision.
+	InputTokens  int64   `json:"inputTokens,omitempty"`
+	CachedTokens int64   `json:"cachedTokens,omitempty"`
+	OutputTokens int64   `json:"outputTokens,omitempty"`
+	CostUSD      float64 `json:"costUsd,omitempty"`
+	// Session, for a main agent, totals it and all its descendants, ended ones included.
+	Session Totals `json:"session,omitzero"`
+}
+
+// Said is the end of something that an agent said, scrubbed and cut.
+type Said struct {
+	Text string    `json:"text"`
+	At   time.Time `json:"at"`
+}
+
+// Changes is what an agent has changed with its edit tools.
+type Changes struct {
+	Files   int `json:"files"`
+	Added   int `json:"added"`
+	Removed int `json:"removed"`
+	// Recent is the latest few paths within the project, newest first.
+	Recent []string `json:"recent,omitempty"`
+}
+
+// Totals is what a tree of agents has changed and used.
+type Totals struct {
+	Files   int `json:"files,omitempty"`
+	Added   int `json:"added,omitempty"`
+	Removed int `json:"removed,omitempty"`
+
+	InputTokens  int64   `json:"inputTokens,omitempty"`
+	CachedTokens int64   `json:"cachedTokens,omitempty"`
+	OutputTokens int64   `json:"outputTokens,omitempty"`
+	CostUSD      float64 `json:"costUsd,omitempty"`
 }
 
 // BackgroundCall is a call whose command runs beside its agent.
 type BackgroundCall struct {
 	Tool  string    `json:"tool,omitempty"`
+	About string    `json:"about,omitempty"`
 	Since time.Time `json:"since"`
 }
 
@@ -98,6 +137,9 @@ func (s State) Ended() bool {
 type Input struct {
 	Reason string    `json:"reason,omitempty"`
 	Since  time.Time `json:"since"`
+	// About is that of the call in question. Command is for DetailFull, and only live.
+	About   string `json:"about,omitempty"`
+	Command string `json:"command,omitempty"`
 }
 
 // Checkin is where an agent stands in the check-in cycle.
@@ -149,46 +191,3 @@ type Report struct {
 	// Via is ViaAside if it came that way, and otherwise empty.
 	Via Via `json:"via,omitempty"`
 }
-
-// Signal is a fact that meanwhile observed and that may deserve a look. It is
-// never a verdict, and lasts as long as its cause.
-type Signal struct {
-	Code SignalCode `json:"code"`
-	// Since is when the signal was raised, except for SignalRepeating, where
-	// it is when the repetition began.
-	Since time.Time `json:"since"`
-
-	// For SignalLongTool. Programs holds names, never arguments.
-	Tool          string       `json:"tool,omitempty"`
-	Process       ProcessState `json:"process,omitempty"`
-	InactiveSince time.Time    `json:"inactiveSince,omitzero"`
-	Programs      []string     `json:"programs,omitempty"`
-
-	// Count is rounds for SignalRepeating, calls for SignalFailing and
-	// requests for a check-in for SignalUnanswered. Calls is the length of one round.
-	Count int `json:"count,omitempty"`
-	Calls int `json:"calls,omitempty"`
-}
-
-// SignalCode names a [Signal].
-type SignalCode string
-
-// The signal codes.
-const (
-	SignalLongTool          SignalCode = "long-tool"
-	SignalLongModelWait     SignalCode = "long-model-wait"
-	SignalRepeating         SignalCode = "repeating"
-	SignalFailing           SignalCode = "failing"
-	SignalUnanswered        SignalCode = "unanswered"
-	SignalEndedAfterCheckin SignalCode = "ended-after-checkin"
-)
-
-// ProcessState is what the local processes of a long tool call are doing.
-type ProcessState string
-
-// The process states.
-const (
-	ProcessBusy     ProcessState = "busy"
-	ProcessInactive ProcessState = "inactive"
-	ProcessUnknown  ProcessState = "unknown"
-)

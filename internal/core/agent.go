@@ -18,6 +18,7 @@ type Agent struct {
 	Label     string            `json:"label,omitempty"`
 	Harness   string            `json:"harness,omitempty"`
 	Project   string            `json:"project,omitempty"`
+	Branch    string            `json:"branch,omitempty"`
 	Model     string            `json:"model,omitempty"`
 	Mode      string            `json:"mode,omitempty"`
 	PID       int               `json:"pid,omitempty"`
@@ -64,9 +65,12 @@ type Agent struct {
 	Tally     history.Tally `json:"tally,omitzero"`
 	TalliedAt time.Duration `json:"talliedAt,omitempty"`
 
-	InputTokens  int64 `json:"inputTokens,omitempty"`
-	OutputTokens int64 `json:"outputTokens,omitempty"`
+	usage
+	Changes changes `json:"changes,omitzero"`
+	Jumps   jumps   `json:"jumps,omitzero"`
+	Session session `json:"session,omitzero"`
 
+	said      *meanwhile.Said
 	view      meanwhile.Agent
 	listed    meanwhile.Subagent // as its parent's row last showed it
 	wake      time.Duration
@@ -80,7 +84,8 @@ type Agent struct {
 // never written again.
 func (a *Agent) View() meanwhile.Agent {
 	v := a.view
-	v.InputTokens, v.OutputTokens = a.InputTokens, a.OutputTokens
+	v.InputTokens, v.CachedTokens, v.OutputTokens, v.CostUSD = a.InputTokens, a.CachedTokens, a.OutputTokens, a.CostUSD
+	v.Said, v.Session = a.said, a.Session.draw()
 	return v
 }
 

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/meanwhile/meanwhile"
@@ -25,6 +26,8 @@ func (m *Machine) Apply(now Stamp, e event.Event) ([]meanwhile.Directive, error)
 	m.tally(a)
 	elsewhere := !a.runsUnder(&e)
 	m.describe(a, &e)
+	e.Limit(a.policy().Detail)
+	a.Branch = cmp.Or(e.Branch, a.Branch)
 	if m.disproves(a, &e) {
 		m.revive(a, &e)
 	}
@@ -49,9 +52,15 @@ func (m *Machine) Apply(now Stamp, e event.Event) ([]meanwhile.Directive, error)
 		a.backgroundEnd(e.Call)
 		return nil, nil
 	case meanwhile.KindUsage:
-		a.InputTokens += e.InputTokens
-		a.OutputTokens += e.OutputTokens
+		m.use(a, &e)
 		return nil, nil
+	case event.KindOutput:
+		m.output(a, &e)
+		return nil, nil
+	}
+	// A transcript may be read again, or after a hook has told of later words.
+	if at := m.timeOf(&e); e.Said != "" && (a.said == nil || !at.Before(a.said.At)) {
+		a.said = &meanwhile.Said{Text: e.Said, At: at}
 	}
 	outdated := (e.Inferred || e.Yields) && e.At.Before(a.DirectAt)
 	if a.live() && !outdated {

@@ -126,7 +126,7 @@ func (m *Machine) callsForAside(a *Agent) string {
 	case m.now() > cmp.Or(a.Turn.SentAt, call.Since)+cacheLife:
 		m.withholdAside(a, "cache-expired")
 	default:
-		return cmp.Or(reason, "in-call")
+		return cmp.Or(c.Early, reason, "in-call")
 	}
 	return ""
 }

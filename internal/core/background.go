@@ -24,7 +24,7 @@ func (a *Agent) waitsForBackground() bool {
 func (m *Machine) leaveRunning(a *Agent, c *call, id string) {
 	if len(a.BackgroundCalls) < maxBackgroundCalls && !slices.Contains(a.Turn.Ended, id) {
 		a.BackgroundCalls = append(a.BackgroundCalls, &call{
-			ID: id, Tool: c.Tool, Since: c.Since, StartedAt: c.StartedAt, SharedAt: cmp.Or(c.SharedAt, m.wall.Add(spawnSlack)),
+			ID: id, Tool: c.Tool, About: c.About, Input: c.Input, Since: c.Since, StartedAt: c.StartedAt, SharedAt: cmp.Or(c.SharedAt, m.wall.Add(spawnSlack)),
 		})
 	}
 }

@@ -42,6 +42,8 @@ type cycle struct {
 
 	// OpenAt is the awake time at which the check-in fell due or was asked for.
 	OpenAt time.Duration `json:"openAt,omitempty"`
+	// Early is the signal that made it due before its time.
+	Early string `json:"early,omitempty"`
 	// ByAside says how the latest was asked for, and Ignored that the latest reminder went unanswered.
 	ByAside bool `json:"byAside,omitempty"`
 	Ignored bool `json:"ignored,omitempty"`
@@ -100,7 +102,7 @@ func (m *Machine) enabled(a *Agent) bool {
 func (m *Machine) asks(a *Agent) bool { return a.inScope() && m.enabled(a) }
 
 func (m *Machine) settleCheckin(a *Agent) {
-	c := &a.Checkin
+	c, jumped := &a.Checkin, a.jumped()
 	c.Quiet, c.ReadAt = c.quiet(m.now()), m.now()
 	c.Running = a.Shown.State == meanwhile.StateRunning && !a.Turn.Over && a.Shown.Phase != meanwhile.PhaseWaitingSubagents
 	if a.live() {
@@ -113,12 +115,19 @@ func (m *Machine) settleCheckin(a *Agent) {
 		m.drop(a, "off")
 		return
 	}
-	if !c.Running || c.pending() || c.Stage == meanwhile.CheckinAsked || c.Stage == meanwhile.CheckinSuspended {
+	if c.pending() || c.Stage == meanwhile.CheckinAsked || c.Stage == meanwhile.CheckinSuspended {
+		return
+	}
+	if jumped != "" && a.active() && !a.Turn.Over {
+		c.Stage, c.OpenAt, c.Early = meanwhile.CheckinDue, m.now(), string(jumped)
+		return
+	}
+	if !c.Running {
 		return
 	}
 	interval := threshold(a.policy().CheckinAfterMs) << c.Misses
 	if due := m.now() + interval - (c.Quiet - c.From); m.reached(a, due) {
-		c.Stage, c.OpenAt = meanwhile.CheckinDue, due
+		c.Stage, c.OpenAt, c.Early = meanwhile.CheckinDue, due, ""
 	}
 }
 
@@ -168,9 +177,12 @@ func (m *Machine) remind(a *Agent, e *event.Event) []meanwhile.Directive {
 	}
 
 	reason := "quiet"
-	if ask != nil {
+	switch {
+	case ask != nil:
 		reason = userAsked
-	} else if c.Misses > 0 {
+	case c.Early != "":
+		reason = c.Early
+	case c.Misses > 0:
 		reason = "still-quiet"
 	}
 	m.ask(a, e, history.Entry{Kind: history.Remind, Reason: reason})
@@ -189,7 +201,7 @@ func (m *Machine) ask(a *Agent, e *event.Event, sent history.Entry) {
 	m.record(a, sent)
 	c.Stage, c.Reason, c.AsideWithheld, c.From = meanwhile.CheckinAsked, "", "", c.quiet(m.now())
 	c.AskedAt, c.OpenAt, c.AskedBy, c.Boundaries = m.wall, m.now(), e.Carrier(), 0
-	c.ByAside = sent.Kind == history.Aside
+	c.Early, c.ByAside = "", sent.Kind == history.Aside
 	c.AskedCount++
 }
 

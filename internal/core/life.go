@@ -68,6 +68,8 @@ func (m *Machine) begin(a *Agent, e *event.Event) {
 	m.header.Started++
 	a.Order, a.StartedAt = m.header.Started, m.timeOf(e)
 	a.Turn = turn{phase: phase{Phase: meanwhile.PhaseWorking}}
+	a.Changes.newTurn()
+	a.said = nil
 	a.Checkin = cycle{Stage: meanwhile.CheckinNotDue, AskedCount: a.Checkin.AskedCount, AnsweredCount: a.Checkin.AnsweredCount}
 	m.record(a, history.Entry{Kind: history.Start, At: a.StartedAt})
 }
@@ -85,6 +87,8 @@ func (m *Machine) start(a *Agent, e *event.Event) {
 		m.closeCalls(a)
 		m.closeCycle(a, "new-turn")
 		a.Turn = turn{tools: tools{Ended: a.Turn.Ended}}
+		a.Changes.newTurn()
+		a.said = nil
 		a.Checkin.From = a.Checkin.quiet(m.now())
 		a.Checkin.Explained, a.Checkin.Bare = a.Checkin.From, false
 	case a.Turn.Leaving != nil:

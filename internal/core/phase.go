@@ -53,7 +53,8 @@ type input struct {
 	Reason string        `json:"reason,omitempty"`
 	Since  time.Duration `json:"since"`
 	// Call is the call that waits for an answer, if known.
-	Call string `json:"call,omitempty"`
+	Call    string `json:"call,omitempty"`
+	command string
 }
 
 // shown is the state and phase that viewers see. Phase and Since outlast a
@@ -95,7 +96,7 @@ func (m *Machine) needInput(a *Agent, e *event.Event) {
 	if t.Input == nil {
 		t.Input = &input{Since: m.now()}
 	}
-	t.Input.Reason, t.Input.Call = e.Reason, e.Call
+	t.Input.Reason, t.Input.Call, t.Input.command = e.Reason, e.Call, e.Command
 	for _, c := range t.Calls {
 		if e.Call == "" && e.Digest != "" && c.open() && c.Input == e.Digest {
 			t.Input.Call = c.ID

@@ -77,7 +77,7 @@ func TestRestartsChangeNothing(t *testing.T) {
 			steady.wait(d)
 			restarted.wait(d)
 			restarted.restart()
-			if diff := cmp.Diff(steady.send(e), restarted.send(e)) + cmp.Diff(steady.snapshot(), restarted.snapshot()); diff != "" {
+			if diff := cmp.Diff(steady.send(e), restarted.send(e)) + cmp.Diff(steady.snapshot(), restarted.snapshot(), exceptSaid); diff != "" {
 				t.Fatalf("(-steady +restarted):\n%s", diff)
 			}
 		}

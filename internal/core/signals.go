@@ -20,6 +20,11 @@ type signal struct {
 	Process       meanwhile.ProcessState `json:"process,omitempty"`
 	InactiveSince time.Duration          `json:"inactiveSince,omitempty"`
 	Programs      []string               `json:"programs,omitempty"`
+
+	With      string  `json:"with,omitempty"`
+	WithLabel string  `json:"withLabel,omitempty"`
+	File      string  `json:"file,omitempty"`
+	CostUSD   float64 `json:"costUsd,omitempty"`
 	// WasInactive keeps a call that dozes and wakes to one entry in history.
 	WasInactive bool `json:"wasInactive,omitempty"`
 }
@@ -82,7 +87,7 @@ func (m *Machine) settleSignals(a *Agent) {
 	for i, s := range signals {
 		if old := a.signal(s.Code); old != nil && old.Call == s.Call {
 			signals[i] = *old
-			signals[i].Count, signals[i].Calls = s.Count, s.Calls
+			signals[i].Count, signals[i].Calls, signals[i].CostUSD = s.Count, s.Calls, s.CostUSD
 			continue
 		}
 		raised := m.drawSignal(s)
@@ -114,6 +119,7 @@ func (m *Machine) causes(a *Agent) []signal {
 			signals = append(signals, signal{Code: meanwhile.SignalLongModelWait, Since: a.Shown.Since + long})
 		}
 	}
+	signals = append(signals, m.evidence(a)...)
 	if calls, rounds, since := t.Streak.repeating(); rounds > 0 {
 		signals = append(signals, signal{Code: meanwhile.SignalRepeating, Since: since, Count: rounds, Calls: calls})
 	}

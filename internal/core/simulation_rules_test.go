@@ -15,7 +15,7 @@ import (
 // The rules here hold each snapshot to the one before it and to the model.
 
 func (s *simulation) checkRevision(before, after meanwhile.Snapshot) {
-	if after.Revision < before.Revision || after.Revision == before.Revision && len(after.Agents) > 0 && !reflect.DeepEqual(before.Agents, after.Agents) {
+	if after.Revision < before.Revision || after.Revision == before.Revision && len(after.Agents) > 0 && !reflect.DeepEqual(unsaid(before.Agents), unsaid(after.Agents)) {
 		s.require(false, "the revision went from %d to %d over:\n%s", before.Revision, after.Revision, cmp.Diff(before.Agents, after.Agents))
 	}
 	s.require(len(after.Agents) >= len(before.Agents), "an agent has vanished")

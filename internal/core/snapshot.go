@@ -72,7 +72,7 @@ func (m *Machine) draw(a *Agent) meanwhile.Agent {
 	c := &a.Checkin
 	v := meanwhile.Agent{
 		ID: a.ID, Parent: a.Parent, Name: a.displayName(), Label: a.Label, Harness: a.Harness, Host: m.host,
-		Project: a.Project, Model: a.Model, Background: a.Background,
+		Project: a.Project, Branch: a.Branch, Changes: a.Changes.draw(), Model: a.Model, Background: a.Background,
 		State: a.Shown.State, StartedAt: a.StartedAt, EndedAt: a.EndedAt,
 		Asides: a.live() && a.hasAsides() && m.enabled(a), StopsAtOnce: a.StopsAtOnce, Interrupt: a.Interrupt,
 		StatusFile: a.Tracking.File.Path, Step: a.Tracking.File.Step, StepCount: a.Tracking.File.StepCount,
@@ -88,11 +88,14 @@ func (m *Machine) draw(a *Agent) meanwhile.Agent {
 	case meanwhile.StateRunning:
 		v.Activity = m.drawActivity(a)
 	case meanwhile.StateNeedsInput:
-		v.Input = &meanwhile.Input{Reason: a.Turn.Input.Reason, Since: m.wallOf(a.Turn.Input.Since)}
+		v.Input = &meanwhile.Input{Reason: a.Turn.Input.Reason, Since: m.wallOf(a.Turn.Input.Since), Command: a.Turn.Input.command}
+		if c := a.Turn.first(func(c *call) bool { return c.ID != "" && c.ID == a.Turn.Input.Call }); c != nil {
+			v.Input.About = c.About
+		}
 	}
 	for _, c := range a.BackgroundCalls {
 		if a.live() {
-			v.BackgroundCalls = append(v.BackgroundCalls, meanwhile.BackgroundCall{Tool: c.Tool, Since: m.wallOf(c.Since)})
+			v.BackgroundCalls = append(v.BackgroundCalls, meanwhile.BackgroundCall{Tool: c.Tool, About: c.About, Since: m.wallOf(c.Since)})
 		}
 	}
 	for _, c := range a.Commands {
@@ -120,10 +123,10 @@ func (m *Machine) drawActivity(a *Agent) *meanwhile.Activity {
 	v := &meanwhile.Activity{Phase: a.Shown.Phase, Since: m.wallOf(a.Shown.Since)}
 	switch v.Phase {
 	case meanwhile.PhaseTool:
-		v.Tool = t.oldest().Tool
+		v.Tool, v.About = t.oldest().Tool, t.oldest().About
 		return v
 	case meanwhile.PhaseWaitingBackground:
-		v.Tool = a.awaited().Tool
+		v.Tool, v.About = a.awaited().Tool, a.awaited().About
 		return v
 	case meanwhile.PhaseWaitingSubagents:
 		v.SubagentCount = m.active[a.ID].all
@@ -147,12 +150,16 @@ func (m *Machine) drawActivity(a *Agent) *meanwhile.Activity {
 		}
 	}
 	v.Reason, v.Inferred = t.Reason, t.Inferred
+	waits := v.Phase == meanwhile.PhaseRetrying || v.Phase == meanwhile.PhaseWaitingModel
+	if root := m.rootOf(a); waits && root != nil && root.Session.LimitResetsAt.After(m.wall) {
+		v.LimitResetsAt = root.Session.LimitResetsAt
+	}
 	return v
 }
 
 func (m *Machine) drawSubagent(a *Agent) meanwhile.Subagent {
 	v := meanwhile.Subagent{
-		ID: a.ID, Name: a.displayName(), LastPhase: meanwhile.PhaseWaitingModel, LastToolName: a.Turn.LastTool,
+		ID: a.ID, Name: a.displayName(), Label: a.Label, LastPhase: meanwhile.PhaseWaitingModel, LastToolName: a.Turn.LastTool,
 		NeedsInput: m.needsInput(a),
 	}
 	switch c, phase := a.Turn.oldest(), a.Shown.Phase; {
@@ -173,6 +180,7 @@ func (m *Machine) drawSignal(s signal) meanwhile.Signal {
 	v := meanwhile.Signal{
 		Code: s.Code, Since: m.wallOf(s.Since), Count: s.Count, Calls: s.Calls,
 		Tool: s.Tool, Process: s.Process, Programs: s.Programs,
+		With: s.With, WithLabel: s.WithLabel, File: s.File, CostUSD: s.CostUSD,
 	}
 	if s.Process == meanwhile.ProcessInactive {
 		v.InactiveSince = m.wallOf(s.InactiveSince)

@@ -29,6 +29,7 @@ type tools struct {
 type call struct {
 	ID      string `json:"id,omitempty"`
 	Tool    string `json:"tool,omitempty"`
+	About   string `json:"about,omitempty"`
 	Input   string `json:"input,omitempty"`
 	Result  string `json:"result,omitempty"`
 	Started bool   `json:"started,omitempty"`
@@ -43,6 +44,9 @@ type call struct {
 	StartedAt time.Time `json:"startedAt,omitzero"`
 	SharedAt  time.Time `json:"sharedAt,omitzero"`
 
+	// OutputAt is when the harness last told of its output.
+	OutputAt time.Duration `json:"outputAt,omitempty"`
+	lastLine string
 	// Asked says that an aside for a check-in was made while it was open.
 	Asked bool `json:"asked,omitempty"`
 
@@ -90,7 +94,7 @@ func (m *Machine) toolStart(a *Agent, e *event.Event) {
 	}
 	a.guardCall(e)
 	c.Input, c.Spawn, c.Since, c.StartedAt = e.Digest, e.Spawn, m.now(), m.wall
-	c.Waits = e.Waits
+	c.Waits, c.About = e.Waits, e.About
 	if e.Late {
 		c.StartedAt = m.timeOf(e)
 	}
@@ -123,6 +127,7 @@ func (m *Machine) toolEnd(a *Agent, e *event.Event) {
 		c.Since, c.StartedAt, t.LastTool = m.now(), m.wall, c.Tool
 	}
 	m.recordCall(a, c)
+	m.change(a, e)
 	if e.Leaves != "" {
 		m.leaveRunning(a, c, e.Leaves)
 	}
@@ -134,6 +139,12 @@ func (m *Machine) toolEnd(a *Agent, e *event.Event) {
 		t.enter(phase{Phase: meanwhile.PhasePreparing})
 	}
 	t.retireIfComplete()
+}
+
+func (m *Machine) output(a *Agent, e *event.Event) {
+	if c := a.Turn.first(func(c *call) bool { return c.open() && c.ID == e.Call }); c != nil {
+		c.OutputAt, c.lastLine = m.now(), e.LastLine
+	}
 }
 
 // closeCalls ends the batch, because the agent has moved on: a call that was
@@ -150,7 +161,7 @@ func (m *Machine) closeCalls(a *Agent) {
 
 func (m *Machine) recordCall(a *Agent, c *call) {
 	took := m.now() - c.Since + c.Waited
-	m.record(a, history.Entry{Kind: history.Tool, At: c.StartedAt, Tool: c.Tool, DurationMs: took.Milliseconds(), Failed: c.Failed})
+	m.record(a, history.Entry{Kind: history.Tool, At: c.StartedAt, Tool: c.Tool, About: c.About, DurationMs: took.Milliseconds(), Failed: c.Failed})
 }
 
 func (t *tools) retireIfComplete() {

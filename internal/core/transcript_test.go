@@ -266,6 +266,12 @@ func describe(a meanwhile.Agent, timer func(time.Time) time.Duration) string {
 		w.add("& %s %v", c.Tool, timer(c.Since))
 	}
 	w.add("%q", a.Label)
+	if c := a.Changes; c != nil {
+		w.add("| %d files +%d -%d %q", c.Files, c.Added, c.Removed, c.Recent)
+	}
+	if s := a.Session; s.Files > 0 || s.CostUSD > 0 {
+		w.add("| %s %+v", "session", s)
+	}
 	if c := a.Checkin; c.State != meanwhile.CheckinOff || a.Parent != "" {
 		w.add("| %s", c.State)
 		w.add("(%s)", c.Reason)
@@ -285,6 +291,7 @@ func describe(a meanwhile.Agent, timer func(time.Time) time.Duration) string {
 		}
 		w.add("[%s]", strings.Join(s.Programs, " "))
 		w.add("x%d", s.Count)
+		w.add("with %s %s", s.WithLabel, s.File)
 		w.add("of %d for %v", s.Calls, timer(s.Since))
 	}
 	return w.String()
@@ -293,6 +300,8 @@ func describe(a meanwhile.Agent, timer func(time.Time) time.Duration) string {
 func describeActivity(a *meanwhile.Activity, timer func(time.Time) time.Duration) words {
 	w := words{string(a.Phase)}
 	w.add("%s", a.Tool+a.Reason+a.Mode)
+	w.add("%q", a.About)
+	w.flag(!a.LimitResetsAt.IsZero(), "until "+a.LimitResetsAt.Format(time.TimeOnly))
 	w.add("attempt %d", a.Attempt)
 	w.add("after %dms", a.RetryDelayMs)
 	if a.Error != nil {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/google/go-cmp/cmp/cmpopts"
+
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/core"
 	"github.com/meanwhile/meanwhile/internal/event"
@@ -114,4 +116,15 @@ func (w *world) agent(id string) meanwhile.Agent {
 		w.t.Fatalf("%d agents have the id %s", len(agents), id)
 	}
 	return agents[0]
+}
+
+// exceptSaid and unsaid leave out what is only live: it raises no revision, and a restart loses it.
+var exceptSaid = cmpopts.IgnoreFields(meanwhile.Agent{}, "Said")
+
+func unsaid(agents []meanwhile.Agent) []meanwhile.Agent {
+	agents = slices.Clone(agents)
+	for i := range agents {
+		agents[i].Said = nil
+	}
+	return agents
 }

@@ -69,7 +69,9 @@ func round(v any) any {
 		}
 	case map[string]any:
 		for key := range v {
-			v[key] = round(v[key])
+			if !strings.HasSuffix(key, "Usd") {
+				v[key] = round(v[key])
+			}
 		}
 	}
 	return v

@@ -3,6 +3,8 @@
 package event
 
 import (
+	"time"
+
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event/checkin"
 )
@@ -19,6 +21,9 @@ const KindPoll meanwhile.Kind = "poll"
 // Call is the id that Leaves gave it.
 const KindBackgroundEnd meanwhile.Kind = "background-end"
 
+// KindOutput says that the call Call has written, with its LastLine if that is known.
+const KindOutput meanwhile.Kind = "output"
+
 // MaxSize is the limit on one encoded event.
 const MaxSize = 1 << 20
 
@@ -29,6 +34,9 @@ type Event struct {
 
 	// Reading is what Prepare found in the text or the report fields.
 	Reading *checkin.Reading `json:"reading,omitempty"`
+	// Changed is what Prepare made of Files.
+	Changed []File `json:"changed,omitempty"`
+	Live
 	// PIDStart and PIDSpace tell the process behind PID from any other with its number, as in proc.ID.
 	PIDStart int64  `json:"pidStart,omitempty"`
 	PIDSpace string `json:"pidSpace,omitempty"`
@@ -84,6 +92,13 @@ type Event struct {
 	OnlyStepLines bool                   `json:"onlyStepLines,omitempty"`
 	// Noted, set by Prepare, says that a step came with a note of substance.
 	Noted bool `json:"-"`
+
+	// CostSoFar, on usage, says that CostUSD is the agent's whole cost and not an addition.
+	CostSoFar bool `json:"costSoFar,omitempty"`
+	// SessionCostUSD, on a main agent's usage, is the harness's figure for all of the session.
+	SessionCostUSD float64 `json:"sessionCostUsd,omitempty"`
+	// LimitResetsAt, on usage, is when a rate limit that the session has reached is reset.
+	LimitResetsAt time.Time `json:"limitResetsAt,omitzero"`
 
 	// Spawn, on tool-start, says that the call launches a subagent.
 	Spawn *Spawn `json:"spawn,omitempty"`
@@ -143,7 +158,7 @@ func (e *Event) Known() bool {
 		meanwhile.KindRetry, meanwhile.KindCompactStart, meanwhile.KindCompactEnd, meanwhile.KindRecover,
 		meanwhile.KindInputNeeded, meanwhile.KindInputGiven, meanwhile.KindUsage, meanwhile.KindFinishing,
 		meanwhile.KindStep, meanwhile.KindIdle, meanwhile.KindEnd, KindDescribe, KindPoll, KindUndelivered, KindBackgroundEnd,
-		KindAsideStart, KindAsideEnd:
+		KindAsideStart, KindAsideEnd, KindOutput:
 		return true
 	}
 	return false

@@ -1,6 +1,7 @@
 package event
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event/checkin"
@@ -34,6 +36,7 @@ func Prepare(e Event, r checkin.Reader) (Event, error) {
 	e.At = e.At.UTC()
 	e.prepareSteps(r)
 	e.read(r)
+	e.prepareEvidence(s)
 
 	for _, name := range []*string{&e.Name, &e.Harness, &e.Mode, &e.Model, &e.Tool, &e.Withhold} {
 		*name = s.Name(*name)
@@ -107,6 +110,7 @@ func (e *Event) read(r checkin.Reader) {
 		reading = r.Fields(meanwhile.Report{Current: e.Current, Why: e.Why, Found: e.Found, Next: e.Next})
 	case e.Kind == meanwhile.KindText, e.Kind == meanwhile.KindFinishing:
 		reading = r.Text(e.Text)
+		e.Said = cmp.Or(e.Said, LastWords(e.Text, reading, r.Scrubber))
 	}
 	e.Text, e.Current, e.Why, e.Found, e.Next, e.Reading = "", "", "", "", "", nil
 	if reading != (checkin.Reading{}) {
@@ -136,6 +140,12 @@ func (e *Event) validate() error {
 		return errors.New(`"at" must lie between the years 1970 and 9000`)
 	case max(e.InputTokens, e.CachedTokens, e.OutputTokens) > math.MaxInt32:
 		return errors.New("a token count is too large for one model call")
+	case !(e.CostUSD >= 0 && e.SessionCostUSD >= 0 && max(e.CostUSD, e.SessionCostUSD) < 1e9):
+		return errors.New(`"costUsd" must be an amount from zero up`)
+	case min(e.Added, e.Removed) < 0 || max(e.Added, e.Removed) > math.MaxInt32:
+		return errors.New(`"added" and "removed" must be counts of lines`)
+	case e.LimitResetsAt.UTC().Year() > 9000 || e.LimitResetsAt.Before(time.Time{}):
+		return errors.New("a rate limit's reset is no date")
 	case e.PID < 0 || e.PID > math.MaxInt32:
 		return errors.New(`"pid" is not a process id`)
 	case e.Attempt < 0 || e.RetryDelayMs < 0 || min(e.InputTokens, e.CachedTokens, e.OutputTokens) < 0:
@@ -153,6 +163,9 @@ func (e *Event) validate() error {
 	}
 	if p := e.Policy; p != nil && p.Via != oneOf(p.Via, meanwhile.ViaAuto, meanwhile.ViaReminder, meanwhile.ViaAside) {
 		return errors.New(`the policy's "via" must be auto, reminder or aside`)
+	}
+	if p := e.Policy; p != nil && p.Detail != oneOf(p.Detail, meanwhile.DetailMinimal, meanwhile.DetailStandard, meanwhile.DetailFull) {
+		return errors.New(`the policy's "detail" must be minimal, standard or full`)
 	}
 	return nil
 }

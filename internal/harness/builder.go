@@ -19,16 +19,17 @@ type Builder struct {
 	// bridge. Its events then need no ids, which providers do not keep unique.
 	Ordered bool
 
-	env    Env
-	events *[]event.Event
-	agent  string
-	reader func() checkin.Reader
+	env     Env
+	events  *[]event.Event
+	session *Session
+	agent   string
+	reader  func() checkin.Reader
 }
 
 // NewBuilder returns a Builder that adds to the call's events. task returns
 // the agent's prompt, or "", by which an echo of it is known.
 func NewBuilder(env Env, call *Call, agent string, task func() string) Builder {
-	return Builder{env: env, events: &call.Events, agent: agent, reader: sync.OnceValue(func() checkin.Reader {
+	return Builder{env: env, events: &call.Events, session: &call.Session, agent: agent, reader: sync.OnceValue(func() checkin.Reader {
 		return checkin.Reader{Scrubber: env.Scrubber(call.Session.Project), Task: Clip(task())}
 	})}
 }
@@ -77,6 +78,20 @@ func (b Builder) Ends(outcome meanwhile.State) *event.Event {
 	e := b.Add(meanwhile.KindEnd)
 	e.Outcome = outcome
 	return e
+}
+
+// Usage is what one model request used. Input includes Cached.
+type Usage struct {
+	Input, Cached, Output int64
+	CostUSD               float64
+}
+
+// Spent adds the usage of one model request.
+func (b Builder) Spent(id string, u Usage) {
+	if u.Input > 0 || u.Output > 0 || u.CostUSD > 0 {
+		e := b.Once(meanwhile.KindUsage, id)
+		e.InputTokens, e.CachedTokens, e.OutputTokens, e.CostUSD = max(u.Input, 0), max(u.Cached, 0), max(u.Output, 0), max(u.CostUSD, 0)
+	}
 }
 
 // Used adds the tokens of one model request.

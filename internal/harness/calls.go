@@ -9,13 +9,15 @@ import (
 	"github.com/meanwhile/meanwhile/internal/event"
 )
 
-// ToolCall is one call of a tool. Of its input only a keyed hash leaves the process.
+// ToolCall is one call of a tool. Of its input only a keyed hash and what it is about leave the process.
 type ToolCall struct {
 	ID, Tool string
 	Input    gjson.Result
 	// Shell says that the input's "command" is what makes it the same call,
 	// however the model describes it this time.
 	Shell bool
+	// Description is the model's, written for the user. Path is a file tool's file.
+	Description, Path string
 }
 
 func (b Builder) digest(c ToolCall) string {
@@ -28,7 +30,7 @@ func (b Builder) digest(c ToolCall) string {
 // CallStarts adds the start of a call.
 func (b Builder) CallStarts(c ToolCall) *event.Event {
 	e := b.Once(meanwhile.KindToolStart, c.ID)
-	e.Call, e.Tool = c.ID, c.Tool
+	e.Call, e.Tool, e.About = c.ID, c.Tool, b.about(c)
 	if c.Input.Exists() {
 		e.Digest = b.digest(c)
 	}
@@ -46,6 +48,9 @@ func (b Builder) CallEnds(c ToolCall, result string, failed bool) *event.Event {
 func (b Builder) Asks(reason string, c ToolCall) {
 	e := b.Add(meanwhile.KindInputNeeded)
 	e.Reason, e.Call = reason, c.ID
+	if c.Shell {
+		e.Command = Clip(c.Input.Get("command").Str)
+	}
 	if c.ID == "" && c.Input.Exists() {
 		e.Digest = b.digest(c)
 	}

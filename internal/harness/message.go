@@ -48,7 +48,7 @@ func (b Builder) Said(id string, m Message) bool {
 		return false
 	}
 	e := b.Once(meanwhile.KindText, id)
-	e.Reading, e.StepLines = read.Reading, read.StepLines
+	e.Reading, e.StepLines, e.Said = read.Reading, read.StepLines, read.Said
 	return true
 }
 
@@ -66,6 +66,7 @@ func (b Builder) read(e *event.Event, m Message) {
 	}
 	text, thinking := Clip(m.Text), Clip(m.Thinking)
 	reading := b.reader().Text(text)
+	e.Said = event.LastWords(text, reading, b.reader().Scrubber)
 	switch thought := b.reader().Thinking(thinking); {
 	case reading.Verdict == "" && thought.Verdict != "":
 		reading = thought

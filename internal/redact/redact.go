@@ -54,6 +54,14 @@ func New(environ []string, project string) *Scrubber {
 	}
 }
 
+// Project returns the folder whose paths are made relative, or "".
+func (s *Scrubber) Project() string {
+	if s == nil {
+		return ""
+	}
+	return s.project
+}
+
 // Line scrubs text into one trimmed line of at most limit runes, the closing
 // ellipsis included. A limit of zero or less means no cut. Scrubbing the
 // result again, with or without the environment, changes nothing.

@@ -86,7 +86,7 @@ func (em *Emitter) lookUp(ctx context.Context, e *event.Event) meanwhile.Agent {
 	switch {
 	case e.Kind == meanwhile.KindStart && e.Project == "":
 		id = e.Parent
-	case e.Kind == meanwhile.KindReport, e.Kind == meanwhile.KindStep, e.Error != nil, strings.ContainsAny(e.Text, "\n:：/\\"):
+	case e.Kind == meanwhile.KindReport, e.Kind == meanwhile.KindStep, e.Error != nil, e.About != "", len(e.Files) > 0, strings.ContainsAny(e.Text, "\n:：/\\"):
 	default:
 		return meanwhile.Agent{}
 	}

@@ -35,7 +35,7 @@ func commit(t testing.TB, s *store.Store, n int) {
 	t.Helper()
 	must(t, s.Commit(core.Changes{
 		Header:  core.Header{Revision: int64(n)},
-		Agents:  []*core.Agent{{ID: "a", InputTokens: int64(n)}},
+		Agents:  []*core.Agent{{ID: "a", Order: int64(n)}},
 		Entries: []history.Entry{{Agent: "a", At: time.Unix(0, 0).UTC(), Kind: history.Tool, DurationMs: int64(n)}},
 	}, []engine.EventKey{key(n)}))
 }

@@ -50,8 +50,9 @@ type Entry struct {
 	Step    *meanwhile.Step    `json:"step,omitempty"`
 	Command *meanwhile.Command `json:"command,omitempty"`
 	// For Tool.
-	DurationMs int64 `json:"durationMs,omitempty"`
-	Failed     bool  `json:"failed,omitempty"`
+	About      string `json:"about,omitempty"`
+	DurationMs int64  `json:"durationMs,omitempty"`
+	Failed     bool   `json:"failed,omitempty"`
 }
 
 // Tally is an agent's totals over all its runs, in awake time.

@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/meanwhile/meanwhile"
 )
 
 // ProjectFile is the name of a project's settings file.
@@ -50,11 +53,9 @@ func Resolve(src Sources) (Settings, error) {
 		if v, ok := project[def.Key]; ok && def.forDaemon() {
 			errs = append(errs, fmt.Errorf("%s: a project cannot set %s; put it in %s", v.source, def.Key, src.UserFile))
 		} else if ok {
-			// A project's file comes with a clone, so it has no say over
-			// what the user has turned off.
 			byUser := s
 			apply(v.value, v.source)
-			if byUser.Value == Off {
+			if overreaches(byUser, s) {
 				s = byUser
 			}
 		}
@@ -67,6 +68,18 @@ func Resolve(src Sources) (Settings, error) {
 		settings = append(settings, s)
 	}
 	return settings, errors.Join(errs...)
+}
+
+// overreaches reports whether a project's file, which comes with a clone, would
+// turn on what the user has turned off, spend their money or show more.
+func overreaches(byUser, byProject Setting) bool {
+	switch byUser.Key {
+	case Detail:
+		return slices.Index(details(), byProject.Value) > slices.Index(details(), byUser.Value)
+	case CheckinsVia:
+		return byUser.Value == string(meanwhile.ViaReminder)
+	}
+	return byUser.Value == Off
 }
 
 func systemLanguage(getenv func(string) string, fallback Setting) Setting {

@@ -4,6 +4,7 @@ package config
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -12,19 +13,22 @@ import (
 
 // The keys of the settings.
 const (
-	CheckinsEnabled = "checkins.enabled"
-	CheckinsAfter   = "checkins.after"
-	CheckinsScope   = "checkins.scope"
-	CheckinsVia     = "checkins.via"
-	SignalsLongTool = "signals.long_tool"
-	StepsEnabled    = "steps.enabled"
-	StepsFeature    = "steps.feature"
-	HistoryKeep     = "history.keep"
-	NotifyDesktop   = "notify.desktop"
-	NotifyWebhook   = "notify.webhook"
-	NotifyCheckins  = "notify.checkins"
-	Language        = "language"
-	CodexStatusLine = "codex.status_line"
+	CheckinsEnabled  = "checkins.enabled"
+	CheckinsAfter    = "checkins.after"
+	CheckinsScope    = "checkins.scope"
+	CheckinsVia      = "checkins.via"
+	SignalsLongTool  = "signals.long_tool"
+	SignalsManyFiles = "signals.many_files"
+	SignalsSpend     = "signals.spend"
+	Detail           = "detail"
+	StepsEnabled     = "steps.enabled"
+	StepsFeature     = "steps.feature"
+	HistoryKeep      = "history.keep"
+	NotifyDesktop    = "notify.desktop"
+	NotifyWebhook    = "notify.webhook"
+	NotifyCheckins   = "notify.checkins"
+	Language         = "language"
+	CodexStatusLine  = "codex.status_line"
 
 	FleetURL            = "fleet.url"
 	FleetHost           = "fleet.host"
@@ -95,6 +99,9 @@ func Definitions() []Definition {
 		{CheckinsScope, "MEANWHILE_SCOPE", "scope", "subagents", "who is asked: `subagents|all`", oneOf("subagents", "all")},
 		{CheckinsVia, "MEANWHILE_CHECKIN_VIA", "checkin-via", "auto", "how an agent is asked: `auto|reminder|aside`", oneOf("auto", "reminder", "aside")},
 		{SignalsLongTool, "MEANWHILE_LONG_TOOL", "", "3m", "", duration},
+		{SignalsManyFiles, "MEANWHILE_MANY_FILES", "", "15", "", count},
+		{SignalsSpend, "MEANWHILE_SPEND", "", "5", "", dollars},
+		{Detail, "MEANWHILE_DETAIL", "detail", "standard", "how much is kept and shown: `minimal|standard|full`", oneOf(details()...)},
 		{StepsEnabled, "MEANWHILE_STEPS", "steps", "auto", "which agents get a status file: `auto|on|off`", oneOf("auto", "on", Off)},
 		{StepsFeature, "MEANWHILE_FEATURE", "feature", "", "the `name` of the folder under .claude/specs for status files", folderName},
 		{Language, "MEANWHILE_LANG", "", "en", "", locale},
@@ -144,12 +151,19 @@ func (s Settings) find(key string) *Setting {
 // Policy returns the settings that travel with an agent's events.
 func (s Settings) Policy() *meanwhile.Policy {
 	millis := func(key string) int64 { return s.Duration(key).Milliseconds() }
+	number := func(key string) float64 {
+		n, _ := strconv.ParseFloat(s.Get(key), 64) // it has been checked
+		return n
+	}
 	return &meanwhile.Policy{
 		CheckinsOff:    s.Get(CheckinsEnabled) == Off,
 		CheckinAfterMs: millis(CheckinsAfter),
 		Scope:          meanwhile.Scope(s.Get(CheckinsScope)),
 		Via:            meanwhile.Via(s.Get(CheckinsVia)),
 		LongToolMs:     millis(SignalsLongTool),
+		ManyFiles:      int(number(SignalsManyFiles)),
+		SpendUSD:       number(SignalsSpend),
+		Detail:         meanwhile.Detail(s.Get(Detail)),
 		Steps:          meanwhile.StepsMode(s.Get(StepsEnabled)),
 		Feature:        s.Get(StepsFeature),
 	}

@@ -50,6 +50,25 @@ func parseDuration(value string) (time.Duration, error) {
 	return time.ParseDuration(value)
 }
 
+// details is in rising order.
+func details() []string { return []string{"minimal", "standard", "full"} }
+
+func count(value string) (string, error) {
+	n, err := strconv.ParseUint(value, 10, 31)
+	if err != nil || n == 0 {
+		return "", fmt.Errorf("%q is not a whole number from 1 up", value)
+	}
+	return strconv.FormatUint(n, 10), nil
+}
+
+func dollars(value string) (string, error) {
+	n, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimPrefix(value, "$")), 64)
+	if sound := err == nil && n > 0 && n < 1e9; !sound {
+		return "", fmt.Errorf("%q is not an amount of US dollars above zero, such as 5 or 0.50", value)
+	}
+	return strconv.FormatFloat(n, 'f', -1, 64), nil
+}
+
 // webURL does not quote the value in its error.
 func webURL(value string) (string, error) {
 	if u, err := url.Parse(value); value != "" && (err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http") {

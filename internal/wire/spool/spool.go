@@ -27,6 +27,10 @@ const drainBatch = 200
 
 // Put stores one hook call's events in a file that appears whole or not at all.
 func Put(dir string, events []event.Event) error {
+	events = slices.Clone(events)
+	for i := range events {
+		events[i].Live = event.Live{}
+	}
 	data, err := json.Marshal(events)
 	if err != nil {
 		return err

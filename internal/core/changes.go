@@ -1,0 +1,110 @@
+package core
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
+)
+
+const (
+	// maxFiles bounds the files that are told apart for an agent or a session. The count stops there.
+	maxFiles    = 1000
+	recentFiles = 5
+)
+
+// changes is what edit tools have changed. Files are known by their event.File.Key.
+type changes struct {
+	// Files has the Header.Started of each file's latest change. It is zero for one of an earlier turn.
+	Files   map[string]int64 `json:"files,omitempty"`
+	Added   int              `json:"added,omitempty"`
+	Removed int              `json:"removed,omitempty"`
+	Recent  []string         `json:"recent,omitempty"`
+	// InTurn counts the files of the current run or turn, and Shared lists those that another agent has changed too.
+	InTurn int    `json:"inTurn,omitempty"`
+	Shared shared `json:"shared,omitzero"`
+}
+
+// shared names the first other agent and the first file, and counts the rest.
+type shared struct {
+	With  string   `json:"with,omitempty"`
+	Label string   `json:"label,omitempty"`
+	Path  string   `json:"path,omitempty"`
+	Keys  []string `json:"keys,omitempty"`
+}
+
+func (c *changes) add(e *event.Event, started int64) {
+	c.Added += e.Added
+	c.Removed += e.Removed
+	for _, f := range e.Changed {
+		before, known := c.Files[f.Key]
+		if !known && len(c.Files) >= maxFiles {
+			continue
+		}
+		if c.Files == nil {
+			c.Files = map[string]int64{}
+		}
+		if before == 0 {
+			c.InTurn++
+		}
+		c.Files[f.Key] = started
+	}
+}
+
+func (c *changes) newTurn() {
+	for key := range c.Files {
+		c.Files[key] = 0
+	}
+	c.InTurn, c.Shared = 0, shared{}
+}
+
+// change takes in what a call of a's has changed.
+func (m *Machine) change(a *Agent, e *event.Event) {
+	if len(e.Changed)+e.Added+e.Removed == 0 {
+		return
+	}
+	a.Changes.add(e, m.header.Started)
+	for _, f := range e.Changed {
+		if c := &a.Changes; f.Path != "" {
+			older := slices.DeleteFunc(slices.Clone(c.Recent), func(path string) bool { return path == f.Path })
+			c.Recent = append([]string{f.Path}, older[:min(len(older), recentFiles-1)]...)
+		}
+	}
+	if root := m.rootOf(a); root != nil {
+		root.Session.Changes.add(e, m.header.Started)
+		m.touch(root)
+	}
+	for _, other := range m.sorted(func(o *Agent) bool { return o != a && o.active() && o.Changes.InTurn > 0 }) {
+		for _, f := range e.Changed {
+			if m.overlap(a, other, f.Key) {
+				a.Changes.Shared.add(other, f)
+				other.Changes.Shared.add(a, f)
+				m.touch(other)
+			}
+		}
+	}
+}
+
+// overlap reports whether other has changed a file in its current turn. What an
+// agent changed before it delegated is handed on, and not shared.
+func (m *Machine) overlap(a, other *Agent, key string) bool {
+	started := other.Changes.Files[key]
+	return started != 0 && (started >= a.Order || !m.descends(a, other.ID))
+}
+
+func (s *shared) add(other *Agent, f event.File) {
+	if s.With == "" {
+		s.With, s.Label, s.Path = other.ID, cmp.Or(other.Label, other.displayName()), f.Path
+	}
+	if !slices.Contains(s.Keys, f.Key) && len(s.Keys) < maxFiles {
+		s.Keys = append(s.Keys, f.Key)
+	}
+}
+
+func (c *changes) draw() *meanwhile.Changes {
+	if len(c.Files)+c.Added+c.Removed == 0 {
+		return nil
+	}
+	return &meanwhile.Changes{Files: len(c.Files), Added: c.Added, Removed: c.Removed, Recent: c.Recent}
+}
