@@ -33,6 +33,7 @@ var gemini = &harness{
 	name:         "gemini",
 	adapter:      geminiadapter.Adapter(),
 	blockingOnly: true,
+	dropsEnter:   true,
 	ready:        `Type your message`,
 	beforeEnter:  []string{"End"}, // in 0.72.0, Enter within 30 ms of a character is a new line
 	listsHooks:   true,

@@ -32,6 +32,8 @@ type harness struct {
 	diesOfSIGTERM bool
 	// beforeEnter is keys that keep Enter from being taken for part of a paste.
 	beforeEnter []string
+	// dropsEnter says that it shows its prompt before it takes one.
+	dropsEnter bool
 	// listsHooks says that its screen names the hooks while they run.
 	listsHooks bool
 	// keepsCards says that cards go into its transcript, where they have no age and stay.

@@ -4,7 +4,9 @@ package e2e
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
@@ -37,7 +39,7 @@ esac`)
 
 	s := w.open()
 	s.enter("something forbidden")
-	s.waitFor("NOT-THAT-PROMPT")
+	s.pressAgainUntil("Enter", time.Now(), "the refusal", func() bool { return strings.Contains(s.text(), "NOT-THAT-PROMPT") })
 	w.waitState("main", meanwhile.StateIdle)
 	equal(t, "requests", len(w.model.Requests("main")), 0)
 

@@ -112,7 +112,11 @@ func (s *screen) promptAgain(text string) {
 // prompt starts the main agent's part.
 func (s *screen) prompt() *screen {
 	s.w.t.Helper()
-	s.enter(scripted.Tag("main") + " go")
+	if s.w.h.dropsEnter {
+		s.promptAgain(scripted.Tag("main") + " go")
+	} else {
+		s.enter(scripted.Tag("main") + " go")
+	}
 	return s
 }
 

@@ -190,7 +190,7 @@ func TestPlantedSecretsGoNowhere(t *testing.T) {
 			t.Errorf("a secret is in the output:\n%s", out)
 		}
 		in.eachFile(func(path string, mode fs.FileMode, content string) {
-			if strings.Contains(content, "PLANTED") {
+			if strings.Contains(content, "PLANTED") || strings.Contains(content, "LIVE-words") {
 				t.Errorf("a secret is in %s", path)
 			}
 			if want := map[bool]fs.FileMode{true: 0o700, false: 0o600}[mode.IsDir()]; mode.Perm() != want {
@@ -200,12 +200,12 @@ func TestPlantedSecretsGoNowhere(t *testing.T) {
 	}
 
 	release := in.withoutDaemon()
-	search(session("spooled"))
+	search(session("spooled") + in.run(`{"agent":"main","kind":"text","text":"LIVE-words"}`, "emit"))
 	if spool.Len(in.home.Spool()) == 0 {
 		t.Error("nothing was spooled")
 	}
 	release()
-	out := in.run(`{"agent":"main","kind":"retry","error":{"message":"`+said+`"}}`+"\n"+`{"agent":"main","kind":"text","text":"`+shapeless+`"}`, "emit")
+	out := in.run(`{"agent":"main","kind":"retry","error":{"message":"`+said+`"}}`+"\n"+`{"agent":"main","kind":"text","text":"LIVE-words, `+said+`"}`, "emit")
 	out += session("sent") + in.run("", "status", "--all") + in.run("", "status", "--all", "--json") + in.run("", "line")
 	for _, agent := range []string{"spooled", "sent"} {
 		shown := in.run("", "show", agent) + in.run("", "show", agent, "--json")
@@ -215,6 +215,9 @@ func TestPlantedSecretsGoNowhere(t *testing.T) {
 		}
 	}
 	search(out)
+	if !strings.Contains(out, `"text": "LIVE-words, [redacted] and [redacted]"`) {
+		t.Errorf("the agent's latest words are not shown:\n%s", out)
+	}
 	if n := spool.Len(in.home.Spool()); n > 0 {
 		t.Errorf("%d files are still spooled", n)
 	}

@@ -85,7 +85,10 @@ type Agent struct {
 func (a *Agent) View() meanwhile.Agent {
 	v := a.view
 	v.InputTokens, v.CachedTokens, v.OutputTokens, v.CostUSD = a.InputTokens, a.CachedTokens, a.OutputTokens, a.CostUSD
-	v.Said, v.Session = a.said, a.Session.draw()
+	v.Session = a.Session.draw()
+	if a.live() {
+		v.Said = a.said
+	}
 	return v
 }
 

@@ -174,7 +174,7 @@ func (s *simulation) checkRestart(had meanwhile.Snapshot) {
 		}
 		had.Agents[i].Commands = commands
 	}
-	if !reflect.DeepEqual(had.Agents, s.model.view.Agents) {
+	if !reflect.DeepEqual(unsaid(had.Agents), unsaid(s.model.view.Agents)) {
 		s.require(false, "a restart changed the snapshot (-before +after):\n%s", cmp.Diff(had.Agents, s.model.view.Agents))
 	}
 }

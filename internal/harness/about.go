@@ -89,6 +89,8 @@ func programIn(args []*syntax.Word) string {
 				return program + " " + rest[j].Lit()
 			}
 			return program
+		case len(program) > 32 || strings.Trim(program, "abcdefghijklmnopqrstuvwxyz0123456789._+-[:") != "":
+			return "" // more likely something pasted than a program's name
 		default:
 			return program
 		}

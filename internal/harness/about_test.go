@@ -16,6 +16,7 @@ func TestOnlyTheProgramOfACommandIsShown(t *testing.T) {
 		"echo $(private)":                                  "echo",
 		"python3 - <<'END'\nprivate()\nEND":                "python3",
 		"# private\n./scripts/check.sh private":            "check.sh",
+		"Pasted-Private":                                   "",
 		"KEY=private":                                      "",
 		"$PRIVATE run":                                     "",
 		"'private words":                                   "",

@@ -53,7 +53,7 @@ func count(t testing.TB, s *store.Store) int {
 			t.Fatalf("entry %d is %+v; its key is seen: %v, %v", i+1, e, seen, err)
 		}
 	}
-	if seen, _ := s.Seen(key(n + 1)); seen || saved.Header.Revision != int64(n) || n > 0 && saved.Agents[0].InputTokens != int64(n) {
+	if seen, _ := s.Seen(key(n + 1)); seen || saved.Header.Revision != int64(n) || n > 0 && saved.Agents[0].Order != int64(n) {
 		t.Fatalf("%d entries came with %+v; the next key is seen: %v", n, saved, seen)
 	}
 	return n
