@@ -25,6 +25,8 @@ const (
 	History = "/v1/history"
 	// Commands takes a CommandRequest, and answers with the agent.
 	Commands = "/v1/commands"
+	// Call takes agent=REF. GET answers with a CallPreview, and DELETE takes that and ends its processes.
+	Call = "/v1/call"
 	// Checkins makes the daemon read the user's override again.
 	Checkins = "/v1/checkins"
 	// Daemon answers GET with a Status, and stops the daemon on DELETE.
