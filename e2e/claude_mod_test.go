@@ -131,6 +131,7 @@ func wantSupervisedWithoutMod(t *testing.T, open func(w *world) *screen) *world 
 	equal(t, "reminders", w.reminders("kid"), []int{0, 1, 1, 1})
 	equal(t, "calls", len(w.reasons("kid", history.Tool)), 2)
 	w.wantRealResult("main", "kid")
+	w.wait("the status line to tell the cost", func() bool { return w.agent("main").Session.CostUSD > 0 })
 	return w
 }
 
@@ -154,4 +155,25 @@ func TestClaudeIsSupervisedWhenItsModFails(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestClaudeSpendIsRaisedFromItsOwnFigure(t *testing.T) {
+	t.Parallel()
+	dear := claude.blocked("long")
+	dear.InputTokens = 500_000
+	w := newWorld(t, claude, scripted.Script{
+		"main":    claude.parentOf(false, "kid", "sibling"),
+		"kid":     {Persona: scripted.ByTool, Steps: []scripted.Step{dear, claude.blocked("last")}},
+		"sibling": {Steps: []scripted.Step{claude.blocked("last")}},
+	})
+	w.env = append(w.env, "MEANWHILE_SPEND=1", onlyReminders)
+	w.start()
+	w.wait("the signal", func() bool { return len(w.agent("kid").Signals) > 0 })
+	w.wait("the sibling's cost", func() bool { return w.agent("sibling").CostUSD > 0 })
+	kid, sibling := w.agent("kid"), w.agent("sibling")
+	equal(t, "signals", []any{kid.Signals[0].Code, kid.Signals[0].CostUSD > 1, len(sibling.Signals)}, []any{meanwhile.SignalSpend, true, 0})
+	w.wait("the session's cost to cover its own requests too", func() bool { return w.agent("main").Session.CostUSD > kid.CostUSD+sibling.CostUSD })
+	w.release("long")
+	w.waitAnswers("kid", 1)
+	equal(t, "reasons", w.reasons("kid", history.Remind), []string{"spend"})
 }

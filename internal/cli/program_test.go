@@ -206,7 +206,7 @@ func TestPlantedSecretsGoNowhere(t *testing.T) {
 	}
 	release()
 	out := in.run(`{"agent":"main","kind":"retry","error":{"message":"`+said+`"}}`+"\n"+`{"agent":"main","kind":"text","text":"LIVE-words, `+said+`"}`, "emit")
-	out += session("sent") + in.run("", "status", "--all") + in.run("", "status", "--all", "--json") + in.run("", "line")
+	out += in.run("", "status", "--json") + session("sent") + in.run("", "status", "--all") + in.run("", "status", "--all", "--json") + in.run("", "line")
 	for _, agent := range []string{"spooled", "sent"} {
 		shown := in.run("", "show", agent) + in.run("", "show", agent, "--json")
 		out += shown

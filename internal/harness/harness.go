@@ -138,6 +138,9 @@ type StatusLineCall struct {
 	Margin int
 	// Lines, if set, is how many lines the harness shows.
 	Lines int
+	// CostUSD and LimitResetsAt are the session's, if the harness tells them nowhere else.
+	CostUSD       float64
+	LimitResetsAt time.Time
 	// RowOnly says that a shim draws the children and the card.
 	RowOnly bool
 	// State changes whenever the harness would have run the user's own status line.

@@ -49,45 +49,6 @@ type response struct {
 	Error string          `json:"error,omitempty"`
 }
 
-// share returns what may leave the machine. It names each field that may, so
-// that one added to Agent later stays behind.
-func share(a meanwhile.Agent, host string, text bool) meanwhile.Agent {
-	c := a.Checkin
-	shared := meanwhile.Agent{
-		ID: a.ID, Parent: a.Parent, Name: a.Name, Host: host, Background: a.Background, StopsAtOnce: a.StopsAtOnce, Asides: a.Asides,
-		State: a.State, StartedAt: a.StartedAt, EndedAt: a.EndedAt,
-		Checkin: meanwhile.Checkin{State: c.State, Reason: c.Reason, AskedAt: c.AskedAt, AskedCount: c.AskedCount, AnsweredCount: c.AnsweredCount, Aside: c.Aside},
-	}
-	if act := a.Activity; act != nil {
-		shared.Activity = &meanwhile.Activity{
-			Phase: act.Phase, Since: act.Since, Inferred: act.Inferred, Tool: act.Tool, Reason: act.Reason, Mode: act.Mode,
-			Attempt: act.Attempt, RetryDelayMs: act.RetryDelayMs, RetryAt: act.RetryAt, SubagentCount: act.SubagentCount, Agents: act.Agents,
-		}
-		if e := act.Error; e != nil {
-			shared.Activity.Error = &meanwhile.RetryError{Code: e.Code, ProviderStatus: e.ProviderStatus}
-		}
-	}
-	if a.Input != nil {
-		shared.Input = &meanwhile.Input{Since: a.Input.Since}
-	}
-	for _, s := range a.Signals {
-		shared.Signals = append(shared.Signals, meanwhile.Signal{
-			Code: s.Code, Since: s.Since, Tool: s.Tool, Process: s.Process, InactiveSince: s.InactiveSince, Count: s.Count, Calls: s.Calls,
-		})
-	}
-	for _, c := range a.Commands {
-		command := meanwhile.Command{Kind: c.Kind, State: c.State, Reason: c.Reason, RequestedAt: c.RequestedAt, SettledAt: c.SettledAt}
-		if text && c.Kind == meanwhile.CommandAsk {
-			command.Text, command.Answer = c.Text, c.Answer
-		}
-		shared.Commands = append(shared.Commands, command)
-	}
-	if text {
-		shared.Label, shared.Checkin.Report = a.Label, c.Report
-	}
-	return shared
-}
-
 func encode(s state) ([]byte, error) {
 	data, err := json.Marshal(s)
 	if err != nil || len(data) <= compressAbove {

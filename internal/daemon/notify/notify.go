@@ -45,9 +45,19 @@ func For(v view.View, a meanwhile.Agent, e history.Entry, checkins bool) (Notifi
 	default:
 		return n, false
 	}
-	n.Message = strings.Join(v.Entry(a, e), "\n")
+	n.Message = strings.Join(v.Entry(withoutDetail(a, e)), "\n")
 	if a.Label != "" {
 		n.Message += "\n" + a.Label
 	}
 	return n, true
+}
+
+// withoutDetail leaves labels as the only text, apart from a check-in: a notification may leave the machine.
+func withoutDetail(a meanwhile.Agent, e history.Entry) (meanwhile.Agent, history.Entry) {
+	if e.Signal != nil {
+		s := *e.Signal
+		s.About, s.File, s.LastLine = "", "", ""
+		e.Signal = &s
+	}
+	return meanwhile.Agent{ID: a.ID, Parent: a.Parent, Name: a.Name, Label: a.Label, State: a.State, StartedAt: a.StartedAt}, e
 }

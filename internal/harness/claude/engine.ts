@@ -10,7 +10,10 @@ type Usage = {
 type Completion = { isAnswered: boolean; reason?: string; text?: string; content?: { type: string }[]; usage?: Usage };
 type Child = { token: unknown };
 
+type Cost = { cost?: { usd: number } };
+
 export type Engine = {
+	agent: { list(): Promise<({ id: string } & Cost)[]> };
 	clock: { sleep(ms: number, options: Signal): Promise<void>; every(ms: number, action: () => void): unknown };
 	command: { register(command: { name: string; description: string; immediate: boolean }): Promise<unknown> };
 	model: {
@@ -25,7 +28,11 @@ export type Engine = {
 		send(request: Child & { text: string }): Promise<void>;
 		read(request: Child): Promise<{ stream?: string; text?: string; exit?: object }>;
 	};
-	session: { id(): Promise<string>; info(): Promise<{ transcriptPath: string }> };
+	session: {
+		id(): Promise<string>;
+		info(): Promise<{ transcriptPath: string }>;
+		usage(): Promise<{ rateLimits: object[] } & Cost>;
+	};
 	tool: { call(call: { tool: "TaskStop"; task_id: string }): Promise<{ isError?: boolean; deny?: string }> };
 	ui: {
 		invalidate(event: "ui.render"): void;

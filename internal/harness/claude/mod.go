@@ -56,9 +56,12 @@ type modSession struct {
 	interactive bool
 	// failures counts the failed attempts at each agent's request.
 	failures map[string]int
+	told     map[string]float64 // each child's cost
 }
 
-func newModSession() harness.Decoder { return (&modSession{failures: map[string]int{}}).decode }
+func newModSession() harness.Decoder {
+	return (&modSession{failures: map[string]int{}, told: map[string]float64{}}).decode
+}
 
 func (s *modSession) decode(env harness.Env, payload []byte) (harness.Call, error) {
 	m, err := harness.ParseObject(payload)
@@ -88,6 +91,8 @@ func (s *modSession) decode(env harness.Env, payload []byte) (harness.Call, erro
 		if child || s.interactive {
 			agent.Add(meanwhile.KindRetry).Attempt = s.failures[id] + 1
 		}
+	case "costs":
+		s.costs(agent, m)
 	case "aborted":
 		delete(s.failures, id)
 		if child {
@@ -111,4 +116,28 @@ func (s *modSession) open(env harness.Env, m harness.Object) (harness.Call, erro
 	call := harness.Call{Session: session, TaskOf: func(agent string) string { return readBrief(transcriptOf(session, agent)).task }}
 	harness.NewBuilder(env, &call, session.Root, nil).Inferred(time.Time{}).Add(event.KindDescribe).Asides = new(true)
 	return call, nil
+}
+
+// costs adds the harness's figures, each of which is a total so far.
+func (s *modSession) costs(main harness.Builder, m harness.Object) {
+	for id, cost := range harness.Members(m["agents"]) {
+		if cost.Num > s.told[id] {
+			s.told[id] = cost.Num
+			e := main.Other(id).Add(meanwhile.KindUsage)
+			e.CostUSD, e.CostSoFar = cost.Num, true
+		}
+	}
+	e := main.Inferred(time.Time{}).Add(meanwhile.KindUsage)
+	e.SessionCostUSD = max(m["session"].Num, 0)
+	for _, limit := range m["limits"].Array() {
+		e.LimitResetsAt = laterReset(e.LimitResetsAt, limit.Get("percentUsed").Num, limit.Get("resetsAt").Time())
+	}
+}
+
+// laterReset takes in one window of a rate limit. The agent waits for the last of those that are used up.
+func laterReset(reset time.Time, percentUsed float64, resetsAt time.Time) time.Time {
+	if percentUsed >= 100 && resetsAt.After(reset) {
+		return resetsAt
+	}
+	return reset
 }

@@ -118,6 +118,12 @@ async function introduce($: Engine): Promise<void> {
 	send(request);
 }
 
+async function tellCosts($: Engine): Promise<void> {
+	const [list, usage] = await Promise.all([$.agent.list(), $.session.usage()]);
+	const agents = Object.fromEntries(list.map((agent) => [agent.id, agent.cost?.usd]));
+	tell("costs", undefined, { agents, session: usage.cost?.usd, limits: usage.rateLimits });
+}
+
 async function check($: Engine): Promise<void> {
 	if (starting || starts >= maxStarts) return send && introduce($);
 	starting = true;
@@ -157,7 +163,7 @@ export function register(on: On): void {
 		return {};
 	});
 
-	on("turn.step", async function* (_, e, next) {
+	on("turn.step", async function* ($, e, next) {
 		calls.set(e.agentId ?? "", []);
 		tell("request", e.agentId);
 		const stream = next(e);
@@ -166,11 +172,15 @@ export function register(on: On): void {
 			last = follow(e.agentId, chunk, last);
 			yield chunk;
 		}
+		quietly(() => tellCosts($));
 		return await stream.result;
 	});
 
-	on("session.append", { door: "notice" }, (_, e, next) => {
-		if (e.message.name === "api_error") tell("failure", e.agentId);
+	on("session.append", { door: "notice" }, ($, e, next) => {
+		if (e.message.name === "api_error") {
+			tell("failure", e.agentId);
+			quietly(() => tellCosts($));
+		}
 		return next(e);
 	});
 

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
@@ -46,4 +48,15 @@ func (n notice) add(b harness.Builder, at time.Time, owners ...string) {
 	for _, owner := range owners {
 		b.Other(owner).Once(event.KindBackgroundEnd, n.task).Call = n.task
 	}
+}
+
+// leftRunning returns the id of the task that a call has left running and that its agent will be told of, or "".
+func leftRunning(call harness.ToolCall, response gjson.Result) string {
+	switch {
+	case call.Tool == "Monitor" && !response.Get("endsWithFinalResponse").Bool(), call.Tool == "Workflow":
+		return response.Get("taskId").Str
+	case (call.Shell || call.Tool == "PowerShell") && !response.Get("backgroundEndsWithFinalResponse").Bool():
+		return response.Get("backgroundTaskId").Str
+	}
+	return ""
 }

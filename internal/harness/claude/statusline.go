@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -24,7 +25,15 @@ func readStatusLine(env harness.Env, payload []byte) (harness.StatusLineCall, er
 	session, err := sessionOf(env, p)
 	// The session's duration is the one part that changes with every call.
 	state := strings.Replace(string(payload), `"total_duration_ms":`+p["cost"].Get("total_duration_ms").Raw, "", 1)
-	return harness.StatusLineCall{Session: session, Margin: statusLineMargin, State: state, RowOnly: modOf(env, session).draws}, err
+	mod := modOf(env, session)
+	call := harness.StatusLineCall{Session: session, Margin: statusLineMargin, State: state, RowOnly: mod.draws}
+	if !mod.runs {
+		call.CostUSD = p["cost"].Get("total_cost_usd").Num
+		for _, limit := range harness.Members(p["rate_limits"]) {
+			call.LimitResetsAt = laterReset(call.LimitResetsAt, limit.Get("used_percentage").Num, time.Unix(limit.Get("resets_at").Int(), 0))
+		}
+	}
+	return call, err
 }
 
 // usersStatusLine returns the user's own statusLine setting, if there is one,

@@ -35,8 +35,16 @@ func ownTool(tool string) string {
 func spawns(tool string) bool { return tool == "Agent" || tool == "Task" }
 
 func toolCall(p harness.Object) harness.ToolCall {
-	tool := p.Str("tool_name")
-	return harness.ToolCall{ID: p.Str("tool_use_id"), Tool: tool, Input: p["tool_input"], Shell: tool == "Bash"}
+	tool, input := p.Str("tool_name"), p["tool_input"]
+	call := harness.ToolCall{ID: p.Str("tool_use_id"), Tool: tool, Input: input, Shell: tool == "Bash"}
+	// Only of these is it known that the fields mean that.
+	switch tool {
+	case "Bash", "PowerShell", "Monitor", "Agent", "Task":
+		call.Description = input.Get("description").Str
+	case "Read", "Edit", "Write", "NotebookEdit":
+		call.Path = cmp.Or(input.Get("file_path").Str, input.Get("notebook_path").Str)
+	}
+	return call
 }
 
 func (c *hookCall) preToolUse() {
@@ -79,21 +87,12 @@ func (c *hookCall) postToolUse() {
 		c.todos(call, response)
 	}
 	failed := c.payload.Str("hook_event_name") == "PostToolUseFailure" && !c.payload["is_interrupt"].Bool()
-	c.CallEnds(call, cmp.Or(response.Raw, c.payload["error"].Raw), failed).Leaves = leftRunning(call, response)
+	e := c.CallEnds(call, cmp.Or(response.Raw, c.payload["error"].Raw), failed)
+	e.Leaves = leftRunning(call, response)
+	editOf(call, response).AddTo(e)
 	if call.Tool == "TaskStop" {
 		notice{response.Get("task_id").Str, meanwhile.StateCancelled}.add(c.Builder, time.Time{}, c.agent)
 	}
-}
-
-// leftRunning returns the id of the task that a call has left running and that its agent will be told of, or "".
-func leftRunning(call harness.ToolCall, response gjson.Result) string {
-	switch {
-	case call.Tool == "Monitor" && !response.Get("endsWithFinalResponse").Bool(), call.Tool == "Workflow":
-		return response.Get("taskId").Str
-	case (call.Shell || call.Tool == "PowerShell") && !response.Get("backgroundEndsWithFinalResponse").Bool():
-		return response.Get("backgroundTaskId").Str
-	}
-	return ""
 }
 
 // cancelled reports whether a call was given up because of another, and so neither failed nor succeeded.
@@ -146,8 +145,7 @@ func (c *hookCall) postToolBatch() {
 	e.RequestFollows, e.OwnCallsOnly = true, !worked
 	e.Channel, e.Withhold = c.howToAsk(recent)
 	if window := c.payload["context_window"].Get("context_window_size").Int(); window > 0 && len(recent.replies) > 0 {
-		used, _ := recent.replies[len(recent.replies)-1].usage()
-		e.NearCompaction = used > window-compactionMargin
+		e.NearCompaction = recent.replies[len(recent.replies)-1].usage().Input > window-compactionMargin
 	}
 }
 

@@ -67,14 +67,14 @@ func (t *trail) read(l line) {
 
 // use counts a reply's tokens. Each of its blocks has a line, with the output up to there.
 func (t *trail) use(l line) {
-	input, output := l.usage()
+	u := l.usage()
 	switch id := l.Get("message.id").Str; {
 	case id != t.reply:
-		t.Inferred(l.at()).Used(id, input, output)
-		t.reply, t.output = id, output
-	case output > t.output:
-		t.Inferred(l.at()).Used(id+"+"+strconv.FormatInt(output, 10), 0, output-t.output)
-		t.output = output
+		t.Inferred(l.at()).Spent(id, u)
+		t.reply, t.output = id, u.Output
+	case u.Output > t.output:
+		t.Inferred(l.at()).Spent(id+"+"+strconv.FormatInt(u.Output, 10), harness.Usage{Output: u.Output - t.output})
+		t.output = u.Output
 	}
 }
 

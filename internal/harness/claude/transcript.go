@@ -113,10 +113,10 @@ func (c *hookCall) recent() (r recent) {
 	return r
 }
 
-func (l line) usage() (input, output int64) {
+func (l line) usage() harness.Usage {
 	u := harness.Members(l.Get("message.usage"))
-	input = u["input_tokens"].Int() + u["cache_creation_input_tokens"].Int() + u["cache_read_input_tokens"].Int()
-	return input, u["output_tokens"].Int()
+	cached := u["cache_read_input_tokens"].Int()
+	return harness.Usage{Input: u["input_tokens"].Int() + u["cache_creation_input_tokens"].Int() + cached, Cached: cached, Output: u["output_tokens"].Int()}
 }
 
 // hear adds what the agent has lately said, so that the core knows of it before

@@ -6,10 +6,12 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/relay"
@@ -48,6 +50,7 @@ func Draw(adapter harness.Adapter, env harness.Env, chainFile string, stdin io.R
 	if len(snapshot.Agents) == 0 {
 		return nil
 	}
+	defer tellCost(ctx, env, call, snapshot.Agents)
 	if call.RowOnly {
 		snapshot.Agents[0].Checkin.Report = nil
 	}
@@ -60,4 +63,15 @@ func Draw(adapter harness.Adapter, env harness.Env, chainFile string, stdin io.R
 		fmt.Fprintln(stdout, line)
 	}
 	return nil
+}
+
+// tellCost passes on what the daemon does not know yet. If that fails, the next call tries again.
+func tellCost(ctx context.Context, env harness.Env, call harness.StatusLineCall, agents []meanwhile.Agent) {
+	i := slices.IndexFunc(agents, func(a meanwhile.Agent) bool { return a.ID == call.Session.Root && a.Parent == "" })
+	if i < 0 || call.CostUSD <= agents[i].Session.CostUSD && !call.LimitResetsAt.After(env.Now) {
+		return
+	}
+	e := event.New(call.Session.Root, meanwhile.KindUsage)
+	e.Inferred, e.SessionCostUSD, e.LimitResetsAt = true, call.CostUSD, call.LimitResetsAt
+	_, _ = wire.Client{Home: env.Home}.Send(ctx, []event.Event{e})
 }
