@@ -69,7 +69,6 @@ func LastWords(text string, reading checkin.Reading, s *redact.Scrubber) string 
 
 func (e *Event) prepareEvidence(s *redact.Scrubber) {
 	e.About, e.Branch = s.Line(e.About, aboutLimit), s.Name(e.Branch)
-	e.Live = Live{s.Line(e.Said, liveLimit), s.Line(e.LastLine, liveLimit), s.Line(e.Command, liveLimit)}
 	e.Changed = slices.Clone(e.Changed)
 	for _, path := range e.Files[:min(len(e.Files), maxFiles)] {
 		if path != "" {
@@ -84,6 +83,7 @@ func (e *Event) prepareEvidence(s *redact.Scrubber) {
 	if e.Policy != nil {
 		e.Limit(e.Policy.Detail)
 	}
+	e.Live = Live{s.Line(e.Said, liveLimit), s.Line(e.LastLine, liveLimit), s.Line(e.Command, liveLimit)}
 }
 
 // Limit takes out of e what a level of detail does not allow.

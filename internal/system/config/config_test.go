@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -111,5 +112,35 @@ func TestMaskedSettingsShowNoPartOfACredential(t *testing.T) {
 func TestAnEmptyLanguageIsTheSystems(t *testing.T) {
 	if s, err := resolve(t, `language = ""`); err != nil || s.Get(config.Language) != "en" {
 		t.Errorf("got %q, %v", s.Get(config.Language), err)
+	}
+}
+
+func TestAProjectMayLowerDetailButShowOrSpendNoMore(t *testing.T) {
+	for _, c := range []struct{ key, user, project, want string }{
+		{config.Detail, "standard", "full", "standard"},
+		{config.Detail, "minimal", "standard", "minimal"},
+		{config.Detail, "full", "minimal", "minimal"},
+		{config.CheckinsVia, "reminder", "aside", "reminder"},
+		{config.CheckinsVia, "auto", "reminder", "reminder"},
+	} {
+		dir := t.TempDir()
+		for file, value := range map[string]string{"user.toml": c.user, config.ProjectFile: c.project} {
+			if err := os.WriteFile(filepath.Join(dir, file), []byte(c.key+" = '"+value+"'\n"), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		s, err := config.Resolve(config.Sources{Getenv: func(string) string { return "" }, Dir: dir, UserFile: filepath.Join(dir, "user.toml")})
+		if err != nil || s.Get(c.key) != c.want {
+			t.Errorf("%+v: got %q and %v", c, s.Get(c.key), err)
+		}
+	}
+}
+
+func TestThresholdsAsPeopleTypeThem(t *testing.T) {
+	for text, want := range map[string]float64{"spend = 2.5": 2.5, "spend = 10": 10, `spend = "$0.50"`: 0.5, `spend = "2,5"`: 0, "spend = 0": 0, "spend = nan": 0, "many_files = 1.5": 0} {
+		s, err := resolve(t, "[signals]\n"+text)
+		if p := s.Policy(); (err != nil) != (want == 0) || p.SpendUSD != cmp.Or(want, 5) || p.ManyFiles != 15 {
+			t.Errorf("%s: got %+v and %v", text, p, err)
+		}
 	}
 }

@@ -107,6 +107,7 @@ func (p *Player) Hear(decode harness.Decoder, payload string) (harness.Call, []m
 func (p *Player) take(events []event.Event) []meanwhile.Directive {
 	for _, e := range events {
 		e.At = e.At.UTC()
+		e.Limit(meanwhile.DetailStandard) // as the relay does
 		p.keepsSecret("an event", JSON(e))
 		if !e.Known() {
 			p.Fatalf("an event is of the unknown kind %q", e.Kind)
