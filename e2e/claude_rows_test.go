@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"testing"
@@ -44,7 +45,7 @@ func TestClaudeRows(t *testing.T) {
 				t.Helper()
 				s.waitFor(rowOf(agent, row))
 				w.waitEqual("phase and inferred", func() any {
-					a := w.agent(agent).Activity
+					a := cmp.Or(w.agent(agent).Activity, &meanwhile.Activity{})
 					return []any{a.Phase, a.Inferred}
 				}, []any{phase, inferred})
 			}

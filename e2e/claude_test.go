@@ -135,7 +135,9 @@ func TestClaudeChildNearItsTurnLimitIsNotAsked(t *testing.T) {
 				"main": parentOfType(c.agentType),
 				"kid":  {Persona: scripted.TextOnly, Steps: []scripted.Step{claude.echo("one").After(quiet), claude.echo("two")}},
 			})
-			w.env = append(w.env, onlyReminders)
+			if c.withheld != nil {
+				w.runClock() // an ask would be refused
+			}
 			p := w.start(c.define(w)...)
 			w.openWhenDue("kid", quiet)
 			p.finish()
@@ -292,5 +294,5 @@ func TestClaudeAutoModeWithRemindersOnly(t *testing.T) {
 	equal(t, "reminders that ask by tool only", w.last("kid").Count(checkin.Reminder(meanwhile.ChannelTool)), 1)
 	w.waitAnswers("kid", 1)
 	equal(t, "withheld from the child without the tool", w.reasons("reader", history.Withheld), []string{"no-resume"})
-	equal(t, "states", []meanwhile.State{w.agent("kid").State, w.agent("reader").State}, []meanwhile.State{meanwhile.StateDone, meanwhile.StateDone})
+	equal(t, "states", []meanwhile.State{w.waitEnded("kid"), w.waitEnded("reader")}, []meanwhile.State{meanwhile.StateDone, meanwhile.StateDone})
 }

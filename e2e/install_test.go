@@ -168,7 +168,12 @@ func TestClaudeInstalledStatusLineShowsEachLineOnce(t *testing.T) {
 			w := newWorld(t, claude, scripted.Script{"main": {Steps: []scripted.Step{claude.blocked("long")}}})
 			// The second is the user's consent to a project's MCP server.
 			claudeSettings(w, object{"statusLine": object{"type": "command", "command": usersLine}, "enableAllProjectMcpServers": true})
-			s := open(w).prompt()
+			s := open(w)
+			// A prompt that comes before the server has connected is sent without its tools.
+			s.enter("/mcp")
+			s.waitFor(`meanwhile.*(connected|\d tools?)`)
+			s.pressUntil("Escape", `manual mode on`)
+			s.prompt()
 			text := s.capture(usersOutput + `.*\n\s*Running \(Bash\) · ([2-9]|\d\d)s`)
 			equal(t, "the user's lines and meanwhile's", []int{strings.Count(text, "MINE"), strings.Count(text, "Running (Bash)")}, []int{1, 1})
 			equal(t, "phase", w.agent("main").Activity.Phase, meanwhile.PhaseTool)

@@ -20,6 +20,8 @@ func fill(v reflect.Value) {
 		v.SetBool(true)
 	case reflect.Int, reflect.Int64:
 		v.SetInt(7)
+	case reflect.Float64:
+		v.SetFloat(0.7)
 	case reflect.Uint32:
 		v.SetUint(7)
 	case reflect.Pointer:
