@@ -53,14 +53,25 @@ func LastWords(text string, reading checkin.Reading, s *redact.Scrubber) string 
 	if reading.Verdict == checkin.Useful || reading.Verdict == checkin.Echo || strings.HasSuffix(text, checkin.ClipMark) {
 		return ""
 	}
+	return lastPart(text, "\n\n", s)
+}
+
+// LastLine returns the last line of a call's output that is not blank, scrubbed.
+// The output must be whole lines. Each redrawing of a progress bar counts as one.
+func LastLine(output string, s *redact.Scrubber) string {
+	return lastPart(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(output), "\n", s)
+}
+
+// lastPart returns what follows the last separator, and as much before it as the scrubber needs.
+func lastPart(text, separator string, s *redact.Scrubber) string {
 	text = strings.TrimSpace(redact.Plain(text))
-	start := max(0, strings.LastIndex(text, "\n\n"))
+	start := max(0, strings.LastIndex(text, separator))
 	for _, block := range s.Blocks(text) {
 		if block.Start < start && start < block.End {
 			start = block.Start
 		}
 	}
-	// A secret may be known only by the name that ends the paragraph before.
+	// A secret may be known only by the name that ends the part before.
 	if before := strings.TrimSpace(text[:start]); strings.HasSuffix(before, ":") || strings.HasSuffix(before, "=") {
 		start = max(0, strings.LastIndex(before, "\n"))
 	}

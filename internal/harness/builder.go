@@ -94,14 +94,6 @@ func (b Builder) Spent(id string, u Usage) {
 	}
 }
 
-// Used adds the tokens of one model request.
-func (b Builder) Used(id string, input, output int64) {
-	if input > 0 || output > 0 {
-		e := b.Once(meanwhile.KindUsage, id)
-		e.InputTokens, e.OutputTokens = max(input, 0), max(output, 0)
-	}
-}
-
 // SessionStart decodes the hook that Claude Code and Codex both have.
 func (b Builder) SessionStart(p Object, child bool) {
 	if !child && p.Str("source") != "compact" {

@@ -44,6 +44,15 @@ func (b Builder) CallEnds(c ToolCall, result string, failed bool) *event.Event {
 	return e
 }
 
+// Wrote adds that a running call has written. tail is the last whole lines of its output, or "".
+func (b Builder) Wrote(call, tail string) {
+	e := b.Add(event.KindOutput)
+	e.Call = call
+	if len(tail) <= maxText {
+		e.LastLine = event.LastLine(tail, b.reader().Scrubber)
+	}
+}
+
 // Asks adds a wait for the user about a call. Where a harness gives no id, the input stands in for it.
 func (b Builder) Asks(reason string, c ToolCall) {
 	e := b.Add(meanwhile.KindInputNeeded)

@@ -51,7 +51,9 @@ func decode(env harness.Env, payload []byte) (harness.Call, error) {
 	if err != nil {
 		return harness.Call{}, err
 	}
-	session := harness.Session{Root: p.Str("session_id"), PID: harnessPID(), Project: cmp.Or(p.Str("cwd"), env.Dir), Transcript: p.Str("transcript_path")}
+	// A patch that is applied through the shell has that shell's folder as its cwd.
+	project := cmp.Or(p.Str("workspace_cwd"), p.Str("cwd"), env.Dir)
+	session := harness.Session{Root: p.Str("session_id"), PID: harnessPID(), Project: project, Transcript: p.Str("transcript_path")}
 	if session.Root == "" {
 		return harness.Call{}, errors.New("the payload has no session_id")
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // follower reads what no hook tells in time: a check-in written beside a call
-// that then runs for long, and the ends of turns and of background commands.
+// that then runs for long, a rate limit, and the ends of turns and of background commands.
 type follower struct {
 	env     harness.Env
 	session harness.Session
@@ -48,6 +48,9 @@ func (f *follower) read(agent harness.Builder, a meanwhile.Agent, r round) {
 			continue
 		}
 		l.said(agent, a.ID)
+		if reset := l.limitReset(); !reset.IsZero() {
+			agent.Inferred(time.Time{}).Add(meanwhile.KindUsage).LimitResetsAt = reset
+		}
 		outcome = cmp.Or(l.outcome(r), outcome)
 		if l.kind() == "task_started" && outcome == meanwhile.StateDone {
 			outcome = "" // the next turn has begun, and its hooks may have come first

@@ -37,7 +37,9 @@ func (c *hookCall) preModelRequest() {
 
 func (c *hookCall) postModelRequest() {
 	usage := c.payload["token_usage"]
-	c.Used(c.attemptID(), usage.Get("input_tokens").Int(), usage.Get("output_tokens").Int())
+	c.Spent(c.attemptID(), harness.Usage{
+		Input: usage.Get("input_tokens").Int(), Cached: usage.Get("cached_input_tokens").Int(), Output: usage.Get("output_tokens").Int(),
+	})
 	if !c.sampling() {
 		return
 	}

@@ -30,6 +30,9 @@ func (c *hookCall) preToolUse() {
 	if call.Shell {
 		command = call.ID
 	}
+	if edits := c.edits(); len(edits) > 0 {
+		call.Path = edits[0].Path
+	}
 	c.ledger.batch().At(callEntry, call.ID).Claim(command)
 	c.CallStarts(call).Waits = call.Tool == waitTool
 	if call.Tool == "request_user_input" {
@@ -77,7 +80,17 @@ func (c *hookCall) postToolUse() {
 	case waitTool:
 		c.confirmEndings()
 	}
-	c.CallEnds(call, c.payload["tool_response"].Raw, recent.failed[call.ID])
+	response := c.payload["tool_response"]
+	end := c.CallEnds(call, response.Raw, recent.failed[call.ID])
+	if call.Tool == patchTool && strings.Contains(response.Str, patchApplied) {
+		for _, edit := range c.edits() {
+			edit.AddTo(end)
+		}
+	}
+	// A command that is only a patch is handed to that tool, and gets no end of its own.
+	if outer := c.payload.Str("parent_tool_use_id"); outer != "" && call.Tool == patchTool && c.ledger.batch().At(callEntry, outer).Take() {
+		c.CallEnds(harness.ToolCall{ID: outer, Tool: "Bash"}, response.Raw, recent.failed[outer])
+	}
 
 	// This is the only hook that can add to the next request, and none marks the
 	// end of a batch. So each call that leaves no other open counts as a

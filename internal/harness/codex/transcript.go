@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -77,6 +78,21 @@ func (l line) outcome(r round) meanwhile.State {
 		return meanwhile.StateDone
 	}
 	return ""
+}
+
+// limitReset returns when all the rate limits that the line shows as used up have been reset, or zero.
+func (l line) limitReset() (reset time.Time) {
+	if l.kind() != "token_count" {
+		return reset
+	}
+	for _, window := range []string{"primary", "secondary"} {
+		limit := l.Get("payload.rate_limits." + window)
+		seconds := limit.Get("resets_at").Int()
+		if at := time.Unix(seconds, 0); limit.Get("used_percent").Float() >= 100 && seconds > 0 && at.After(reset) {
+			reset = at
+		}
+	}
+	return reset
 }
 
 func outcomeOf(r round) meanwhile.State {

@@ -125,7 +125,11 @@ func (c *hookCall) settle(a *agent) {
 		if !result.Exists() {
 			result = response.Get("error")
 		}
-		c.toolEnd(a, call, result, call.status() == "error")
+		e := c.toolEnd(a, call, result, call.status() == "error")
+		// An edit that the user has refused is on record with its diff.
+		if call.status() == "success" {
+			call.edit(call.record.Get("resultDisplay")).AddTo(e)
+		}
 	}
 }
 
@@ -137,5 +141,7 @@ func (c *hookCall) said(a *agent) {
 
 func (c *hookCall) usage(a *agent) {
 	tokens := a.reply.Get("tokens")
-	c.of(a).Used(a.reply.id(), tokens.Get("input").Int(), tokens.Get("output").Int()+tokens.Get("thoughts").Int())
+	c.of(a).Spent(a.reply.id(), harness.Usage{
+		Input: tokens.Get("input").Int(), Cached: tokens.Get("cached").Int(), Output: tokens.Get("output").Int() + tokens.Get("thoughts").Int(),
+	})
 }

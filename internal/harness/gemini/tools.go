@@ -1,6 +1,7 @@
 package gemini
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -80,7 +81,7 @@ func (c *hookCall) afterTool() {
 	response := harness.Members(c.payload["tool_response"])
 	result, failed := response["llmContent"], response["error"].IsObject()
 	if !c.main.readable {
-		c.toolEnd(c.main, c.ownCall(), result, failed)
+		c.ownCall().edit(response["returnDisplay"]).AddTo(c.toolEnd(c.main, c.ownCall(), result, failed))
 		return
 	}
 	if c.ledger.At(markUnplaced).Take() {
@@ -104,7 +105,7 @@ func (c *hookCall) afterTool() {
 	if c.ledger.At(markStarted, p.id, p.call.id).Claim("") {
 		c.toolStart(p.agent, p.call) // BeforeTool could not place it
 	}
-	c.toolEnd(p.agent, p.call, result, failed)
+	p.call.edit(response["returnDisplay"]).AddTo(c.toolEnd(p.agent, p.call, result, failed))
 
 	// What a hook adds to a failed call's result is thrown away, and no request
 	// follows a call that the user has interrupted.
@@ -138,7 +139,23 @@ func (c *hookCall) childReturned(spawn call, outcome meanwhile.State) {
 }
 
 func (c call) native() harness.ToolCall {
-	return harness.ToolCall{ID: c.id, Tool: c.tool, Input: c.args, Shell: c.tool == shellTool}
+	native := harness.ToolCall{ID: c.id, Tool: c.tool, Input: c.args, Shell: c.tool == shellTool}
+	switch c.tool {
+	case shellTool:
+		native.Description = c.args.Get("description").Str
+	case "read_file", "write_file", "replace": // the last one's instruction is for a model, and quotes the file
+		native.Path = c.args.Get("file_path").Str
+	}
+	return native
+}
+
+// edit reads what the screen is given as the result of an edit tool.
+func (c call) edit(display gjson.Result) harness.Edit {
+	if c.tool != "write_file" && c.tool != "replace" {
+		return harness.Edit{}
+	}
+	lines := func(how string) int { return int(display.Get("diffStat.model_" + how + "_lines").Int()) }
+	return harness.Edit{Path: cmp.Or(display.Get("filePath").Str, c.native().Path), Added: lines("added"), Removed: lines("removed")}
 }
 
 func (c *hookCall) toolStart(a *agent, call call) {
@@ -148,7 +165,7 @@ func (c *hookCall) toolStart(a *agent, call call) {
 	}
 }
 
-func (c *hookCall) toolEnd(a *agent, call call, result gjson.Result, failed bool) {
+func (c *hookCall) toolEnd(a *agent, call call, result gjson.Result, failed bool) *event.Event {
 	if call.tool == todoTool && !failed && call.status() != "cancelled" {
 		c.of(a).Todos(call.id, call.args.Get("todos"), "description")
 	}
@@ -161,5 +178,5 @@ func (c *hookCall) toolEnd(a *agent, call call, result gjson.Result, failed bool
 	if i := strings.LastIndex(text, "\nProcess Group PGID: "); i >= 0 && call.tool == shellTool {
 		text = text[:i]
 	}
-	c.of(a).CallEnds(call.native(), text, failed)
+	return c.of(a).CallEnds(call.native(), text, failed)
 }

@@ -3,6 +3,7 @@
 import type { Part, Session, UserMessage } from "@opencode-ai/sdk/v2";
 import type { Asides } from "../shim/asides.ts";
 import type { Answer, Bridge } from "../shim/bridge.ts";
+import { Outputs } from "../shim/outputs.ts";
 import type { Entry, Sent } from "./aside.ts";
 
 export const resumeMark = "meanwhile_resume";
@@ -28,6 +29,7 @@ export class Agent {
 	started?: Promise<Answer | undefined>;
 	/** The status last forwarded for each open tool call. */
 	readonly calls = new Map<string, string>();
+	readonly outputs = new Outputs((callID, tail) => this.bridge?.tell({ event: { type: "output", callID, tail } }));
 	/** What meanwhile has said, by the id of the message that it follows. */
 	readonly said = new Map<string, string>();
 

@@ -100,7 +100,10 @@ func (s *session) compact(part gjson.Result) {
 
 func (s *session) finish(part gjson.Result) {
 	tokens := func(key string) int64 { return max(0, part.Get("tokens."+key).Int()) }
-	s.Used("", tokens("input")+tokens("cache.read")+tokens("cache.write"), tokens("output")+tokens("reasoning"))
+	s.Spent("", harness.Usage{
+		Input: tokens("input") + tokens("cache.read") + tokens("cache.write"), Cached: tokens("cache.read"),
+		Output: tokens("output") + tokens("reasoning"), CostUSD: part.Get("cost").Float(),
+	})
 	switch r, reason := &s.reply, part.Get("reason").Str; {
 	case s.compacting:
 	case r.structured:

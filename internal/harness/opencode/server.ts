@@ -151,7 +151,11 @@ function supervise({ client, directory }: PluginInput, program: string, release:
 			else if (status.type === "busy" && !agent.running) start(id, agent);
 			else if (status.type === "idle" && agent.running) end(agent, { type, status }, !agent.info?.parentID);
 		} else if (event.type === "message.part.updated") {
-			if (agent.running && isNews(agent, event.properties.part)) forward({ part: event.properties.part });
+			const { part } = event.properties;
+			if (agent.running && isNews(agent, part)) forward({ part });
+			if (part.type === "tool" && part.state.status === "running") {
+				agent.outputs.wrote(part.callID, part.state.metadata?.output);
+			}
 		} else if (event.type === "session.error") forward({ error: { name: event.properties.error?.name } });
 		else if (forwarded.test(type)) forward(properties);
 	};

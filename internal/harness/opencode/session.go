@@ -120,6 +120,8 @@ func (s *session) work(kind string, m gjson.Result) {
 		s.text(m.Get("text").Str)
 	case "message.part.updated":
 		s.part(m.Get("part"))
+	case "output":
+		s.Wrote(m.Get("callID").Str, m.Get("tail").Str)
 	case "session.compacted":
 		s.compacting = false
 		s.Add(meanwhile.KindCompactEnd)

@@ -15,6 +15,7 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import { Asides } from "../shim/asides.ts";
 import { type Answer, Bridge, findProgram, quietly, shared } from "../shim/bridge.ts";
+import { Outputs } from "../shim/outputs.ts";
 import { canSplice, LastRequest } from "./aside.ts";
 
 const rootVariable = "MEANWHILE_PI_ROOT";
@@ -73,6 +74,9 @@ export default function meanwhile(pi: ExtensionAPI): void {
 	/** The answer to a reply without a tool call, until its turn ends. */
 	let lastReply: Answer | undefined;
 	let last = new LastRequest();
+	const outputs = new Outputs((toolCallId, tail) =>
+		bridge?.tell({ event: { type: "tool_execution_update", toolCallId, tail } }),
+	);
 	let detach = () => {};
 	let wrap = (_line: string, _width: number): string[] => [];
 
@@ -222,6 +226,9 @@ export default function meanwhile(pi: ExtensionAPI): void {
 	on("turn_start", () => last.turnStarts());
 	on("before_provider_request", ({ payload }, ctx) => last.requested(payload, ctx.model, pi.getThinkingLevel()));
 	on("tool_execution_end", ({ toolCallId }) => last.callEnded(toolCallId));
+	on("tool_execution_update", ({ toolCallId, partialResult }) =>
+		outputs.wrote(toolCallId, partialResult?.content?.at(-1)?.text),
+	);
 
 	forward("agent_start");
 	forward("turn_start");
@@ -235,7 +242,7 @@ export default function meanwhile(pi: ExtensionAPI): void {
 	forward("tool_execution_end", ({ result, ...call }, ctx) => ({
 		...call,
 		signalAborted: ctx.signal?.aborted,
-		result: { content: result?.content, terminate: result?.terminate },
+		result: { content: result?.content, terminate: result?.terminate, patch: result?.details?.patch },
 	}));
 	forward("ui_prompt_start", ({ kind }) => ({ kind }));
 	forward("ui_prompt_end");

@@ -23,6 +23,7 @@ type turn struct {
 
 	// calls holds the open calls.
 	calls map[string]role
+	edits edits
 	// terminating counts the results that ask Pi to end the run.
 	terminating int64
 	prompting   bool
@@ -51,6 +52,12 @@ func (s *session) work(kind string, m gjson.Result) {
 		}
 	case "message_end":
 		s.reply(m.Get("message"), m.Get("signalAborted").Bool())
+	case "tool_execution_update":
+		// A call that delegates is updated with its children's progress.
+		call := m.Get("toolCallId").Str
+		if does, open := t.calls[call]; open && does == works {
+			s.Wrote(call, m.Get("tail").Str)
+		}
 	case "tool_execution_end":
 		s.toolEnd(m)
 	case "ui_prompt_start":
@@ -71,7 +78,12 @@ func (s *session) reply(message gjson.Result, aborted bool) {
 	t := &s.turn
 	t.requesting, t.replying = false, false
 	usage := message.Get("usage")
-	s.Used("", usage.Get("input").Int()+usage.Get("cacheRead").Int()+usage.Get("cacheWrite").Int(), usage.Get("output").Int())
+	// Only replies count: a delegating call's result repeats what its children used.
+	cached := usage.Get("cacheRead").Int()
+	s.Spent("", harness.Usage{
+		Input: usage.Get("input").Int() + cached + usage.Get("cacheWrite").Int(), Cached: cached,
+		Output: usage.Get("output").Int(), CostUSD: usage.Get("cost.total").Float(),
+	})
 	switch reason := message.Get("stopReason").Str; {
 	case aborted || reason == "aborted":
 		s.outcome = meanwhile.StateCancelled
@@ -101,9 +113,10 @@ func (s *session) finishing(m harness.Message) {
 
 func (s *session) toolStart(m gjson.Result) {
 	call, tool, args := m.Get("toolCallId").Str, m.Get("toolName").Str, m.Get("args")
-	does := s.roleOf(tool, args)
+	does, path, outer := s.roleOf(tool, args), s.pathOf(tool, args), m.Get("parentToolCallId").Str
+	s.turn.edits.begin(call, cmp.Or(outer, call), tool, path, args)
 	// A call that a tool makes is part of that tool's work.
-	if outer := m.Get("parentToolCallId").Str; outer != "" {
+	if outer != "" {
 		if does == delegates {
 			s.noteLaunches(outer, call, args)
 		}
@@ -121,7 +134,7 @@ func (s *session) toolStart(m gjson.Result) {
 	if tool == "contact_supervisor" && args.Get("reason").Str == "progress_update" {
 		s.UpdateText(call, strings.TrimPrefix(args.Get("message").Str, "UPDATE:")) // pi-subagents asks for this prefix
 	}
-	e := s.CallStarts(harness.ToolCall{ID: call, Tool: tool, Input: args, Shell: tool == "bash"})
+	e := s.CallStarts(harness.ToolCall{ID: call, Tool: tool, Input: args, Shell: tool == "bash" || tool == "powershell", Path: path})
 	if does == delegates {
 		e.Spawn = &event.Spawn{Name: args.Get("agent").Str, Label: args.Get("label").Str}
 		s.beginWaiting(call)
@@ -131,6 +144,7 @@ func (s *session) toolStart(m gjson.Result) {
 
 func (s *session) toolEnd(m gjson.Result) {
 	call, failed := m.Get("toolCallId").Str, m.Get("isError").Bool()
+	s.turn.edits.end(call, m.Get("result.patch").Str, failed)
 	does, open := s.turn.calls[call]
 	if !open {
 		return
@@ -142,9 +156,13 @@ func (s *session) toolEnd(m gjson.Result) {
 	if does == delegates {
 		s.endWaiting(call, failed)
 	}
+	e := s.CallEnds(harness.ToolCall{ID: call, Tool: m.Get("toolName").Str}, m.Get("result.content").Raw, false)
+	// A tool may fail after the edits that it called have been made.
+	for _, edit := range s.turn.edits.made[call] {
+		edit.AddTo(e)
+	}
 	// An interrupt ends every open call as an error.
-	failed = failed && !m.Get("signalAborted").Bool()
-	s.CallEnds(harness.ToolCall{ID: call, Tool: m.Get("toolName").Str}, m.Get("result.content").Raw, failed)
+	e.Failed = failed && !m.Get("signalAborted").Bool()
 }
 
 func (s *session) turnEnd(m gjson.Result) {

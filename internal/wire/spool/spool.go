@@ -27,7 +27,11 @@ const drainBatch = 200
 
 // Put stores one hook call's events in a file that appears whole or not at all.
 func Put(dir string, events []event.Event) error {
-	events = slices.Clone(events)
+	// News of output is useless later, and there is enough of it to push out all else.
+	events = slices.DeleteFunc(slices.Clone(events), func(e event.Event) bool { return e.Kind == event.KindOutput })
+	if len(events) == 0 {
+		return nil
+	}
 	for i := range events {
 		events[i].Live = event.Live{}
 	}
