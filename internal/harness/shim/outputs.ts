@@ -4,12 +4,12 @@ import { quietly } from "./bridge.ts";
 
 const outputEveryMs = 2000;
 /** Room for a private key, which is known by its first line. Harnesses cut their text much further back. */
-const maxTail = 8192;
+const maxOutput = 8192;
 
 /** The last whole lines of a text. A secret in part of a line might not be recognised. */
-function tailOf(text: string): string {
-	const tail = text.slice(-maxTail);
-	const start = text.length > maxTail ? tail.indexOf("\n") + 1 || tail.length : 0;
+function lastWholeLines(text: string): string {
+	const tail = text.slice(-maxOutput);
+	const start = text.length > maxOutput ? tail.indexOf("\n") + 1 || tail.length : 0;
 	return tail.slice(start, Math.max(tail.lastIndexOf("\n"), tail.lastIndexOf("\r")) + 1);
 }
 
@@ -32,7 +32,7 @@ export class Outputs {
 		}
 		this.held.set(call, undefined);
 		setTimeout(() => quietly(() => this.release(call)), outputEveryMs).unref();
-		this.send(call, tailOf(text));
+		this.send(call, lastWholeLines(text));
 	}
 
 	private release(call: string): void {
