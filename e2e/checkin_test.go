@@ -96,7 +96,7 @@ func TestCardIsOnScreenWhileTheChildWorks(t *testing.T) {
 				w.wait("the reminder", answer.Reached)
 				answer.Open()
 				t.Logf("the card was on screen %v after the answer", s.waitForCard())
-				s.waitFor(`Waiting for \S+ · Running`)
+				s.waitFor(waitingForOne)
 				equal(t, "background", w.agent("kid").Background, c.background)
 				w.waitParentBlocked()
 				if n := len(w.model.Requests("main")); !c.background && n != h.requestsToBlock() {
@@ -108,7 +108,7 @@ func TestCardIsOnScreenWhileTheChildWorks(t *testing.T) {
 					return w.last("main").Count(scripted.Result("kid")) > 0 && w.agent("main").State == meanwhile.StateIdle
 				})
 				w.wantRealResult("main", "kid")
-				s.waitGone(`Running \(`)
+				s.waitGone(inShell)
 				if !h.keepsCards {
 					s.waitGone(`Progress ·`)
 				}

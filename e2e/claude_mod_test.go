@@ -57,8 +57,8 @@ func TestClaudeModDrawsEachThingOnceAndTakesCommands(t *testing.T) {
 		s.waitFor(`Progress · ` + label(name))
 	}
 	s.waitForCard()
-	screen := s.capture(`(?s)` + usersOutput + `.*Waiting for 2 subagents.*general-purpose +Task of kid · Running \(Bash\) · \d+s · Tracing`)
-	for text, want := range map[string]int{"Running (Bash)": 2, "Tracing how": 2, scripted.Checkin().Why: 1, "Waiting for 2 subagents": 1, "MINE": 1} {
+	screen := s.capture(`(?s)` + usersOutput + `.*Waiting for 2 subagents.*general-purpose +Task of kid · ` + inShell + ` · \d+s · .*Tracing`)
+	for text, want := range map[string]int{"Run a command (sh)": 2, "Tracing how": 2, scripted.Checkin().Why: 1, "Waiting for 2 subagents": 1, "MINE": 1} {
 		equal(t, "times on screen: "+text, strings.Count(screen, text), want)
 	}
 
@@ -106,7 +106,7 @@ func TestClaudeModServesTheSessionAfterClear(t *testing.T) {
 	// The harness forgets each agent's last request at /clear.
 	w.release("first")
 	equal(t, "the answer", w.meanwhile("ask", w.waitInCall("kid", "long"), "Still there?"), scripted.Result(scripted.AsideOf("kid"))+"\n")
-	s.waitFor(`Task of kid · Running \(Bash\)`)
+	s.waitFor(`Task of kid · ` + inShell)
 }
 
 // wantSupervisedWithoutMod runs a child that answers a reminder with text alone.
@@ -117,7 +117,7 @@ func wantSupervisedWithoutMod(t *testing.T, open func(w *world) *screen) *world 
 	})
 	s := open(w).prompt()
 	w.waitBlocked("long")
-	s.waitFor(`(?m)^\s*general-purpose · Running \(Bash\)`)
+	s.waitFor(`(?m)^\s*Task of kid · ` + inShell)
 	if out, err := w.command("meanwhile", "ask", w.agent("kid").ID, "Why?").CombinedOutput(); err == nil || !strings.Contains(string(out), "doctor") {
 		t.Errorf("a question got %v and %q", err, out)
 	}

@@ -19,7 +19,7 @@ func rowOf(agent, row string) string {
 	if agent == "main" {
 		return `(?m)^\s*` + row + ` · \d+s`
 	}
-	return `general-purpose +` + label(agent) + ` · ` + row + ` · \d+s`
+	return `general-purpose +(?:[!◆?] )?` + label(agent) + ` · ` + row + ` · \d+s`
 }
 
 func TestClaudeRows(t *testing.T) {
@@ -64,14 +64,14 @@ func TestClaudeRows(t *testing.T) {
 			if line := w.meanwhile("line"); !strings.Contains(line, "eeds you") {
 				t.Errorf("line = %q", line)
 			}
-			s.pressUntil("Enter", rowOf(agent, `Running \(Bash\)`))
-			expect(`Running \(Bash\)`, meanwhile.PhaseTool, false)
+			s.pressUntil("Enter", rowOf(agent, inShell))
+			expect(inShell, meanwhile.PhaseTool, false)
 			w.release("long")
 
 			expect(`Compacting context \(auto\)`, meanwhile.PhaseCompacting, false)
 			summary.Open()
 			w.wait("the turn to end", func() bool { return w.agent("main").State == meanwhile.StateIdle })
-			s.waitGone(` · \d+s\s*\n`)
+			s.waitGone(` · \d+s( · .*)?\s*\n`)
 		})
 	}
 }
@@ -95,9 +95,9 @@ func TestClaudeParentOfBackgroundChildrenIsNeverIdle(t *testing.T) {
 	})
 	w.env = append(w.env, "MEANWHILE_CHECKINS=off")
 	s := w.open().prompt()
-	s.waitFor(rowOf("main", `Waiting for 2 subagents · general-purpose Running, general-purpose Running`))
+	s.waitFor(rowOf("main", `Waiting for 2 subagents`))
 	w.release("one")
-	s.waitFor(rowOf("main", `Waiting for general-purpose · Running \(Bash\)`))
+	s.waitFor(rowOf("main", `Waiting for 1 subagent`))
 
 	thread, err := w.daemon.Thread(t.Context(), w.agent("main").ID)
 	must(t, err)
@@ -116,7 +116,7 @@ func TestLongToolTellsBusyFromInactive(t *testing.T) {
 			want         meanwhile.ProcessState
 		}{
 			"burning":  {`while [ -e tool.sh ]; do :; done`, `busy`, meanwhile.ProcessBusy},
-			"sleeping": {`sleep 100`, `no local CPU for \d+s`, meanwhile.ProcessInactive},
+			"sleeping": {`sleep 100`, `(no local CPU for \d+s|sleeping)`, meanwhile.ProcessInactive},
 		} {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
@@ -130,7 +130,7 @@ func TestLongToolTellsBusyFromInactive(t *testing.T) {
 				})
 				t.Logf("the tool read %s %v after the signal", c.want, took)
 				if h.has(rowOnScreen) {
-					s.waitFor(`Running \(\w+\) · ` + c.fact + ` · \d+s`)
+					s.waitFor(inShell + ` · ` + c.fact + `.* · \d+s`)
 				}
 				if programs := w.agent("kid").Signals[0].Programs; !slices.Contains(programs, "sh") {
 					t.Errorf("programs = %q", programs)

@@ -219,7 +219,7 @@ func TestClaudeRunKeepsTheUsersOwnSetUp(t *testing.T) {
 	must(t, err)
 
 	s := w.open("--settings", "team/settings.json").prompt()
-	s.waitFor(`MINE "display_name":"\w.*\n\s*Running \(Bash\) · ([7-9]|\d\d)s`)
+	s.waitFor(`MINE "display_name":"\w.*\n\s*` + inShell + ` · ([7-9]|\d\d)s`)
 	if !w.exists("user-hook-ran") || !w.exists("flag-hook-ran") {
 		t.Error("a hook of the user's did not run")
 	}
@@ -289,7 +289,7 @@ func TestClaudeAutoModeWithRemindersOnly(t *testing.T) {
 		r := w.last("main")
 		return r.Count(scripted.Result("kid")) > 0 && r.Count(scripted.Result("reader")) > 0
 	})
-	s.waitGone(`general-purpose · `)
+	s.waitGone(label("kid") + ` · `)
 
 	equal(t, "reminders that ask by tool only", w.last("kid").Count(checkin.Reminder(meanwhile.ChannelTool)), 1)
 	w.waitAnswers("kid", 1)

@@ -65,7 +65,7 @@ func TestClaudeBackgroundWorkOutlivesClear(t *testing.T) {
 	s.enter("/clear")
 	w.wait("the child to have its new parent", func() bool { return w.agent("kid").Parent != before })
 	s.waitGone(scripted.Result("main"))
-	s.waitFor(`Running \(Bash\)`)
+	s.waitFor(inShell)
 	servers := func() any {
 		agents := w.agents()
 		return len(agents[slices.IndexFunc(agents, func(a meanwhile.Agent) bool { return a.ID == w.agent("kid").Parent })].BackgroundCalls)
@@ -95,7 +95,7 @@ func TestClaudeChildWaitsForItsBackgroundCommand(t *testing.T) {
 		return slices.ContainsFunc(w.agent("kid").Signals, func(s meanwhile.Signal) bool { return s.Code == meanwhile.SignalLongTool })
 	})
 	equal(t, "phase", w.agent("kid").Activity.Phase, meanwhile.PhaseWaitingBackground)
-	s.waitFor(`Waiting for background command \(Bash\) · \d+s`)
+	s.waitFor(`(Waiting for background command ·|background:) Run a command.* · \d+s`)
 
 	w.release("suite")
 	w.wantDoneOnce("kid")

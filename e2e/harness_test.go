@@ -106,3 +106,10 @@ func (h *harness) requestsToBlock() int { return 1 + len(h.awaitTexts()) }
 // label is the label that delegate gives a child. Where a call takes none,
 // the child's agent type is named for its part.
 func label(agent string) string { return "Task of " + agent }
+
+// inShell is the pattern of a row's words for a shell call: its description
+// where the harness has one, and else its program or its tool.
+const inShell = `(?:Run a command \(\w+\)|Running \(\w+\))`
+
+// waitingForOne is the pattern of a parent's row, which names a child only if that has no task to go by.
+const waitingForOne = `Waiting for (?:\S+ · Running|1 subagent)`

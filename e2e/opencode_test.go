@@ -84,7 +84,7 @@ func TestOpenCodeRowNamesEveryPhase(t *testing.T) {
 	}
 	pass("Waiting for model", "model")
 	pass("Thinking", "thinking")
-	s.waitFor(`Running \(bash\) · \d+s`)
+	s.waitFor(inShell + ` · \d+s`)
 	w.release("long")
 	pass("Working…", "writing")
 	w.wait("the permission prompt", func() bool { return w.agent("main").State == meanwhile.StateNeedsInput })

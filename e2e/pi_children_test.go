@@ -43,7 +43,7 @@ func TestPiChildOfEachKind(t *testing.T) {
 			s := w.open().prompt()
 			w.openWhenDue("kid", quiet)
 			s.waitForCard()
-			s.waitFor(`Waiting for (kid|worker|2 subagents) · `)
+			s.waitFor(`Waiting for (kid|1 subagent|2 subagents) · `)
 			w.wait("the last request", func() bool { return len(w.model.Requests("kid")) == 3 })
 			for _, child := range c.children {
 				w.waitCheckin(child, meanwhile.CheckinDue)

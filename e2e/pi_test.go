@@ -30,7 +30,7 @@ func TestPiRows(t *testing.T) {
 			s := w.open().prompt()
 			s.waitFor(`Waiting for model · \d+s`)
 			held.Open()
-			s.waitFor(`Running \(bash\) · [1-9]\d?s`)
+			s.waitFor(inShell + ` · [1-9]\d?s`)
 			w.release("long")
 			s.waitFor(`First\.`)
 			s.waitGone(` · \d+s`)

@@ -79,6 +79,6 @@ func TestARunOutlivesItsVersionsFolderAndItsDaemon(t *testing.T) {
 		w.release("before")
 		w.waitBlocked("after")
 		w.wait("a new daemon to see the call", w.mainIsInACall)
-		s.waitFor(`Running \(\w+\)`)
+		s.waitFor(inShell)
 	})
 }

@@ -71,6 +71,9 @@ func threadLines(v view.View, t history.Thread) []string {
 	if byPhase := v.TimeByPhase(t.Tally); len(byPhase) > 0 {
 		lines = append(append(lines, "", "Time by phase"), byPhase...)
 	}
+	if byCall := v.TimeByCall(t.History); len(byCall) > 0 {
+		lines = append(append(lines, "", "Time by call"), byCall...)
+	}
 	return lines
 }
 

@@ -1,14 +1,21 @@
 package view
 
 import (
-	"cmp"
+	"slices"
 
 	"github.com/meanwhile/meanwhile"
 )
 
 // backgroundForms is the wordings of a wait for a call in the background.
-func (v View) backgroundForms(tool string) []string {
+func (v View) backgroundForms(tool, about string) []string {
 	long := v.say("waiting-background")
+	if about = clean(about); about != "" {
+		var forms []string
+		for _, form := range aboutForms(about) {
+			forms = append(forms, v.say("labelled", "label", v.say("background"), "text", form))
+		}
+		return append([]string{Join(long, cleanName(about))}, forms...)
+	}
 	forms := []string{long, v.say("aside", "text", v.say("verb.waiting"), "aside", v.say("background"))}
 	if tool = cleanName(tool); tool != "" {
 		return append([]string{v.say("aside", "text", long, "aside", tool)}, forms...)
@@ -16,18 +23,28 @@ func (v View) backgroundForms(tool string) []string {
 	return forms
 }
 
-// backgroundFact lists the calls that run beside a, each with its timer. It
-// is empty if the row is about the only one.
-func (v View) backgroundFact(a meanwhile.Agent) fact {
+// backgroundFact lists the calls that run beside a, less those that its row
+// or a signal is about.
+func (v View) backgroundFact(a meanwhile.Agent, timers bool) fact {
 	calls := a.BackgroundCalls
-	if len(calls) == 0 || len(calls) == 1 && a.Activity != nil && a.Activity.Phase == meanwhile.PhaseWaitingBackground {
+	if len(calls) == 1 && a.Activity != nil && a.Activity.Phase == meanwhile.PhaseWaitingBackground {
 		return fact{}
 	}
 	var items []string
-	for _, c := range calls[:min(len(calls), maxListed)] {
-		items = append(items, v.entry(cut(cmp.Or(cleanName(c.Tool), v.say("verb.running")), 20), v.timer(c.Since)))
+	for _, c := range calls {
+		if slices.ContainsFunc(a.Signals, func(s meanwhile.Signal) bool { return isAbout(s, c) && inBackground(a, s) }) {
+			continue
+		}
+		item := cut(v.callName(c.Tool, c.About), 40)
+		if timers {
+			item = v.entry(item, v.timer(c.Since))
+		}
+		items = append(items, item)
 	}
-	forms := lists(items, v.comma(), len(calls))
+	if len(items) == 0 {
+		return fact{}
+	}
+	forms := lists(items[:min(len(items), maxListed)], v.comma(), len(items))
 	labelled := func(text string) string { return v.say("labelled", "label", v.say("background"), "text", text) }
 	return fact{full: labelled(forms[0]), brief: labelled(forms[len(forms)-1])}
 }

@@ -16,11 +16,12 @@ func TestBackgroundCalls(t *testing.T) {
 	}
 	for want, a := range map[string]meanwhile.Agent{
 		"Waiting for background command (Bash) · busy · 6m12s": {Activity: waiting, BackgroundCalls: calls[:1], Signals: busy},
+		"Thinking · 3s · background: Bash, Monitor":            {Activity: &meanwhile.Activity{Phase: meanwhile.PhaseThinking, Since: ago(3)}, BackgroundCalls: calls},
 		"idle · background: Bash 6m12s, Monitor 9s":            {State: meanwhile.StateIdle, BackgroundCalls: calls},
-		"Waiting for lead · Waiting for background command":    parentOf(meanwhile.Subagent{Name: "lead", LastPhase: meanwhile.PhaseWaitingBackground}),
+		"Waiting for lead · Running (background)":              parentOf(meanwhile.Subagent{Name: "lead", LastPhase: meanwhile.PhaseWaitingBackground}),
 		"Waiting for lead · Waiting for subagents":             parentOf(meanwhile.Subagent{Name: "lead", LastPhase: meanwhile.PhaseWaitingSubagents}),
 	} {
-		if got := english(80).Standing(a); got != want {
+		if got := english(80).fit(english(80).agentRow(a), 80); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

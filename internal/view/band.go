@@ -18,7 +18,7 @@ func (v View) Band(root string, agents []meanwhile.Agent, rowed []string) (lines
 	var others []meanwhile.Agent
 	for i, a := range live {
 		if i == reporter {
-			a.Checkin.Report = nil // it is in the card
+			a.Checkin.Report, a.Said = nil, nil // its words are in the card
 		}
 		switch {
 		case a.ID == root:
@@ -34,19 +34,27 @@ func (v View) Band(root string, agents []meanwhile.Agent, rowed []string) (lines
 		if a.Label != "" {
 			a.Name = a.Label // its siblings are of the same type
 		}
-		lines = append(lines, v.Card(a, *a.Checkin.Report)...)
+		card := v.Card(a, *a.Checkin.Report)
+		if beside := Join(card[0], v.changesFact(a.Changes).full, money(a.CostUSD)); fits(beside, v.room()) {
+			card[0] = beside
+		}
+		lines = append(lines, card...)
 	}
 	return lines, labels
 }
 
-// rowLabel is a's task and row, and its Current if there is room.
+// rowLabel is a's task and row, and its own words if there is room.
 func (v View) rowLabel(a meanwhile.Agent, room int) string {
 	r := v.agentRow(a)
-	task := cut(clean(a.Label), max(room/3, room-sepCells-Cells(v.full(r))))
+	task := cut(mark(a)+clean(a.Label), max(room/3, room-sepCells-Cells(v.full(r))))
 	line := Join(task, v.fit(r, room-Cells(task)-sepCells))
-	if report := a.Checkin.Report; report != nil {
-		// The harness cuts it at the row's edge.
-		line = Join(line, clean(report.Current))
+	// The harness cuts the words at the row's edge.
+	switch words := v.ownWords(a); {
+	case words.value == "":
+		return line
+	case a.Checkin.Report != nil:
+		return Join(line, words.value)
+	default:
+		return Join(line, v.inline(words))
 	}
-	return line
 }

@@ -74,6 +74,14 @@ func (v View) headerForms(a meanwhile.Agent, r meanwhile.Report) []string {
 	return forms
 }
 
+// reportAge is like "20s ago", or "" when that is unknown.
+func (v View) reportAge(r meanwhile.Report) string {
+	if r.At.IsZero() {
+		return ""
+	}
+	return v.say("ago", "time", v.age(r.At))
+}
+
 // elapsed is how long a has run, or "" when that is unknown.
 func (v View) elapsed(a meanwhile.Agent) string {
 	if a.StartedAt.IsZero() || a.EndedAt.IsZero() {
@@ -106,7 +114,7 @@ func (v View) valueColumn() int {
 
 // fieldLines is f in two columns and at most limit lines.
 func (v View) fieldLines(f field, room, limit int) []string {
-	column := v.valueColumn()
+	column := max(v.valueColumn(), Cells(f.label)+1)
 	if room <= column {
 		return []string{cut(f.value, room)}
 	}

@@ -64,7 +64,7 @@ func (v View) Requested(a meanwhile.Agent, kind meanwhile.CommandKind) string {
 	case act == nil:
 		cause = "you to answer its prompt"
 	case act.Phase == meanwhile.PhaseTool:
-		cause = fmt.Sprintf("%s, running %s", cleanName(act.Tool), v.Duration(v.Now.Sub(act.Since)))
+		cause = fmt.Sprintf("%s, running %s", v.callName(act.Tool, act.About), v.Duration(v.Now.Sub(act.Since)))
 	case act.Phase == meanwhile.PhaseWaitingBackground:
 		cause = "its background command, running " + v.Duration(v.Now.Sub(act.Since))
 	case act.Phase == meanwhile.PhaseWaitingSubagents:

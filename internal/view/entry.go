@@ -64,13 +64,13 @@ func (v View) entryText(e history.Entry) string {
 	case e.Kind == history.State:
 		return v.stateText(e)
 	case e.Kind == history.Tool:
-		text := Join(cmp.Or(cleanName(e.Tool), "tool"), v.span(e.DurationMs))
+		text := Join(cmp.Or(cleanName(e.Tool), "tool"), clean(e.About), v.span(e.DurationMs))
 		if e.Failed {
 			return Join(text, v.say("state.failed"))
 		}
 		return text
 	case e.Kind == history.Remind:
-		return fmt.Sprintf("reminder sent (%s)", reason)
+		return v.because("reminder sent", reason, "")
 	case e.Kind == history.Aside:
 		return v.because("aside sent", reason, "")
 	case e.Kind == history.Withheld:
@@ -81,13 +81,13 @@ func (v View) entryText(e history.Entry) string {
 		}
 		return v.because("aside unanswered", reason, v.whyUnanswered(reason))
 	case e.Kind == history.Dropped:
-		return fmt.Sprintf("check-in dropped (%s)", reason)
+		return v.because("check-in dropped", reason, "")
 	case e.Kind == history.Undelivered && reason == "resume":
 		return "not resumed after all: its harness was not told"
 	case e.Kind == history.Undelivered:
-		return fmt.Sprintf("reminder undelivered (%s)", reason)
+		return v.because("reminder undelivered", reason, "")
 	case e.Kind == history.Ignored:
-		return fmt.Sprintf("answer not shown (%s)", reason)
+		return v.because("answer not shown", reason, "")
 	case e.Kind == history.Revived:
 		return "heard from again, so not " + reason
 	case e.Kind == history.Unanswered:
@@ -137,6 +137,38 @@ func (v View) TimeByPhase(t history.Tally) []string {
 	lines := make([]string, len(phases))
 	for i, phase := range phases {
 		lines[i] = fmt.Sprintf("%7s  %s", v.span(t.PhaseMs[phase]), cleanName(phase))
+	}
+	return lines
+}
+
+// TimeByCall says which calls took an agent's time, grouped by what they were
+// about, the longest first. Past maxListed groups, the rest are one line.
+func (v View) TimeByCall(entries []history.Entry) []string {
+	type group struct {
+		name  string
+		ms    int64
+		calls int
+	}
+	byName := map[string]group{}
+	for _, e := range entries {
+		if e.Kind == history.Tool {
+			name := Join(cmp.Or(cleanName(e.Tool), "tool"), clean(e.About))
+			byName[name] = group{name, byName[name].ms + e.DurationMs, byName[name].calls + 1}
+		}
+	}
+	groups := slices.SortedFunc(maps.Values(byName), func(a, b group) int {
+		return cmp.Or(cmp.Compare(b.ms, a.ms), cmp.Compare(a.name, b.name))
+	})
+	if len(groups) > maxListed+1 {
+		rest := group{name: "other calls"}
+		for _, g := range groups[maxListed:] {
+			rest.ms, rest.calls = rest.ms+g.ms, rest.calls+g.calls
+		}
+		groups = append(groups[:maxListed], rest)
+	}
+	lines := make([]string, len(groups))
+	for i, g := range groups {
+		lines[i] = cut(fmt.Sprintf("%7s  %4s  %s", v.span(g.ms), fmt.Sprintf("×%d", g.calls), g.name), v.room())
 	}
 	return lines
 }

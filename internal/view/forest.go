@@ -74,20 +74,40 @@ func liveAgents(agents []meanwhile.Agent) []meanwhile.Agent {
 
 func needsUser(a meanwhile.Agent) bool { return a.State == meanwhile.StateNeedsInput }
 
-// urgency is above zero for an agent that may deserve a look, and highest for
-// one that needs the user.
+// The degrees of urgency. From unknown up, an agent needs a look.
+const (
+	calm = iota
+	explained
+	unknown
+	signalled
+	needed
+)
+
 func urgency(a meanwhile.Agent) int {
-	switch {
-	case needsUser(a):
-		return 3
-	case slices.ContainsFunc(a.Signals, Notable):
-		return 2
-	case len(a.Signals) > 0:
-		return 1
-	default:
-		return 0
+	if needsUser(a) {
+		return needed
 	}
+	most := calm
+	for _, s := range a.Signals {
+		switch {
+		case Notable(a, s):
+			most = signalled
+		case Unknown(s) && a.State == meanwhile.StateRunning:
+			most = max(most, unknown)
+		case !inBackground(a, s):
+			most = max(most, explained)
+		}
+	}
+	return most
 }
+
+// Signalled reports whether a has a signal that deserves a look.
+func Signalled(a meanwhile.Agent) bool {
+	return slices.ContainsFunc(a.Signals, func(s meanwhile.Signal) bool { return Notable(a, s) })
+}
+
+// Unseen reports whether the most to be said of a is that it is in a long call of which nothing can be seen.
+func Unseen(a meanwhile.Agent) bool { return urgency(a) == unknown }
 
 func urgentFirst(agents []meanwhile.Agent) []meanwhile.Agent {
 	agents = slices.Clone(agents)

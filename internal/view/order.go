@@ -98,7 +98,7 @@ func rank(a meanwhile.Agent) int {
 	switch {
 	case a.State.Ended():
 		return -2
-	case !a.StaleSince.IsZero(), a.State == meanwhile.StateIdle && len(a.Signals) == 0:
+	case !a.StaleSince.IsZero(), a.State == meanwhile.StateIdle && urgency(a) == calm:
 		return -1
 	default:
 		return urgency(a)

@@ -10,28 +10,63 @@ import (
 // is plain text of any width, and empty where nothing is known.
 type Parts struct {
 	Name, Label, Elapsed, Step, Checkin string
+	// Title is what the agent goes by, a child's task where that is known, and Detail the other of Name and Label.
+	Title, Detail string
+	// Changes and Cost are empty where a signal states them. Session is for a
+	// tree that has done more than its root, and SessionBrief lacks the tokens.
+	Changes, Cost, Tokens, Session, SessionBrief, Background string
+	// Excerpts is a command that the user is asked about, and last lines of output.
+	Excerpts []string
 }
 
 // Parts returns the pieces of a.
 func (v View) Parts(a meanwhile.Agent) Parts {
-	return Parts{v.name(a.Name), clean(a.Label), v.elapsed(a), v.Step(a), v.checkinFact(a.Checkin)}
+	changes, cost := v.ownTotals(a)
+	p := Parts{
+		Name: v.name(a.Name), Label: clean(a.Label), Elapsed: v.elapsed(a), Step: v.Step(a), Checkin: v.checkinFact(a.Checkin),
+		Changes: changes.full, Cost: cost, Tokens: v.tokens(a.InputTokens, a.CachedTokens, a.OutputTokens),
+		Session: v.session(a, true), SessionBrief: v.session(a, false), Excerpts: v.excerpts(a),
+	}
+	if !Unheard(a) {
+		p.Background = v.backgroundFact(a, true).full
+	}
+	p.Title, p.Detail = p.Name, p.Label
+	if a.Parent != "" && p.Label != "" {
+		p.Title, p.Detail = p.Label, p.Name
+	}
+	return p
 }
 
-// Standing is Row for any agent: one without an activity has its state instead.
-func (v View) Standing(a meanwhile.Agent) string {
-	r := v.agentRow(a)
-	if a.Activity != nil && a.Activity.Inferred && !Unheard(a) {
-		r.facts = append(r.facts, fact{full: v.say("inferred"), brief: v.say("inferred")})
+// Standing is Row for any agent, without the totals that Parts has: one
+// without an activity has its state instead.
+func (v View) Standing(a meanwhile.Agent) string { return v.fit(v.standing(a), v.room()) }
+
+func (v View) standing(a meanwhile.Agent) row {
+	r := v.agentRow(aboveChildren(a))
+	r.extras = nil
+	return r
+}
+
+// Standings is Standing with no fact given up: those that would not fit have lines of their own.
+func (v View) Standings(a meanwhile.Agent) []string {
+	r := v.standing(a)
+	facts := r.facts
+	if len(facts) == 0 || fits(v.full(r), v.room()) {
+		return []string{v.fit(r, v.room())}
 	}
-	return v.fit(r, v.room())
+	r.facts = nil
+	lines := []string{v.fit(r, v.room())}
+	for _, f := range facts {
+		for _, line := range wrap(f.full, v.room(), 2) {
+			lines = append(lines, v.paint(f.style(), line))
+		}
+	}
+	return lines
 }
 
 // Gist is a card in one line: Current, and its age, which is never given up.
 func (v View) Gist(r meanwhile.Report) string {
-	var ago string
-	if age := v.age(r.At); age != "" {
-		ago = v.say("ago", "time", age)
-	}
+	ago := v.reportAge(r)
 	current := v.fieldLines(v.allFields(r)[0], v.room()-sepCells-Cells(ago), 1)[0]
 	return Join(current, v.paint(dim, cut(ago, v.room())))
 }

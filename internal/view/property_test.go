@@ -51,13 +51,13 @@ func drawActivity(t *rapid.T) *meanwhile.Activity {
 	a := &meanwhile.Activity{
 		Phase: pick[meanwhile.Phase](t, "waiting-subagents", "tool", "retrying", "compacting", "starting",
 			"waiting-model", "thinking", "preparing", "recovering", "working", "other"),
-		Since: drawTime(t), RetryAt: drawTime(t), Tool: drawText(t), Reason: drawText(t), Mode: pick(t, "", "plan", "goal"),
+		Since: drawTime(t), RetryAt: drawTime(t), Tool: drawText(t), About: drawText(t), LimitResetsAt: drawTime(t), Reason: drawText(t), Mode: pick(t, "", "plan", "goal"),
 		Attempt: rapid.Int().Draw(t, "attempt"), RetryDelayMs: rapid.Int64().Draw(t, "delay"), SubagentCount: rapid.Int().Draw(t, "count"),
 		Error: &meanwhile.RetryError{Code: drawText(t), Message: drawText(t), ProviderStatus: pick(t, 0, 529)},
 	}
 	for range pick(t, 0, 1, 2, 10) {
 		a.Agents = append(a.Agents, meanwhile.Subagent{
-			Name: drawText(t), LastToolName: drawText(t), NeedsInput: pick(t, false, false, true),
+			Name: drawText(t), Label: drawText(t), LastToolName: drawText(t), NeedsInput: pick(t, false, false, true),
 			LastPhase: pick[meanwhile.Phase](t, "tool", "thinking", "waiting-model", "", "other"),
 		})
 	}
@@ -77,13 +77,23 @@ func drawAgent(t *rapid.T) meanwhile.Agent {
 	case meanwhile.StateRunning:
 		a.Activity = drawActivity(t)
 	case meanwhile.StateNeedsInput:
-		a.Input = &meanwhile.Input{Reason: drawText(t), Since: drawTime(t)}
+		a.Input = &meanwhile.Input{Reason: drawText(t), Since: drawTime(t), About: drawText(t), Command: drawText(t)}
+	}
+	if pick(t, false, true) {
+		a.Said = &meanwhile.Said{Text: drawText(t), At: drawTime(t)}
+		a.Changes = &meanwhile.Changes{Files: pick(t, 1, 41), Added: 3, Recent: []string{drawText(t), pick(t, "/", "a/b", drawText(t))}}
+		a.BackgroundCalls = []meanwhile.BackgroundCall{{Tool: drawText(t), About: drawText(t)}}
+		a.CostUSD, a.Session.CostUSD = pick(t, 0, 2.1), pick(t, 0, 9.5)
 	}
 	if pick(t, false, true) {
 		a.Checkin.Report = &meanwhile.Report{Current: drawText(t), Why: drawText(t), Found: drawText(t), Next: drawText(t), At: drawTime(t)}
 	}
 	for range pick(t, 0, 1, 3) {
 		a.Signals = append(a.Signals, pick(t, busy, inactive, repeating, failing,
+			meanwhile.Signal{
+				Code: pick(t, meanwhile.SignalLongTool, meanwhile.SignalSharedFile, meanwhile.SignalManyFiles), Count: pick(t, 1, 41),
+				About: drawText(t), Cause: meanwhile.CauseLock, WithLabel: drawText(t), File: drawText(t), LastLine: drawText(t),
+			},
 			meanwhile.Signal{Code: meanwhile.SignalCode(drawText(t))},
 			meanwhile.Signal{Code: meanwhile.SignalLongTool, Tool: drawText(t), Programs: []string{drawText(t)}}))
 	}
@@ -118,7 +128,7 @@ func TestRowFitsAndKeepsItsTimer(t *testing.T) {
 		v, a := drawView(t), drawAgent(t)
 		a.Activity = drawActivity(t)
 		for _, row := range checkLines(t, v, v.Row(a), v.Activity(*a.Activity)) {
-			if since := a.Activity.Since; v.Width >= 20 && !since.IsZero() && !strings.HasSuffix(row, sep+v.Duration(now.Sub(since))) {
+			if since := a.Activity.Since; v.Width >= 20 && !since.IsZero() && !strings.Contains(row+sep, sep+v.Duration(now.Sub(since))+sep) {
 				t.Fatalf("no timer: %q", row)
 			}
 		}

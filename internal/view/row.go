@@ -15,6 +15,8 @@ type row struct {
 	style style
 	facts []fact // the most telling first
 	timer string
+	// extras follow the timer, in whatever room the rest leaves.
+	extras []fact
 }
 
 // needsUser reports whether r says "needs you", which nothing may crowd out.
@@ -36,14 +38,32 @@ func (v View) Row(a meanwhile.Agent) string {
 	if !a.StaleSince.IsZero() {
 		return v.fit(v.stateRow(a), v.room())
 	}
+	// Programs compare this row, so it stays as released for a payload of that release.
+	a.Signals = slices.DeleteFunc(slices.Clone(a.Signals), func(s meanwhile.Signal) bool {
+		return Unknown(s) && s.About == "" && s.Cause == "" && s.OutputAt.IsZero()
+	})
 	r := v.activityRow(*a.Activity)
-	r.facts = v.facts(a.Signals)
+	r.facts, r.extras = append(r.facts, v.facts(a)...), v.extras(a)
 	return v.fit(r, v.room())
 }
 
-// fit gives up detail until r fits room: first wording, then the facts from
-// the last, then the barest wording letter by letter, and the timer last of all.
+// fit is r within room, followed by each of its extras that fits.
 func (v View) fit(r row, room int) string {
+	line := v.fitWithoutExtras(r, room)
+	for _, f := range r.extras {
+		for _, text := range []string{f.full, f.brief} {
+			if longer := Join(line, text); fits(longer, room) {
+				line = longer
+				break
+			}
+		}
+	}
+	return line
+}
+
+// fitWithoutExtras gives up detail until r fits room: first wording, then the facts
+// from the last, then the barest wording letter by letter, and the timer last of all.
+func (v View) fitWithoutExtras(r row, room int) string {
 	timer := v.paint(dim, r.timer)
 	for n := len(r.facts); n >= 0; n-- {
 		full, brief := v.joinFacts(r.facts[:n])
@@ -76,7 +96,7 @@ func (v View) activityRow(a meanwhile.Activity) row {
 	case meanwhile.PhaseThinking:
 		r.forms = []string{v.say("thinking")}
 	case meanwhile.PhaseTool:
-		r.forms = v.toolForms(a.Tool)
+		r.forms = v.callForms(a.Tool, a.About)
 	case meanwhile.PhasePreparing:
 		r.forms = []string{v.say("preparing"), v.say("preparing.brief")}
 	case meanwhile.PhaseRetrying:
@@ -88,9 +108,12 @@ func (v View) activityRow(a meanwhile.Activity) row {
 	case meanwhile.PhaseWaitingSubagents:
 		r.forms, r.style = v.subagentForms(a)
 	case meanwhile.PhaseWaitingBackground:
-		r.forms = v.backgroundForms(a.Tool)
+		r.forms = v.backgroundForms(a.Tool, a.About)
 	default:
 		r.forms = []string{v.fallback(a.Mode)}
+	}
+	if left := a.LimitResetsAt.Sub(v.Now); left > 0 {
+		r.facts = []fact{{v.say("limit", "time", v.rough(left)), v.say("limit.brief", "time", v.rough(left)), true}}
 	}
 	return r
 }
@@ -182,7 +205,7 @@ func (v View) causeForms(e *meanwhile.RetryError) []string {
 }
 
 // stateRow is the row for any agent: its activity, or else its state. It has
-// no facts.
+// no signals.
 func (v View) stateRow(a meanwhile.Agent) row {
 	if !a.StaleSince.IsZero() {
 		// What it was doing then says nothing of now.
@@ -202,6 +225,10 @@ func (v View) stateRow(a meanwhile.Agent) row {
 			if reason := cleanName(a.Input.Reason); reason != "" {
 				r.forms = []string{v.say("aside", "text", r.forms[0], "aside", reason), r.forms[0]}
 			}
+			if about := clean(a.Input.About); about != "" {
+				forms := aboutForms(about)
+				r.facts = []fact{{full: forms[0], brief: cut(forms[min(1, len(forms)-1)], 28)}}
+			}
 		}
 		return r
 	case meanwhile.StateIdle:
@@ -219,14 +246,16 @@ func (v View) stateRow(a meanwhile.Agent) row {
 	}
 }
 
-// agentRow is stateRow with the facts of a's signals and background calls.
+// agentRow is stateRow with a's signals, background calls and totals.
 func (v View) agentRow(a meanwhile.Agent) row {
 	r := v.stateRow(a)
-	if a.StaleSince.IsZero() {
-		r.facts = v.facts(a.Signals)
-		if background := v.backgroundFact(a); background.full != "" {
-			r.facts = append(r.facts, background)
-		}
+	if !a.StaleSince.IsZero() {
+		return r
+	}
+	r.facts, r.extras = append(r.facts, v.facts(a)...), v.extras(a)
+	// Beside the row's timer, a second would read as part of it.
+	if background := v.backgroundFact(a, r.timer == ""); background.full != "" {
+		r.extras = slices.Insert(r.extras, 0, background)
 	}
 	return r
 }

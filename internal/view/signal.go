@@ -26,10 +26,29 @@ func (v View) Signal(s meanwhile.Signal) string {
 	return cut(cmp.Or(v.fact(s).brief, text), v.room())
 }
 
-// Notable reports whether s deserves a look. A long call that is not known to
-// be inactive only explains a wait.
-func Notable(s meanwhile.Signal) bool {
-	return s.Code != meanwhile.SignalLongTool || s.Process == meanwhile.ProcessInactive
+// SignalOf is Signal for one of a's, with what a's totals and background calls add.
+func (v View) SignalOf(a meanwhile.Agent, s meanwhile.Signal) string {
+	if s.Code == meanwhile.SignalLongTool && !inBackground(a, s) {
+		if isRowsCall(a, s) {
+			s.About = "" // the row has it
+		}
+		return v.Signal(s)
+	}
+	f := v.factOf(a, s)
+	return firstFit(v.room(), f.full, f.brief)
+}
+
+// Notable reports whether a's signal s deserves a look. A long call that is not
+// known to be inactive only explains a wait, and a server in the background is meant to listen.
+func Notable(a meanwhile.Agent, s meanwhile.Signal) bool {
+	if s.Code != meanwhile.SignalLongTool {
+		return true
+	}
+	return s.Process == meanwhile.ProcessInactive && !isServer(a, s)
+}
+
+func isServer(a meanwhile.Agent, s meanwhile.Signal) bool {
+	return s.Cause == meanwhile.CauseListening && inBackground(a, s)
 }
 
 // Unheard reports whether a was live when its host went silent. What it was
@@ -45,6 +64,7 @@ func (v View) signalText(s meanwhile.Signal) string {
 	if tool := cleanName(s.Tool); tool != "" {
 		call = v.say("aside", "text", call, "aside", tool)
 	}
+	call = Join(call, cleanName(s.About))
 	var programs []string
 	for _, program := range s.Programs[:min(len(s.Programs), maxListed)] {
 		programs = append(programs, cleanName(program))
@@ -55,23 +75,37 @@ func (v View) signalText(s meanwhile.Signal) string {
 	return Join(call, text, lists(programs, v.comma(), len(s.Programs))[0])
 }
 
-// fact is empty for a long call whose processes are unknown: the row's tool
-// and timer already say all that is known.
+// factOf is fact for one of a's signals.
+func (v View) factOf(a meanwhile.Agent, s meanwhile.Signal) fact {
+	switch {
+	case s.Code == meanwhile.SignalLongTool:
+		return v.callFactOf(a, s)
+	case countsAllChanges(a, s):
+		f := v.changesFact(a.Changes)
+		f.notable = true
+		return f
+	}
+	s.CostUSD = max(s.CostUSD, a.CostUSD)
+	return v.fact(s)
+}
+
 func (v View) fact(s meanwhile.Signal) fact {
 	notable := func(text string) fact { return fact{text, text, true} }
 	n := max(s.Count, 1)
 	switch s.Code {
 	case meanwhile.SignalLongTool:
-		switch {
-		case s.Process == meanwhile.ProcessBusy:
-			return fact{full: v.say("busy"), brief: v.say("busy")}
-		case s.Process != meanwhile.ProcessInactive:
-			return fact{}
-		case s.InactiveSince.IsZero():
-			return notable(v.say("inactive"))
-		default:
-			return fact{v.say("inactive.for", "time", v.age(s.InactiveSince)), v.say("inactive"), true}
+		return v.callFact(s)
+	case meanwhile.SignalManyFiles:
+		return fact{v.say("many-files", "files", v.count("files", n)), v.count("files", n), true}
+	case meanwhile.SignalSharedFile:
+		what := shortPath(s.File)
+		if what == "" || n > 1 {
+			what = v.count("files", n)
 		}
+		return fact{v.say("shared-file", "files", what, "name", v.name(s.WithLabel)), v.say("shared-file.brief"), true}
+	case meanwhile.SignalSpend:
+		cost := cmp.Or(money(s.CostUSD), "?")
+		return fact{v.say("spend", "cost", cost), cost, true}
 	case meanwhile.SignalRepeating:
 		return v.repeating(s)
 	case meanwhile.SignalFailing:
@@ -105,16 +139,16 @@ func (v View) repeating(s meanwhile.Signal) fact {
 	return fact{full, brief, true}
 }
 
-// facts is what a row says of signals, the notable ones first.
-func (v View) facts(signals []meanwhile.Signal) []fact {
+// facts is what a row says of a's signals, the notable ones first.
+func (v View) facts(a meanwhile.Agent) []fact {
 	var facts []fact
-	for _, s := range signals[:min(len(signals), maxListed)] {
-		if f := v.fact(s); f.full != "" {
+	for _, s := range a.Signals {
+		if f := v.factOf(a, s); f.full != "" {
 			facts = append(facts, f)
 		}
 	}
 	slices.SortStableFunc(facts, func(x, y fact) int { return trueFirst(x.notable, y.notable) })
-	return facts
+	return facts[:min(len(facts), maxListed)]
 }
 
 func (v View) joinFacts(facts []fact) (full, brief string) {

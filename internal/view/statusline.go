@@ -18,33 +18,48 @@ const (
 // StatusLine is the tree of agents under root, in at most six lines for a
 // harness's status line: root's row, a line for each live descendant, and the
 // newest check-in of a live agent, whose header doubles as that agent's line.
-// Root may be idle, ended or missing, and then has no row. The result is empty
-// when nothing is live.
+// The check-in gives way to agents that need a look. Root may be idle, ended
+// or missing, and then has no row. The result is empty when nothing is live.
 func (v View) StatusLine(root string, agents []meanwhile.Agent) []string {
 	live := liveAgents(agents)
 	reporter := v.newestReporter(live)
 
 	var lines []string
-	var others []meanwhile.Agent
+	var children, others []meanwhile.Agent
 	for i, a := range live {
-		switch {
-		case a.ID == root && lines == nil:
-			lines = append(lines, v.fit(v.agentRow(a), v.room()))
-		case i != reporter:
+		if a.ID == root && lines == nil {
+			lines = append(lines, v.fit(v.agentRow(aboveChildren(a)), v.room()))
+			continue
+		}
+		children = append(children, a)
+		if i != reporter {
 			others = append(others, a)
 		}
 	}
 	limit := cmp.Or(v.Lines, maxStatusLines)
 	free := limit - len(lines)
-	if reporter < 0 {
-		return append(lines, v.childLines(others, free)...)
+	// The card needs its header and one line, and the calm children one to be counted on.
+	if n := needingALook(others); reporter < 0 || n > 0 && min(n+1, len(others)) > free-2 {
+		return append(lines, v.childLines(children, free)...)
 	}
 
-	// The card keeps its header and one line, however many children there are.
 	a := live[reporter]
-	lines = append(lines, v.childLines(others, free-2)...)
-	lines = append(lines, v.headerLine(a, a.ID != root))
-	return append(lines, v.squeeze(v.fields(*a.Checkin.Report), v.room(), limit-len(lines))...)
+	rows := v.childLines(others, free-2)
+	card := append([]string{v.headerLine(a, a.ID != root)}, v.squeeze(v.fields(*a.Checkin.Report), v.room(), free-len(rows)-1)...)
+	at := len(rows)
+	if a.ID != root && urgency(a) >= unknown {
+		at = min(at, needingALook(others))
+	}
+	return append(lines, slices.Insert(rows, at, card...)...)
+}
+
+func needingALook(agents []meanwhile.Agent) (n int) {
+	for _, a := range agents {
+		if urgency(a) >= unknown {
+			n++
+		}
+	}
+	return n
 }
 
 // newestReporter is the index of the agent with the newest check-in, or -1.
@@ -62,15 +77,15 @@ func (v View) newestReporter(agents []meanwhile.Agent) int {
 	return newest
 }
 
-// childLines is a line for each child. With more than limit, the most urgent
-// get theirs and the last line counts the rest.
+// childLines is a line for each child, the most urgent first. With more than
+// limit, the rest share the last line.
 func (v View) childLines(children []meanwhile.Agent, limit int) []string {
 	if limit < 1 {
 		return nil
 	}
+	children = urgentFirst(children)
 	var rest []meanwhile.Agent
 	if len(children) > limit {
-		children = urgentFirst(children)
 		children, rest = children[:limit-1], children[limit-1:]
 	}
 	var lines []string
@@ -80,47 +95,78 @@ func (v View) childLines(children []meanwhile.Agent, limit int) []string {
 	if len(rest) == 0 {
 		return lines
 	}
-	entries := v.entries(rest)
-	if len(entries) < len(rest) {
-		entries = append(entries, "…")
-	}
-	return append(lines, cut(Join("+"+strconv.Itoa(len(rest)), strings.Join(entries, v.comma())), v.room()))
+	return append(lines, v.sharedLine(rest))
 }
 
-// childLine is a's name and row, then its Current or, until it has one, its
-// task's label, which tells children of the same name apart.
-func (v View) childLine(a meanwhile.Agent) string {
-	room, r := v.room(), v.agentRow(a)
-	var current field
-	if a.Checkin.Report != nil {
-		current = v.allFields(*a.Checkin.Report)[0]
-	}
-	if current.value == "" {
-		line := v.namedRow(a, r, room)
-		if spare := room - Cells(line) - sepCells; spare >= minValue {
-			return Join(line, v.paint(dim, cut(clean(a.Label), spare)))
+// sharedLine names those of agents that need a look, which come first, and counts the others.
+func (v View) sharedLine(agents []meanwhile.Agent) string {
+	n := needingALook(agents)
+	if n == 0 {
+		entries := v.entries(agents)
+		if len(entries) < len(agents) {
+			entries = append(entries, "…")
 		}
+		return cut(Join("+"+strconv.Itoa(len(agents)), strings.Join(entries, v.comma())), v.room())
+	}
+	var more string
+	if n < len(agents) {
+		more = "+" + strconv.Itoa(len(agents)-n)
+	}
+	share := (v.room()-sepCells-len(more))/n - sepCells
+	var items []string
+	for _, a := range agents[:min(n, maxListed)] {
+		items = append(items, mark(a)+v.agentEntry(a, max(share-Cells(mark(a)+v.word(a)+": "), minValue)))
+	}
+	if line := Join(append(items, more)...); n <= maxListed && fits(line, v.room()) {
 		return line
 	}
-
-	overhead := sepCells + Cells(v.inline(field{label: current.label}))
-	line := v.namedRow(a, r, room)
-	if urgency(a) == 0 {
-		// An ordinary row gives up detail to make room for the agent's words.
-		line = v.namedRow(a, r, max(room-overhead-min(Cells(current.value), 2*minValue), min(room, 2*minRow)))
-	}
-	spare := room - Cells(line) - overhead
-	if spare < min(minValue, Cells(current.value)) {
-		return v.namedRow(a, r, room)
-	}
-	current.value = cut(current.value, spare)
-	return Join(line, v.inline(current))
+	// Not even their names fit, so the line says how many need a look.
+	return cut(Join(mark(agents[0])+v.say("need-a-look", "n", strconv.Itoa(n)), more, items[0]), v.room())
 }
 
-// namedRow is r after a's name, which takes a third of the room at most unless
-// the row leaves it more.
+// mark sets apart a child that needs a look, without colour.
+func mark(a meanwhile.Agent) string {
+	switch urgency(a) {
+	case needed:
+		return "! "
+	case signalled:
+		return "◆ "
+	case unknown:
+		return "? "
+	}
+	return ""
+}
+
+// childLine is a's task and row, then its own words or, without those, its type.
+func (v View) childLine(a meanwhile.Agent) string {
+	room, r, words := v.room(), v.agentRow(a), v.ownWords(a)
+	line := v.namedRow(a, r, room)
+	if words.value != "" {
+		overhead := sepCells + Cells(v.inline(field{label: words.label}))
+		short := line
+		if urgency(a) == calm && a.Checkin.Report != nil {
+			// An ordinary row gives up detail to make room for a check-in.
+			short = v.namedRow(a, r, max(room-overhead-min(Cells(words.value), 2*minValue), min(room, 2*minRow)))
+		}
+		if spare := room - Cells(short) - overhead; spare >= min(minValue, Cells(words.value)) {
+			words.value = cut(words.value, spare)
+			return Join(short, v.inline(words))
+		}
+	}
+	if typed := Join(line, v.paint(dim, v.name(a.Name))); cleanName(a.Label) != "" && fits(typed, room) {
+		return typed
+	}
+	return line
+}
+
+// namedRow is r after a's task or name, which takes a third of the room at
+// most unless the row leaves it more.
 func (v View) namedRow(a meanwhile.Agent, r row, room int) string {
-	name := cut(v.name(a.Name), max(room/3, room-sepCells-Cells(v.full(r))))
+	name := v.name(a.Name)
+	if label := cleanName(a.Label); label != "" {
+		name = mark(a) + label
+	}
+	name = cut(name, max(room/3, room-sepCells-Cells(v.full(r))))
 	if room-Cells(name)-sepCells < max(Cells(r.timer), 1) {
 		return v.fit(r, room)
 	}
@@ -128,14 +174,24 @@ func (v View) namedRow(a meanwhile.Agent, r row, room int) string {
 }
 
 // headerLine is the header of a's card, with a's row if asked and if there is
-// room. A row with something urgent in it shortens the header to get that room.
+// room. A row with evidence in it shortens the header to get that room.
 func (v View) headerLine(a meanwhile.Agent, withRow bool) string {
 	room, r := v.room(), v.agentRow(a)
 	forms := v.headerForms(a, *a.Checkin.Report)
-	header, urgent := firstFit(room, forms...), withRow && urgency(a) > 0
-	if urgent {
-		header = forms[len(forms)-1]
-		want := sepCells + Cells(v.full(r))
+	if label := cleanName(a.Label); withRow && label != "" {
+		byTask := a
+		byTask.Name = label
+		forms = v.headerForms(byTask, *a.Checkin.Report)
+		forms = slices.DeleteFunc(forms, func(form string) bool { return !strings.Contains(form, prefix(label, 16)) })
+		forms = append(forms, Join(cut(label, 20), v.reportAge(*a.Checkin.Report)))
+		for i := range forms {
+			forms[i] = mark(a) + forms[i]
+		}
+	}
+	header, urgent := firstFit(room, forms...), withRow && urgency(a) > calm
+	if urgent || withRow && len(r.extras) > 0 {
+		header = cut(forms[len(forms)-1], room)
+		want := sepCells + Cells(v.fit(r, room))
 		if i := slices.IndexFunc(forms, func(form string) bool { return Cells(form)+want <= room }); i >= 0 {
 			header = forms[i]
 		}

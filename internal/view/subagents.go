@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/meanwhile/meanwhile"
@@ -32,7 +33,7 @@ func (v View) subagentForms(a meanwhile.Activity) ([]string, style) {
 	var items []string
 	for _, c := range children[:min(len(children), maxListed)] {
 		actions := v.actionForms(c)
-		items = append(items, v.entry(cut(v.name(c.Name), 32), actions[len(actions)-1]))
+		items = append(items, v.taskEntry(c.Label, cut(v.task(c.Label, c.Name), 32), actions[len(actions)-1]))
 	}
 	var forms []string
 	for _, head := range []string{long, brief} {
@@ -47,7 +48,7 @@ func (v View) subagentForms(a meanwhile.Activity) ([]string, style) {
 }
 
 func (v View) onlyChildForms(c meanwhile.Subagent) []string {
-	name, actions := v.name(c.Name), v.actionForms(c)
+	name, actions := v.task(c.Label, c.Name), v.actionForms(c)
 	action := actions[len(actions)-1]
 	var forms []string
 	for _, form := range actions {
@@ -82,7 +83,7 @@ func (v View) actionForms(c meanwhile.Subagent) []string {
 	case c.LastPhase == meanwhile.PhaseWaitingSubagents:
 		return []string{v.say("waiting-subagents.some")}
 	case c.LastPhase == meanwhile.PhaseWaitingBackground:
-		return v.backgroundForms("")
+		return []string{v.say("aside", "text", v.say("verb.running"), "aside", v.say("background"))}
 	case c.LastPhase == "":
 		return []string{""}
 	default:
@@ -99,12 +100,38 @@ func (v View) name(name string) string {
 	return v.say("unnamed")
 }
 
+// task is what a child goes by: its siblings tend to share its name.
+func (v View) task(label, name string) string { return cmp.Or(cleanName(label), v.name(name)) }
+
+// aboveChildren is a for a screen on which its children have lines of their
+// own. Its row then only counts them, unless one needs the user.
+func aboveChildren(a meanwhile.Agent) meanwhile.Agent {
+	if a.Activity == nil {
+		return a
+	}
+	act := *a.Activity
+	if slices.ContainsFunc(act.Agents, func(c meanwhile.Subagent) bool { return c.Label != "" }) &&
+		!slices.ContainsFunc(act.Agents, func(c meanwhile.Subagent) bool { return c.NeedsInput }) {
+		act.SubagentCount, act.Agents = max(act.SubagentCount, len(act.Agents)), nil
+		a.Activity = &act
+	}
+	return a
+}
+
 // entry is one agent in a list: "explore Searching".
 func (v View) entry(name, action string) string {
 	if action == "" {
 		return name
 	}
 	return v.say("entry", "name", name, "action", action)
+}
+
+// taskEntry is entry for an agent that may go by its label, which would run into the action.
+func (v View) taskEntry(label, name, action string) string {
+	if cleanName(label) == "" || action == "" {
+		return v.entry(name, action)
+	}
+	return v.say("labelled", "label", name, "text", action)
 }
 
 // comma is what stands between the entries of a list.

@@ -53,20 +53,28 @@ func speaksForAll(live []meanwhile.Agent) bool {
 }
 
 func (v View) treeRow(root meanwhile.Agent, descendants []meanwhile.Agent) row {
+	if slices.ContainsFunc(descendants, Signalled) && len(descendants) > 1 {
+		root = aboveChildren(root) // the room goes to those that need a look
+	}
 	r := v.agentRow(root)
 	// A row that waits for an only child has named it already.
 	named := len(descendants) == 1 && root.Activity != nil && root.Activity.Phase == meanwhile.PhaseWaitingSubagents
 	for _, a := range urgentFirst(descendants)[:min(len(descendants), maxListed)] {
-		if facts := v.facts(a.Signals); len(facts) > 0 && facts[0].notable {
-			f, name := facts[0], v.name(a.Name)
+		if facts := v.facts(a); len(facts) > 0 && urgency(a) >= unknown && (facts[0].notable || Unseen(a)) {
+			f, name := facts[0], v.task(a.Label, a.Name)
 			if !named {
 				f.full = v.say("labelled", "label", name, "text", f.full)
-				f.brief = v.say("labelled", "label", cut(name, 12), "text", f.brief)
+				f.brief = v.say("labelled", "label", cut(name, 16), "text", f.brief)
 			}
 			r.facts = append(r.facts, f)
 		}
 	}
 	slices.SortStableFunc(r.facts, func(x, y fact) int { return trueFirst(x.notable, y.notable) })
+	if n := needingALook(descendants); n > 1 {
+		// One row seldom has room to name them all.
+		count := v.say("need-a-look", "n", strconv.Itoa(n))
+		r.facts = slices.Insert(r.facts, 0, fact{count, count, true})
+	}
 	return r
 }
 
@@ -101,9 +109,17 @@ func (v View) roll(agents []meanwhile.Agent) string {
 func (v View) entries(agents []meanwhile.Agent) []string {
 	var items []string
 	for _, a := range agents[:min(len(agents), maxListed)] {
-		items = append(items, v.entry(cut(v.title(a), 32), v.word(a)))
+		items = append(items, v.agentEntry(a, 32))
 	}
 	return items
+}
+
+// agentEntry gives a's title the cells in room.
+func (v View) agentEntry(a meanwhile.Agent, room int) string {
+	if a.Parent == "" || inFleet(a) {
+		a.Label = "" // it does not go by that
+	}
+	return v.taskEntry(a.Label, cut(v.title(a), room), v.word(a))
 }
 
 // word is the most telling thing about a, as briefly as it can be said.
@@ -126,10 +142,13 @@ func (v View) title(a meanwhile.Agent) string {
 			return base
 		}
 	}
+	if a.Parent != "" {
+		return v.task(a.Label, a.Name)
+	}
 	return v.name(a.Name)
 }
 
-// full is r with nothing given up.
+// full is r with nothing given up but its extras.
 func (v View) full(r row) string {
 	facts, _ := v.joinFacts(r.facts)
 	return Join(v.paint(r.style, r.forms[0]), facts, v.paint(dim, r.timer))

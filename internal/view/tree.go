@@ -15,19 +15,23 @@ const (
 	maxDepth = 32 // deeper agents are indented no further
 )
 
-// Tree is every agent, indented under its parent, with an empty line between
-// trees. Under an agent's heading come meanwhile's facts, and then its latest
-// check-in behind a bar that marks it as the agent's own words.
+// Tree is every agent, indented under its parent, the most pressing first, with
+// an empty line between trees. Under an agent's heading come meanwhile's facts,
+// and then its own words behind a bar.
 func (v View) Tree(agents []meanwhile.Agent) []string {
 	ids := shortIDs(agents)
+	var nodes []Node
+	for _, tree := range pressingFirst(forest(agents)) {
+		nodes = appendTree(nodes, tree)
+	}
 	var lines []string
-	for i, n := range forest(agents) {
-		if n.depth == 0 && i > 0 {
+	for i, n := range nodes {
+		if n.Depth == 0 && i > 0 {
 			lines = append(lines, "")
 		}
 		// Indentation stops where it would leave too little for the text.
-		indent := 2 * min(n.depth, max(v.room()-2*minRow, v.room()/5)/2)
-		for _, line := range v.agentLines(n.Agent, ids[n.ID], v.room()-indent) {
+		indent := 2 * min(n.Depth, max(v.room()-2*minRow, v.room()/5)/2)
+		for _, line := range v.agentLines(n.Agent, ids[n.Agent.ID], v.room()-indent) {
 			lines = append(lines, strings.Repeat(" ", indent)+line)
 		}
 	}
@@ -36,6 +40,9 @@ func (v View) Tree(agents []meanwhile.Agent) []string {
 
 func (v View) agentLines(a meanwhile.Agent, id string, room int) []string {
 	bullet, margin, bar := "• ", "  ", v.paint(dim, "│")+" "
+	if m := mark(a); m != "" && a.StaleSince.IsZero() && !a.State.Ended() {
+		bullet = m
+	}
 	if room < minValue {
 		bullet, margin, bar = "", "", ""
 	}
@@ -45,9 +52,9 @@ func (v View) agentLines(a meanwhile.Agent, id string, room int) []string {
 	if Unheard(a) {
 		a.Activity, a.Signals, a.BackgroundCalls = nil, nil, nil
 	}
-	r := v.stateRow(a)
-	if a.Activity != nil && a.Activity.Inferred {
-		r.facts = []fact{{full: v.say("inferred"), brief: v.say("inferred")}}
+	r, parts := v.stateRow(aboveChildren(a)), v.Parts(a)
+	if v.Codes && a.Activity != nil && a.Activity.Inferred {
+		r.facts = append(r.facts, fact{full: v.say("inferred"), brief: v.say("inferred")})
 	}
 	if state := v.fit(r, room); state != "" {
 		details = append(details, state)
@@ -60,11 +67,17 @@ func (v View) agentLines(a meanwhile.Agent, id string, room int) []string {
 			details = append(details, v.paint(st, line))
 		}
 	}
-	add(plain, v.backgroundFact(a).full)
-	add(plain, v.Step(a))
+	add(plain, parts.Background)
+	add(plain, parts.Step)
 	for _, s := range a.Signals {
-		add(v.fact(s).style(), v.signalText(s))
+		add(v.factOf(a, s).style(), v.within(0).SignalOf(a, s))
 	}
+	for _, text := range parts.Excerpts {
+		add(plain, text)
+	}
+	add(plain, parts.Changes)
+	add(dim, Join(parts.Cost, parts.Tokens))
+	add(dim, parts.Session)
 	add(dim, v.checkinFact(a.Checkin))
 	for _, c := range a.Commands {
 		add(dim, v.Command(c))
@@ -76,6 +89,9 @@ func (v View) agentLines(a meanwhile.Agent, id string, room int) []string {
 		for _, line := range v.card(a, *report, room-Cells(bar)) {
 			details = append(details, bar+line)
 		}
+	}
+	for _, line := range v.within(max(room-Cells(bar), 1)).Said(a, 3) {
+		details = append(details, bar+line)
 	}
 
 	lines := []string{bullet + heading}
@@ -97,11 +113,15 @@ func (v View) Step(a meanwhile.Agent) string {
 	return text
 }
 
-// heading is a's name, id, elapsed time and label. A label that does not fit
-// is returned as lines of its own: it is what a check-in is judged against.
+// heading is a's name, id, elapsed time and label, which comes first for a child.
+// A label that does not fit is returned as lines of its own: it is what a
+// check-in is judged against.
 func (v View) heading(a meanwhile.Agent, id string, room int) (heading string, below []string) {
 	name, label := v.name(a.Name), clean(a.Label)
 	tail := Join(id, v.elapsed(a))
+	if line := Join(v.paint(bold, label), v.paint(dim, Join(name, tail))); a.Parent != "" && label != "" && fits(line, room) {
+		return line, nil
+	}
 	if Cells(Join(cut(name, 8), tail)) > room {
 		tail = id
 	}

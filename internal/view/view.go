@@ -24,7 +24,7 @@ type View struct {
 	Color bool
 	// Now is the moment that timers are read at.
 	Now time.Time
-	// Codes gives the reasons in a history by the codes that the docs list.
+	// Codes gives the reasons in a history by the codes that the docs list, and marks an inferred phase.
 	Codes bool
 }
 
@@ -74,6 +74,11 @@ func (v View) room() int {
 		return math.MaxInt32
 	}
 	return min(v.Width, math.MaxInt32)
+}
+
+func (v View) within(width int) View {
+	v.Width = width
+	return v
 }
 
 // style is the parameter of an SGR sequence.

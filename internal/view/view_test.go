@@ -82,7 +82,7 @@ func TestSignals(t *testing.T) {
 	}{
 		{busy, "busy", "long call (Bash) · busy · go, compile"},
 		{inactive, "no local CPU for 3m", "long call (Bash) · no local CPU for 3m"},
-		{meanwhile.Signal{Code: meanwhile.SignalLongTool, Process: meanwhile.ProcessUnknown}, "", "long call"},
+		{meanwhile.Signal{Code: meanwhile.SignalLongTool, Process: meanwhile.ProcessUnknown}, "", "long call · activity unknown"},
 		{signal: repeating, onRow: "same call and result ×5 in 2m"},
 		{signal: meanwhile.Signal{Code: meanwhile.SignalRepeating, Count: 5, Calls: 3}, onRow: "same 3 calls and results ×5"},
 		{signal: failing, onRow: "4 failed calls in a row"},

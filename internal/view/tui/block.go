@@ -25,7 +25,7 @@ const (
 )
 
 // block is an agent in the list: meanwhile's facts, and behind a bar any new answer and its
-// latest card. Unless it is open the card is one line, and an ended agent has none.
+// latest card and words. Unless it is open the card is one line, and an ended agent has none.
 func (p pen) block(n view.Node, open bool) []string {
 	a := n.Agent
 	margin := strings.Repeat("  ", min(n.Depth, p.Width/16))
@@ -37,9 +37,10 @@ func (p pen) block(n view.Node, open bool) []string {
 	}
 	left := p.within(width - len(margin))
 	if a.State.Ended() && !open {
-		return []string{margin + left.heading(a, left.within(left.Width/2).Standing(a))}
+		note := view.Join(left.within(left.Width/2).Standing(a), p.paint(dim, p.Parts(a).Cost))
+		return []string{margin + left.heading(a, note)}
 	}
-	lines := indent(margin, left.facts(a))
+	lines := indent(margin, left.facts(a, open))
 
 	var card []string
 	right := p.within(min(cardWidth, maxCard))
@@ -51,6 +52,11 @@ func (p pen) block(n view.Node, open bool) []string {
 		card = append(card, p.quote(right.Card(a, *r))...)
 	} else if r != nil {
 		card = append(card, p.quote([]string{right.Gist(*r)})...)
+	}
+	if open {
+		card = append(card, p.quote(right.Said(a, 2))...)
+	} else if a.Checkin.Report == nil {
+		card = append(card, p.quote(right.Said(a, 1))...)
 	}
 	if !wide {
 		return append(lines, indent(margin+"  ", card)...)
@@ -67,7 +73,7 @@ func (p pen) block(n view.Node, open bool) []string {
 	return lines
 }
 
-// heading is a's mark, name and label, then at the far end note and the elapsed time.
+// heading is a's mark, title and detail, then at the far end note and the elapsed time.
 func (p pen) heading(a meanwhile.Agent, note string) string {
 	parts := p.Parts(a)
 	right := p.paint(dim, parts.Elapsed)
@@ -79,42 +85,54 @@ func (p pen) heading(a meanwhile.Agent, note string) string {
 	if a.State.Ended() {
 		nameStyle, labelStyle = dim, dim
 	}
-	left := p.within(room).line(nameStyle, parts.Name)
+	if parts.Title != parts.Name {
+		labelStyle = dim
+	}
+	left := p.within(room).line(nameStyle, parts.Title)
 	room -= view.Cells(left) + 2
-	if room >= 4 && parts.Label != "" {
-		left += "  " + p.within(room).line(labelStyle, parts.Label)
+	if room >= 4 && parts.Detail != "" {
+		left += "  " + p.within(room).line(labelStyle, parts.Detail)
 	}
 	return p.spread(p.mark(a)+" "+left, right)
 }
 
-// facts is all that meanwhile knows of a, under its heading.
-func (p pen) facts(a meanwhile.Agent) []string {
+// facts is all that meanwhile knows of a, under its heading. Unless it is open,
+// a cost stands for the model and the tokens.
+func (p pen) facts(a meanwhile.Agent, open bool) []string {
 	parts, q := p.Parts(a), p.within(p.Width-2)
 	var step string
-	if parts.Step != "" {
-		step = q.line(unstyled, parts.Step)
+	if text := view.Join(parts.Step, parts.Changes); text != "" {
+		step = q.line(unstyled, text)
 	}
 
 	// The place of the model and tokens depends on nothing that ticks, or lines
 	// would come and go as the row changes.
-	spent := tokens(a.InputTokens, a.OutputTokens)
-	usage := q.line(dim, view.Join(a.Model, spent))
+	usage, session := view.Join(a.Model, parts.Tokens, parts.Cost), parts.Session
+	if !open && a.CostUSD > 0 {
+		usage, session, parts.Tokens = parts.Cost, parts.SessionBrief, ""
+	}
+	usage = q.line(dim, usage)
 	need := view.Cells(usage) + 2
-	if spent != "" {
-		need += max(tokenCells-len(spent), 0)
+	if parts.Tokens != "" {
+		need += max(tokenCells-len(parts.Tokens), 0)
 	}
 	var note string
-	var below []string
+	below := q.Standings(a)
 	switch {
 	case usage == "" || view.Cells(parts.Name)+2+view.Cells(parts.Label)+need+1+timerCells <= q.Width:
-		note, below = usage, []string{q.Standing(a), step}
+		note, below = usage, append(below, step)
 	case step != "" && view.Cells(step)+need <= q.Width:
-		below = []string{q.Standing(a), q.spread(step, usage)}
+		below = append(below, q.spread(step, usage))
 	case q.Width-need >= minRow:
-		below = []string{q.spread(q.within(q.Width-need).Standing(a), usage), step}
+		below = append(q.within(q.Width-need).Standings(a), step)
+		below[0] = q.spread(below[0], usage)
 	default:
-		below = []string{q.Standing(a), step, usage}
+		below = append(below, step, usage)
 	}
+	for _, text := range append(parts.Excerpts, parts.Background) {
+		below = append(below, q.line(unstyled, text))
+	}
+	below = append(below, q.lines(dim, session, 2)...)
 
 	switch a.Checkin.State {
 	case meanwhile.CheckinAnswered: // the card says so
@@ -151,13 +169,13 @@ func (p pen) mark(a meanwhile.Agent) string {
 		return p.paint(red, "×")
 	case a.State.Ended():
 		return p.paint(dim, "-")
-	case signalled(a):
+	case view.Signalled(a):
 		return p.paint(magenta, "◆")
+	case view.Unseen(a):
+		return "?"
 	case a.State == meanwhile.StateIdle:
 		return p.paint(dim, "○")
 	default:
 		return "●"
 	}
 }
-
-func signalled(a meanwhile.Agent) bool { return slices.ContainsFunc(a.Signals, view.Notable) }

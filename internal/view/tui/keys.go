@@ -196,7 +196,8 @@ const helpText = `Keys
 
 Marks
   !  needs you   ◆  has a signal   ●  running   ○  idle
-  -  done or cancelled             ×  failed or lost    ?  its host is silent
+  -  done or cancelled             ×  failed or lost
+  ?  unknown: its long call cannot be seen, or its host is silent
   │  the agent's own words; all else is what meanwhile observed
 
 Commands

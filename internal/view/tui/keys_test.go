@@ -68,7 +68,7 @@ func TestTheCursorStaysWithItsAgent(t *testing.T) {
 	d := newDesk(80, 40, team()).keys("jjj")
 	agents := team()
 	agents[3].State = meanwhile.StateNeedsInput
-	wantText(t, d.show(agents).screen(), "▌   ! explore", "2 need you")
+	wantText(t, d.show(agents).screen(), "▌   ! Map config precedence", "2 need you")
 }
 
 func TestFilter(t *testing.T) {

@@ -74,7 +74,7 @@ func matches(a meanwhile.Agent, words []string) bool {
 	}
 	fields := []string{a.ID, a.Name, a.Label, a.Project, a.Host, a.Harness, a.Model, string(a.State)}
 	if a.Activity != nil {
-		fields = append(fields, string(a.Activity.Phase), a.Activity.Tool)
+		fields = append(fields, string(a.Activity.Phase), a.Activity.Tool, a.Activity.About)
 	}
 	if r := a.Checkin.Report; r != nil {
 		fields = append(fields, r.Current, r.Why, r.Found, r.Next)
@@ -135,12 +135,15 @@ func (l *list) drawAll(p pen, height int) []string {
 			return nil
 		}
 	}
-	for i, it := range l.items {
-		if it.Agent.Checkin.Report == nil || it.Agent.State.Ended() {
-			continue
-		}
-		if open := l.lines(p, i, 0, true); len(open)-len(blocks[i]) <= height {
-			blocks[i], height = open, height-len(open)+len(blocks[i])
+	// Cards get the room first, and then the others' tokens and words.
+	for _, hasCard := range []bool{true, false} {
+		for i, it := range l.items {
+			if (it.Agent.Checkin.Report != nil) != hasCard || it.Agent.State.Ended() {
+				continue
+			}
+			if open := l.lines(p, i, 0, true); len(open)-len(blocks[i]) <= height {
+				blocks[i], height = open, height-len(open)+len(blocks[i])
+			}
 		}
 	}
 	return slices.Concat(blocks...)

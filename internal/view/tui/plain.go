@@ -99,7 +99,10 @@ func (n *narrator) news(ctx context.Context, p pen, t *told, is meanwhile.Agent,
 	routine := n.Brief && is.Parent != "" && is.State == meanwhile.StateRunning
 	row := raised(was, is) || view.Unheard(is) != view.Unheard(was) || !routine && (is.State != was.State || phaseOf(is) != phaseOf(was))
 	if row && !is.State.Ended() {
-		lines = append(lines, p.Standing(is))
+		lines = append(lines, p.Standings(is)...)
+	}
+	if parts := p.Parts(is); parts.Background != "" && len(is.BackgroundCalls) > len(was.BackgroundCalls) {
+		say(parts.Background)
 	}
 	if is.Step != nil && (was.Step == nil || *is.Step != *was.Step) {
 		say(p.Step(is))
@@ -127,7 +130,11 @@ func (n *narrator) news(ctx context.Context, p pen, t *told, is meanwhile.Agent,
 		}
 	}
 	if row && is.State.Ended() {
+		parts := p.Parts(is)
 		lines = append(lines, p.Standing(is))
+		if totals := view.Join(parts.Changes, parts.Cost); totals != "" {
+			say(totals)
+		}
 	}
 	return lines
 }
@@ -168,14 +175,14 @@ func phaseOf(a meanwhile.Agent) string {
 	if act == nil {
 		return ""
 	}
-	return fmt.Sprint(act.Phase, act.Since.UnixNano(), act.Tool, act.Attempt, act.SubagentCount)
+	return fmt.Sprint(act.Phase, act.Since.UnixNano(), act.Tool, act.About, act.Attempt, act.SubagentCount)
 }
 
-// raised reports whether is has a signal with something to say that was had not.
+// raised reports whether is has a signal, or a reading of one, that was had not.
 func raised(was, is meanwhile.Agent) bool {
 	return slices.ContainsFunc(is.Signals, func(s meanwhile.Signal) bool {
-		return s.Process != meanwhile.ProcessUnknown && !slices.ContainsFunc(was.Signals, func(old meanwhile.Signal) bool {
-			return old.Code == s.Code && old.Process == s.Process
+		return !slices.ContainsFunc(was.Signals, func(old meanwhile.Signal) bool {
+			return old.Code == s.Code && old.Process == s.Process && old.Cause == s.Cause && old.About == s.About
 		})
 	})
 }

@@ -97,7 +97,7 @@ func (m *model) header(p pen) []string {
 		case meanwhile.StateIdle:
 			idle++
 		}
-		if !a.State.Ended() && signalled(*a) {
+		if !a.State.Ended() && view.Signalled(*a) {
 			signals++
 		}
 	}

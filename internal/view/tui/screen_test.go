@@ -105,7 +105,7 @@ func TestEveryScreenFitsAndTextStaysText(t *testing.T) {
 func TestTheSelectedAgentIsAlwaysOnScreen(t *testing.T) {
 	d := newDesk(80, 24, crowd(60))
 	for i := range 60 {
-		wantText(t, d.screen(), fmt.Sprintf("● agent-%d ", i), "Verify launch-time", fmt.Sprintf("project-%d ─", i/50), fmt.Sprintf("%d of 60", i+1))
+		wantText(t, d.screen(), fmt.Sprintf(" agent-%d ", i), "Verify launch-time", fmt.Sprintf("project-%d ─", i/50), fmt.Sprintf("%d of 60", i+1))
 		d.keys("j")
 	}
 	wantText(t, d.keys("g").screen(), "▌ ● agent-0 ")
@@ -117,9 +117,9 @@ func TestLinesStayPutAsARowChanges(t *testing.T) {
 		a := team()[3]
 		p := pen{}.within(width)
 		p.Now = noon
-		short := len(p.facts(a))
+		short := len(p.facts(a, false))
 		a.OutputTokens, a.Signals = 12_000, []meanwhile.Signal{{Code: meanwhile.SignalRepeating, Count: 12, Since: ago(90)}}
-		if long := len(p.facts(a)); long != short {
+		if long := len(p.facts(a, false)); long != short {
 			t.Errorf("at width %d, %d lines became %d", width, short, long)
 		}
 	}

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -94,10 +93,3 @@ func clip(line string, width int) string {
 }
 
 func pad(s string, width int) string { return s + strings.Repeat(" ", max(width-view.Cells(s), 0)) }
-
-func tokens(in, out int64) string {
-	if in <= 0 && out <= 0 {
-		return ""
-	}
-	return fmt.Sprintf("%s in, %s out", view.Amount(in), view.Amount(out))
-}

@@ -84,18 +84,19 @@ func (t *thread) draw(p pen, height int) (lines []string, partial bool) {
 
 func (t *thread) head(p pen) []string {
 	a := t.agent
-	lines := p.facts(a)
+	lines := p.facts(a, true)
 	p = p.within(p.Width - 2)
 	var below []string
 	for _, s := range a.Signals {
 		if s.Code == meanwhile.SignalLongTool && !view.Unheard(a) { // the row leaves out its programs
-			below = append(below, p.Signal(s))
+			below = append(below, p.SignalOf(a, s))
 		}
 	}
 	if spent := p.TimeByPhase(t.tally); len(spent) > 0 {
 		below = append(below, p.lines(unstyled, "Time by phase: "+view.Join(spent...), 2)...)
 	}
 	below = append(below, p.line(dim, view.Join(a.ID, a.Harness, a.Host, a.Project)))
+	below = append(below, p.quote(p.less(2).Said(a, 2))...)
 	return append(lines, indent("  ", below)...)
 }
 

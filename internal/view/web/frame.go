@@ -40,7 +40,10 @@ type agent struct {
 	Depth   int    `json:"depth"`
 	Name    string `json:"name"`
 	Label   string `json:"label"`
-	State   string `json:"state"`
+	// Title is what it goes by, and Detail the other of Name and Label.
+	Title  string `json:"title"`
+	Detail string `json:"detail"`
+	State  string `json:"state"`
 	// Phase, which began at Since, is the state when there is no activity.
 	Phase     string `json:"phase"`
 	Since     int64  `json:"since"`
@@ -52,6 +55,8 @@ type agent struct {
 	About   string `json:"about"`
 	Facts   []fact `json:"facts,omitempty"`
 	Card    *card  `json:"card,omitempty"`
+	// Said is its latest visible words, which are no check-in.
+	Said *card `json:"said,omitempty"`
 	// Asides says that it takes questions, and Answer is to the latest that has one.
 	Asides bool  `json:"asides,omitempty"`
 	Answer *card `json:"answer,omitempty"`
@@ -114,9 +119,9 @@ func (fr *framer) next(v view.View) frame {
 func describe(v view.View, n view.Node) agent {
 	a, parts := n.Agent, v.Parts(n.Agent)
 	out := agent{
-		ID: a.ID, Depth: n.Depth, Name: parts.Name, Label: parts.Label,
+		ID: a.ID, Depth: n.Depth, Name: parts.Name, Label: parts.Label, Title: parts.Title, Detail: parts.Detail,
 		State: string(a.State), Phase: string(a.State), StartedAt: millis(a.StartedAt), EndedAt: millis(a.EndedAt),
-		Row: stateRow(v, a), Elapsed: parts.Elapsed, About: about(a), Facts: facts(v, a, parts), Asides: a.Asides,
+		Row: stateRow(v, a), Elapsed: parts.Elapsed, About: about(a, parts), Facts: facts(v, a, parts), Asides: a.Asides,
 	}
 	switch {
 	case view.Unheard(a):
@@ -130,6 +135,9 @@ func describe(v view.View, n view.Node) agent {
 	if r := a.Checkin.Report; r != nil {
 		out.Card = newCard(v, a, *r)
 	}
+	if ago, said := v.SaidParts(a); said.Value != "" {
+		out.Said = &card{At: millis(a.Said.At), Heading: ago, Fields: []field{field(said)}}
+	}
 	if c, ok := view.LastAnswered(a); ok {
 		out.Answer = answerCard(v, c)
 	}
@@ -142,7 +150,7 @@ func version(a meanwhile.Agent) string {
 	return strconv.FormatUint(h.Sum64(), 36)
 }
 
-func about(a meanwhile.Agent) string {
+func about(a meanwhile.Agent, words view.Parts) string {
 	parts := []string{a.Model}
 	if a.Parent == "" {
 		parts = slices.Compact([]string{a.Harness, a.Model})
@@ -150,10 +158,7 @@ func about(a meanwhile.Agent) string {
 	if a.Background {
 		parts = append(parts, "background")
 	}
-	if a.InputTokens > 0 || a.OutputTokens > 0 {
-		parts = append(parts, view.Amount(a.InputTokens)+" tokens in, "+view.Amount(a.OutputTokens)+" out")
-	}
-	return redact.Plain(view.Join(parts...))
+	return redact.Plain(view.Join(append(parts, words.Tokens, words.Cost)...))
 }
 
 func millis(t time.Time) int64 {

@@ -34,9 +34,9 @@ func TestAnAgentIsWordedAsInTheTerminal(t *testing.T) {
 	now := time.UnixMilli(1_000_000)
 	a := busyAgent(now)
 	want := agent{
-		ID: "kid", Depth: 1, Name: "explore", Label: "Map config", State: "running",
+		ID: "kid", Depth: 1, Name: "explore", Label: "Map config", Title: "Map config", Detail: "explore", State: "running",
 		Phase: "tool", Since: 758_000, StartedAt: 520_000,
-		Row: "Running (Bash) · 4m02s", Elapsed: "8m", About: "small · 1.2M tokens in, 3.4k out",
+		Row: "Running (Bash) · 4m02s", Elapsed: "8m", About: "small · 1.2M in, 3.4k out",
 		Facts: []fact{
 			{"signal", "long-tool", "long call · busy"},
 			{"notable", "from-a-later-release", "from-a-later-release"},

@@ -85,7 +85,10 @@ func newEntry(v view.View, a meanwhile.Agent, e history.Entry) entry {
 	case e.Kind == history.State:
 		out.Phase = cmp.Or(string(e.Phase), string(e.State))
 	case e.Signal != nil:
-		out.Kind = signalKind(*e.Signal)
+		out.Kind = "signal"
+		if view.Notable(a, *e.Signal) {
+			out.Kind = "notable"
+		}
 	}
 	out.Text = strings.Join(v.Entry(a, e), " ")
 	return out

@@ -7,8 +7,8 @@ import (
 
 // fact is something that meanwhile knows of an agent.
 type fact struct {
-	// Kind is step, signal, checkin or command, or notable for a signal that
-	// deserves a look.
+	// Kind is step, signal, evidence, checkin or command; notable for a signal
+	// that deserves a look, and unknown for a long call that cannot be seen.
 	Kind string `json:"kind"`
 	// Code tells one signal from another while their texts tick.
 	Code string `json:"code,omitempty"`
@@ -34,7 +34,10 @@ func facts(v view.View, a meanwhile.Agent, parts view.Parts) (facts []fact) {
 		}
 	}
 	for _, s := range a.Signals {
-		add(fact{signalKind(s), string(s.Code), v.Signal(s)})
+		add(fact{signalKind(a, s), string(s.Code), v.SignalOf(a, s)})
+	}
+	for _, text := range append(parts.Excerpts, parts.Background, parts.Changes, parts.Session) {
+		add(fact{Kind: "evidence", Text: text})
 	}
 	add(fact{Kind: "step", Text: parts.Step})
 	add(fact{Kind: "checkin", Text: parts.Checkin})
@@ -45,9 +48,12 @@ func facts(v view.View, a meanwhile.Agent, parts view.Parts) (facts []fact) {
 }
 
 // signalKind sets apart a long call that is merely long.
-func signalKind(s meanwhile.Signal) string {
-	if view.Notable(s) {
+func signalKind(a meanwhile.Agent, s meanwhile.Signal) string {
+	switch {
+	case view.Notable(a, s):
 		return "notable"
+	case view.Unknown(s):
+		return "unknown"
 	}
 	return "signal"
 }

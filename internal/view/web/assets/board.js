@@ -4,7 +4,7 @@
 /** @import { Span } from "./timeline.js" */
 /** @import { Threads } from "./threads.js" */
 import { arrange, byId, h, morph, patch } from "./dom.js";
-import { facts, quote } from "./parts.js";
+import { facts, quote, said } from "./parts.js";
 import { axis, lane } from "./timeline.js";
 
 /** @typedef {{ group: Group, agents: Agent[] }} Section */
@@ -167,7 +167,7 @@ function row(agent, drawnLane, open, atCursor) {
 			h(
 				"h3",
 				{},
-				h("button", button, h("b", {}, agent.name), " ", h("span", { dir: "auto" }, agent.label)),
+				h("button", button, h("b", { dir: "auto" }, agent.title), " ", h("span", { dir: "auto" }, agent.detail)),
 				h("time", {}, agent.elapsed),
 			),
 			facts(agent, 1),
@@ -178,6 +178,7 @@ function row(agent, drawnLane, open, atCursor) {
 			drawnLane,
 			h("p", { class: "about" }, agent.about),
 			!agent.endedAt && agent.card && quote(agent.card),
+			agent.said && said(agent.said),
 		),
 	);
 }

@@ -6,7 +6,7 @@
 import * as api from "./api.js";
 import { byId, h, patch } from "./dom.js";
 import { Draft } from "./draft.js";
-import { facts, quote } from "./parts.js";
+import { facts, quote, said } from "./parts.js";
 import { record } from "./record.js";
 
 const pageSize = 60;
@@ -83,6 +83,7 @@ export class Detail {
 			h("p", { class: "about" }, [agent.id, agent.elapsed, agent.about].filter(Boolean).join(" · ")),
 			latest ? facts(agent, Infinity) : h("p", { class: "problem" }, "This agent is no longer listed."),
 			agent.card && quote(agent.card),
+			agent.said && said(agent.said),
 			agent.answer && quote(agent.answer),
 		);
 		patch(byId("record", HTMLElement), ...record(thread, this.#limit));

@@ -32,6 +32,20 @@ export function quote(card) {
 	);
 }
 
+/**
+ * The agent's latest visible words, which are no check-in.
+ * @param {Card} words
+ */
+export function said({ heading, fields: [field] }) {
+	return h(
+		"p",
+		{ class: "said" },
+		h("b", {}, field?.label),
+		h("q", { dir: "auto" }, field?.value),
+		h("small", {}, heading),
+	);
+}
+
 /** @param {Agent} agent */
 export const notable = (agent) => (agent.facts ?? []).filter((fact) => fact.kind === "notable");
 

@@ -11,6 +11,8 @@
  * @property {number} depth
  * @property {string} name
  * @property {string} label
+ * @property {string} title
+ * @property {string} detail
  * @property {string} state
  * @property {string} phase
  * @property {number} since
@@ -21,6 +23,7 @@
  * @property {string} about
  * @property {Fact[]} [facts]
  * @property {Card} [card]
+ * @property {Card} [said]
  * @property {boolean} [asides]
  * @property {Card} [answer]
  */
