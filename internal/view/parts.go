@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/meanwhile/meanwhile"
 )
@@ -47,11 +48,18 @@ func (v View) standing(a meanwhile.Agent) row {
 	return r
 }
 
-// Standings is Standing with no fact given up: those that would not fit have lines of their own.
+// Standings is Standing with lines of their own for its facts, where that keeps
+// evidence on screen and no line comes and goes as the row changes.
 func (v View) Standings(a meanwhile.Agent) []string {
 	r := v.standing(a)
 	facts := r.facts
-	if len(facts) == 0 || fits(v.full(r), v.room()) {
+	apart := slices.ContainsFunc(a.Signals, func(s meanwhile.Signal) bool {
+		if s.Code == meanwhile.SignalLongTool {
+			return s.About != "" && (!isRowsCall(a, s) || !fits(v.full(r), v.room()))
+		}
+		return s.Code == meanwhile.SignalManyFiles || s.Code == meanwhile.SignalSharedFile || s.Code == meanwhile.SignalSpend
+	})
+	if !apart {
 		return []string{v.fit(r, v.room())}
 	}
 	r.facts = nil
