@@ -26,6 +26,8 @@ const (
 	CommandAsk   CommandKind = "ask"
 	CommandSteer CommandKind = "steer"
 	CommandStop  CommandKind = "stop"
+	// CommandStopCall is only ever in history: the processes of a call were ended.
+	CommandStopCall CommandKind = "stop-call"
 )
 
 // CommandState is how far a [Command] has got. Delivered means handed to the

@@ -72,5 +72,7 @@ type ProcessState string
 const (
 	ProcessBusy     ProcessState = "busy"
 	ProcessInactive ProcessState = "inactive"
-	ProcessUnknown  ProcessState = "unknown"
+	// ProcessIdle is ProcessInactive for a background command that its agent does not wait for, such as a server.
+	ProcessIdle    ProcessState = "idle"
+	ProcessUnknown ProcessState = "unknown"
 )

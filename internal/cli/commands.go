@@ -3,10 +3,12 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -40,12 +42,44 @@ func newSteer() *cobra.Command {
 }
 
 func newStop() *cobra.Command {
-	return personsCommand(meanwhile.CommandStop, &cobra.Command{
-		Use:     "stop ID",
-		Short:   "Stop one agent, and tell its parent so",
-		Example: "  meanwhile stop a5c24aba",
-		Args:    cobra.ExactArgs(1),
+	cmd := personsCommand(meanwhile.CommandStop, &cobra.Command{
+		Use:   "stop [--call] ID",
+		Short: "Stop one agent, and tell its parent so",
+		Long: `With --call, end only the processes of the command that it is running, at once: the
+call fails, and the agent keeps its work and goes on. They are named first, and
+nothing is ended unless they are certainly that call's.`,
+		Example: `  meanwhile stop a5c24aba
+  meanwhile stop --call tests`,
+		Args: cobra.ExactArgs(1),
 	})
+	call := cmd.Flags().Bool("call", false, "end the agent's running command, and let the agent go on")
+	stopAgent := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *call {
+			return lenient(stopCall)(cmd, args)
+		}
+		return stopAgent(cmd, args)
+	}
+	return cmd
+}
+
+func stopCall(in *invocation, args []string) error {
+	if in.wantsFleet() {
+		return errors.New("--call does not go with --fleet: run it on the agent's own machine")
+	}
+	ctx, cancel := in.context()
+	defer cancel()
+	call, err := in.daemon.CallToStop(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	what := cmp.Or(call.About, call.Tool) + ", running " + in.view().Duration(time.Since(call.Since))
+	in.print(redact.Plain(fmt.Sprintf("Ending the call of %s: %s, with %s.", call.Label, what, call.Programs())))
+	if err := in.daemon.StopCall(ctx, call.Agent, call); err != nil {
+		return err
+	}
+	in.print("Ended. The agent goes on.")
+	return nil
 }
 
 func personsCommand(kind meanwhile.CommandKind, cmd *cobra.Command) *cobra.Command {

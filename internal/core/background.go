@@ -25,6 +25,7 @@ func (m *Machine) leaveRunning(a *Agent, c *call, id string) {
 	if len(a.BackgroundCalls) < maxBackgroundCalls && !slices.Contains(a.Turn.Ended, id) {
 		a.BackgroundCalls = append(a.BackgroundCalls, &call{
 			ID: id, Tool: c.Tool, About: c.About, Input: c.Input, Since: c.Since, StartedAt: c.StartedAt, SharedAt: cmp.Or(c.SharedAt, m.wall.Add(spawnSlack)),
+			Tie: c.Tie, OutputAt: c.OutputAt, lastLine: c.lastLine,
 		})
 	}
 }

@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -22,7 +23,7 @@ func TestTheCallThatAParentWaitsInOverlapsNoChilds(t *testing.T) {
 		}
 	}
 	m.Tick(core.Stamp{Wall: now.Wall.Add(time.Hour), Awake: time.Hour})
-	if calls := m.LongCalls(); len(calls) != 1 || calls[0].Agent != "c" || !calls[0].SharedAt.IsZero() {
+	if calls := slices.DeleteFunc(m.OpenCalls(), func(c core.OpenCall) bool { return !c.Long }); len(calls) != 1 || calls[0].Agent != "c" || !calls[0].SharedAt.IsZero() {
 		t.Errorf("long calls = %+v", calls)
 	}
 }

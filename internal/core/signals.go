@@ -1,7 +1,6 @@
 package core
 
 import (
-	"slices"
 	"time"
 
 	"github.com/meanwhile/meanwhile"
@@ -20,6 +19,15 @@ type signal struct {
 	Process       meanwhile.ProcessState `json:"process,omitempty"`
 	InactiveSince time.Duration          `json:"inactiveSince,omitempty"`
 	Programs      []string               `json:"programs,omitempty"`
+	About         string                 `json:"about,omitempty"`
+	Cause         meanwhile.Cause        `json:"cause,omitempty"`
+	Port          int                    `json:"port,omitempty"`
+	// Unawaited marks a background command that does not hold its agent up.
+	Unawaited bool `json:"unawaited,omitempty"`
+	// OutputAt and lastLine follow the call's, but not before nextBeat.
+	OutputAt time.Duration `json:"outputAt,omitempty"`
+	lastLine string
+	nextBeat time.Duration
 
 	With      string  `json:"with,omitempty"`
 	WithLabel string  `json:"withLabel,omitempty"`
@@ -29,53 +37,9 @@ type signal struct {
 	WasInactive bool `json:"wasInactive,omitempty"`
 }
 
-// LongCall is a call whose processes are worth sampling. Those born from
-// StartedAt on may be its own; those born after a set SharedAt may as well
-// belong to another call.
-type LongCall struct {
-	Agent, Call         string
-	Process             Process
-	StartedAt, SharedAt time.Time
-}
-
-// LongCalls lists the calls that have raised long-tool under a known pid.
-func (m *Machine) LongCalls() []LongCall {
-	var calls []LongCall
-	for _, a := range m.agents {
-		if a.PID != 0 && a.signal(meanwhile.SignalLongTool) != nil {
-			c := a.awaited()
-			calls = append(calls, LongCall{a.ID, c.ID, a.process(), c.StartedAt, c.SharedAt})
-		}
-	}
-	return calls
-}
-
-// Observe takes in what a long call's processes have been doing for the last span.
-func (m *Machine) Observe(now Stamp, c LongCall, state meanwhile.ProcessState, span time.Duration, programs []string) {
-	m.Tick(now)
-	a := m.agents[c.Agent]
-	if a == nil {
-		return
-	}
-	s := a.signal(meanwhile.SignalLongTool)
-	if s == nil || s.Call != c.Call || s.Process == state && slices.Equal(s.Programs, programs) {
-		return
-	}
-	if s.Process != state {
-		s.InactiveSince = m.now() - span
-	}
-	s.Process, s.Programs = state, programs
-	if state == meanwhile.ProcessInactive && !s.WasInactive {
-		s.WasInactive = true
-		inactive := m.drawSignal(*s)
-		m.record(a, history.Entry{Kind: history.Signal, Signal: &inactive})
-	}
-	m.touch(a)
-}
-
-func (a *Agent) signal(code meanwhile.SignalCode) *signal {
+func (a *Agent) signal(code meanwhile.SignalCode, call string) *signal {
 	for i := range a.Signals {
-		if a.Signals[i].Code == code {
+		if a.Signals[i].Code == code && a.Signals[i].Call == call {
 			return &a.Signals[i]
 		}
 	}
@@ -85,7 +49,7 @@ func (a *Agent) signal(code meanwhile.SignalCode) *signal {
 func (m *Machine) settleSignals(a *Agent) {
 	signals := m.causes(a)
 	for i, s := range signals {
-		if old := a.signal(s.Code); old != nil && old.Call == s.Call {
+		if old := a.signal(s.Code, s.Call); old != nil {
 			signals[i] = *old
 			signals[i].Count, signals[i].Calls, signals[i].CostUSD = s.Count, s.Calls, s.CostUSD
 			continue
@@ -94,11 +58,12 @@ func (m *Machine) settleSignals(a *Agent) {
 		m.record(a, history.Entry{Kind: history.Signal, Signal: &raised})
 	}
 	a.Signals = signals
+	m.followCalls(a)
 }
 
 // causes returns the signals that hold now, as if each were new.
 func (m *Machine) causes(a *Agent) []signal {
-	var signals []signal
+	signals := m.longCalls(a)
 	if a.Checkin.Bare && (a.Outcome == meanwhile.StateDone || a.Shown.State == meanwhile.StateIdle) {
 		signals = append(signals, signal{Code: meanwhile.SignalEndedAfterCheckin, Since: m.now()})
 	}
@@ -108,16 +73,8 @@ func (m *Machine) causes(a *Agent) []signal {
 	}
 
 	long := threshold(a.policy().LongToolMs)
-	if a.Shown.State == meanwhile.StateRunning {
-		if c := a.awaited(); c != nil && m.reached(a, c.Since+long) {
-			signals = append(signals, signal{
-				Code: meanwhile.SignalLongTool, Since: c.Since + long,
-				Call: c.ID, Tool: c.Tool, Process: meanwhile.ProcessUnknown,
-			})
-		}
-		if a.awaitsModel() && m.reached(a, a.Shown.Since+long) {
-			signals = append(signals, signal{Code: meanwhile.SignalLongModelWait, Since: a.Shown.Since + long})
-		}
+	if a.Shown.State == meanwhile.StateRunning && a.awaitsModel() && m.reached(a, a.Shown.Since+long) {
+		signals = append(signals, signal{Code: meanwhile.SignalLongModelWait, Since: a.Shown.Since + long})
 	}
 	signals = append(signals, m.evidence(a)...)
 	if calls, rounds, since := t.Streak.repeating(); rounds > 0 {

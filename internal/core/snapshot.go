@@ -103,6 +103,7 @@ func (m *Machine) draw(a *Agent) meanwhile.Agent {
 	}
 	for _, s := range a.Signals {
 		drawn := m.drawSignal(s)
+		drawn.LastLine = s.lastLine // here only, and so in no entry of history
 		if !a.live() {
 			drawn.Since = a.EndedAt
 		}
@@ -179,11 +180,17 @@ func (m *Machine) drawSubagent(a *Agent) meanwhile.Subagent {
 func (m *Machine) drawSignal(s signal) meanwhile.Signal {
 	v := meanwhile.Signal{
 		Code: s.Code, Since: m.wallOf(s.Since), Count: s.Count, Calls: s.Calls,
-		Tool: s.Tool, Process: s.Process, Programs: s.Programs,
+		Tool: s.Tool, Process: s.Process, Programs: s.Programs, About: s.About, Cause: s.Cause, Port: s.Port,
 		With: s.With, WithLabel: s.WithLabel, File: s.File, CostUSD: s.CostUSD,
 	}
 	if s.Process == meanwhile.ProcessInactive {
 		v.InactiveSince = m.wallOf(s.InactiveSince)
+		if s.Unawaited {
+			v.Process = meanwhile.ProcessIdle
+		}
+	}
+	if s.OutputAt != 0 {
+		v.OutputAt = m.wallOf(s.OutputAt)
 	}
 	return v
 }

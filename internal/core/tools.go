@@ -41,10 +41,11 @@ type call struct {
 	Waited time.Duration `json:"waited,omitempty"`
 	// StartedAt and SharedAt are wall times, to be compared with the birth of
 	// processes. From SharedAt on, another call was open under the same pid.
-	StartedAt time.Time `json:"startedAt,omitzero"`
-	SharedAt  time.Time `json:"sharedAt,omitzero"`
+	StartedAt time.Time  `json:"startedAt,omitzero"`
+	SharedAt  time.Time  `json:"sharedAt,omitzero"`
+	Tie       *event.Tie `json:"tie,omitempty"`
 
-	// OutputAt is when the harness last told of its output.
+	// OutputAt is when it last wrote, by the harness's word or by its processes.
 	OutputAt time.Duration `json:"outputAt,omitempty"`
 	lastLine string
 	// Asked says that an aside for a check-in was made while it was open.
@@ -94,7 +95,7 @@ func (m *Machine) toolStart(a *Agent, e *event.Event) {
 	}
 	a.guardCall(e)
 	c.Input, c.Spawn, c.Since, c.StartedAt = e.Digest, e.Spawn, m.now(), m.wall
-	c.Waits, c.About = e.Waits, e.About
+	c.Waits, c.About, c.Tie = e.Waits, e.About, e.Tie
 	if e.Late {
 		c.StartedAt = m.timeOf(e)
 	}

@@ -160,8 +160,8 @@ func (s *scenario) run(words []string) {
 	case "lose":
 		s.m.Lose(s.now, core.Process{PID: s.number(words[1])})
 	case "observe":
-		for _, c := range s.m.LongCalls() {
-			s.m.Observe(s.now, c, meanwhile.ProcessState(words[1]), s.duration(words[2]), words[3:])
+		for _, c := range s.m.OpenCalls() {
+			s.m.Observe(s.now, c, core.Observation{State: meanwhile.ProcessState(words[1]), Span: s.duration(words[2]), Programs: words[3:]})
 		}
 	case "ask", "steer", "stop":
 		text := strings.Join(words[2:], " ")

@@ -1,7 +1,7 @@
 package daemon
 
 import (
-	"time"
+	"maps"
 
 	"github.com/meanwhile/meanwhile/internal/core"
 	"github.com/meanwhile/meanwhile/internal/system/home"
@@ -15,6 +15,8 @@ type finder struct {
 	// found has each process's ID in the daemon's namespace, or a zero one if a
 	// search did not show it. It spares a search in each round.
 	found map[core.Process]proc.ID
+	// samplers has one for each process that the daemon has sampled itself.
+	samplers map[core.Process]*lookout.Sampler
 }
 
 func idOf(p core.Process) proc.ID {
@@ -30,6 +32,7 @@ func (f *finder) keep(processes []core.Process, retry bool) {
 			f.found[p] = id
 		}
 	}
+	maps.DeleteFunc(f.samplers, func(p core.Process, _ *lookout.Sampler) bool { return f.found[p].PID == 0 })
 }
 
 // fate takes a lookout's word only for what the daemon cannot see.
@@ -48,14 +51,21 @@ func (f *finder) fate(p core.Process) proc.Fate {
 	return fate
 }
 
+// sees reports whether the daemon can read p's processes itself.
+func (f *finder) sees(p core.Process) bool {
+	_, fate := proc.Find(f.found[p])
+	return fate == proc.Running
+}
+
 // sample is empty for a process that may be another with the same number.
-func (f *finder) sample(p core.Process) lookout.Sample {
-	local := f.found[p]
-	switch _, fate := proc.Find(local); {
+func (f *finder) sample(p core.Process, q lookout.Question) lookout.Sample {
+	switch {
 	case p.Start == 0:
 		return lookout.Sample{}
-	case fate == proc.Running:
-		return lookout.Sample{At: time.Now(), Descendants: proc.Descendants(local.PID)}
+	case !f.sees(p):
+		return lookout.Ask(f.home, idOf(p), q)
+	case f.samplers[p] == nil:
+		f.samplers[p] = &lookout.Sampler{Digest: f.home.Digester()}
 	}
-	return lookout.Ask(f.home, idOf(p))
+	return f.samplers[p].Take(f.found[p].PID, q)
 }

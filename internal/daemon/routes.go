@@ -22,6 +22,8 @@ func (d *daemon) routes(listener *socket) http.Handler {
 	mux.HandleFunc("GET "+wire.Stats, d.getStats)
 	mux.HandleFunc("DELETE "+wire.History, d.deleteHistory)
 	mux.HandleFunc("POST "+wire.Commands, d.postCommand)
+	mux.HandleFunc("GET "+wire.Call, d.getCall)
+	mux.HandleFunc("DELETE "+wire.Call, d.deleteCall)
 	mux.HandleFunc("POST "+wire.Checkins, d.postCheckins)
 	mux.HandleFunc("GET "+wire.Daemon, d.getStatus)
 	mux.HandleFunc("DELETE "+wire.Daemon, func(http.ResponseWriter, *http.Request) { d.stop() })

@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"github.com/meanwhile/meanwhile/internal/core"
-	"github.com/meanwhile/meanwhile/internal/daemon/probe"
-	"github.com/meanwhile/meanwhile/internal/redact"
 	"github.com/meanwhile/meanwhile/internal/system/home"
 	"github.com/meanwhile/meanwhile/internal/system/proc"
 	"github.com/meanwhile/meanwhile/internal/wire/lookout"
@@ -25,19 +23,14 @@ const (
 type watcher struct {
 	*daemon
 	finder finder
-	calls  map[callKey]*probe.Call
+	calls  map[callKey]*followed
 	rounds int
 	// keepDue holds a token once status files may be due a write.
 	keepDue chan struct{}
 }
 
-type callKey struct {
-	agent, call string
-	startedAt   int64
-}
-
 func newWatcher(d *daemon) *watcher {
-	return &watcher{daemon: d, finder: finder{home: d.Home}, keepDue: make(chan struct{}, 1)}
+	return &watcher{daemon: d, finder: finder{home: d.Home, samplers: map[core.Process]*lookout.Sampler{}}, keepDue: make(chan struct{}, 1)}
 }
 
 // keep writes status files apart from the rounds, which a slow disk must not hold up.
@@ -85,10 +78,10 @@ func (w *watcher) run(ctx context.Context, listener *socket) {
 
 func (w *watcher) round() (live int, revision int64) {
 	var processes []core.Process
-	var calls []core.LongCall
+	var calls []core.OpenCall
 	w.drainSpool()
 	w.do(func(m *core.Machine, _ core.Stamp) {
-		live, revision, processes, calls = m.Live(), m.Revision(), m.Processes(), m.LongCalls()
+		live, revision, processes, calls = m.Live(), m.Revision(), m.Processes(), m.OpenCalls()
 	})
 	var left []core.Process
 	w.finder.keep(processes, w.rounds%sweepRounds == 0)
@@ -115,30 +108,5 @@ func (w *watcher) round() (live int, revision int64) {
 func (w *watcher) do(f func(*core.Machine, core.Stamp)) {
 	if err := w.engine.Do(f); err != nil {
 		w.Home.Logf("daemon: %v", err)
-	}
-}
-
-func (w *watcher) sample(calls []core.LongCall) {
-	previous := w.calls
-	w.calls = make(map[callKey]*probe.Call, len(calls))
-	samples := map[core.Process]lookout.Sample{}
-	var scrubber redact.Scrubber
-	for _, c := range calls {
-		key := callKey{c.Agent, c.Call, c.StartedAt.UnixNano()}
-		call := previous[key]
-		if call == nil {
-			call = &probe.Call{StartedAt: c.StartedAt, Ours: w.Ours}
-		}
-		call.SharedAt, w.calls[key] = c.SharedAt, call
-		s, taken := samples[c.Process]
-		if !taken {
-			s = w.finder.sample(c.Process)
-			samples[c.Process] = s
-		}
-		found := call.Sample(s.At, s.Descendants)
-		for i, name := range found.Programs {
-			found.Programs[i] = scrubber.Name(name)
-		}
-		w.do(func(m *core.Machine, now core.Stamp) { m.Observe(now, c, found.State, found.Span, found.Programs) })
 	}
 }

@@ -102,6 +102,8 @@ type Event struct {
 
 	// Spawn, on tool-start, says that the call launches a subagent.
 	Spawn *Spawn `json:"spawn,omitempty"`
+	// Tie, on tool-start, tells the call's processes from others.
+	Tie *Tie `json:"tie,omitempty"`
 	// Waits, on tool-start, says that the call waits for the agent's background children.
 	Waits bool `json:"waits,omitempty"`
 	// Leaves, on tool-end, is the harness's id for a command that runs on in the background.

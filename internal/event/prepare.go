@@ -58,6 +58,7 @@ func Prepare(e Event, r checkin.Reader) (Event, error) {
 	e.Project = redact.Plain(e.Project)
 	// These are only ever compared, so a hash serves and cannot leak.
 	e.EventID, e.Call, e.Digest, e.Leaves = token(e.EventID), token(e.Call), token(e.Digest), token(e.Leaves)
+	e.Tie = e.Tie.prepared()
 	e.StillRunning = slices.Clone(e.StillRunning)
 	for i, id := range e.StillRunning {
 		e.StillRunning[i] = token(id)

@@ -1,14 +1,9 @@
 package relay
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"os"
-	"sync"
 	"time"
-	"unsafe"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/system/config"
@@ -20,18 +15,9 @@ func NewEnv() (harness.Env, error) {
 	h, homeErr := home.Find(os.Getenv)
 	executable, exeErr := os.Executable()
 	dir, _ := os.Getwd()
-	key := sync.OnceValues(h.DigestKey)
 	return harness.Env{
 		Home: h, Environ: os.Environ(), Executable: executable, Dir: dir, Now: time.Now(),
-		Digest: func(data string) string {
-			key, err := key()
-			if err != nil {
-				return "" // an unkeyed hash could be guessed back
-			}
-			mac := hmac.New(sha256.New, key)
-			mac.Write(unsafe.Slice(unsafe.StringData(data), len(data))) // a result may be many MiB: no copy
-			return hex.EncodeToString(mac.Sum(nil)[:16])
-		},
+		Digest: h.Digester(),
 	}, errors.Join(homeErr, exeErr)
 }
 

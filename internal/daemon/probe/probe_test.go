@@ -68,7 +68,7 @@ func TestSample(t *testing.T) {
 		call := probe.Call{StartedAt: began, SharedAt: tc.shared, Ours: "meanwhile"}
 		var found []string
 		for second := 180; second < 185; second++ {
-			f := call.Sample(after(second), read(tc.processes, second, 0))
+			f := call.Sample(probe.Reading{At: after(second), Others: read(tc.processes, second, 0)})
 			found = append(found, fmt.Sprint(f.State, " ", f.Programs))
 		}
 		if found[0] != "unknown []" || found[4] != tc.want {

@@ -2,10 +2,10 @@ package claude
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/system/proc"
 )
@@ -75,7 +75,7 @@ func (f *follower) claimShell(a meanwhile.Agent) bool {
 		if f.claimed[p.PID] || p.Born.Before(a.Input.Since) {
 			continue
 		}
-		if command := commandOf(proc.Arguments(p.PID)); command != "" && asked != "" && f.env.Digest(command) == asked {
+		if command := shell().Command(proc.Arguments(p.PID)); command != "" && asked != "" && f.env.Digest(command) == asked {
 			f.claimed[p.PID] = true
 			return true
 		}
@@ -83,9 +83,7 @@ func (f *follower) claimShell(a meanwhile.Agent) bool {
 	return false
 }
 
-// commandOf returns the command that the harness has wrapped in a shell's arguments, or "".
-func commandOf(args []string) string {
-	_, rest, _ := strings.Cut(strings.Join(args, " "), "&& eval '")
-	rest = rest[:max(0, strings.LastIndex(rest, "&& pwd -P"))]
-	return strings.ReplaceAll(rest[:max(0, strings.LastIndex(rest, "'"))], `'"'"'`, "'")
+// shell has no variable that names the call or its agent.
+func shell() harness.Shell {
+	return harness.Shell{Shape: event.Shape{Before: "&& eval '", After: "&& pwd -P", Quote: `'"'"'`}, OutputFile: true}
 }

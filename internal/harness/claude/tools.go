@@ -56,6 +56,8 @@ func (c *hookCall) preToolUse() {
 		c.finishing(call.Input.Get("message").Str, meanwhile.KindEnd)
 	default:
 		e := c.CallStarts(call)
+		call.Shell = call.Shell || call.Tool == "Monitor"
+		e.Tie = c.Tie(call, shell(), "")
 		if spawns(call.Tool) {
 			e.Spawn = &event.Spawn{
 				Name:     cmp.Or(call.Input.Get("subagent_type").Str, "general-purpose"),

@@ -12,6 +12,8 @@ import (
 // callVariable holds a call's id in the environment of its command.
 const callVariable = "CODEX_TOOL_CALL_ID"
 
+func shell() harness.Shell { return harness.Shell{Shape: event.Shape{Variable: callVariable}} }
+
 // command is the process of a call that has returned while it ran.
 type command struct {
 	Call  string `json:"call"`

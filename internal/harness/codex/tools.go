@@ -34,7 +34,8 @@ func (c *hookCall) preToolUse() {
 		call.Path = edits[0].Path
 	}
 	c.ledger.batch().At(callEntry, call.ID).Claim(command)
-	c.CallStarts(call).Waits = call.Tool == waitTool
+	e := c.CallStarts(call)
+	e.Waits, e.Tie = call.Tool == waitTool, c.Tie(call, shell(), call.ID)
 	if call.Tool == "request_user_input" {
 		c.Asks("question", call)
 	}

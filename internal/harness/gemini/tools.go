@@ -160,6 +160,7 @@ func (c call) edit(display gjson.Result) harness.Edit {
 
 func (c *hookCall) toolStart(a *agent, call call) {
 	e := c.of(a).CallStarts(call.native())
+	e.Tie = c.of(a).Tie(call.native(), harness.Shell{Shape: event.Shape{Before: "' EXIT\n", After: "\n)\n__code=$?"}}, "")
 	if call.tool == spawnTool {
 		e.Spawn = &event.Spawn{Name: call.args.Get("agent_name").Str}
 	}

@@ -223,6 +223,9 @@ function supervise({ client, directory }: PluginInput, program: string, release:
 			if (!says("resume", answer) || !agent.running || !agent.user) return;
 			await resume(agent.user, textOf(answer));
 		},
+		async "shell.env"({ sessionID, callID }, { env }) {
+			if (sessionID && callID) env.MEANWHILE_CALL = `${sessionID} ${callID}`;
+		},
 		async dispose() {
 			release();
 			for (const agent of agents.values()) if (agent.bridge) end(agent, { type: "close" });

@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
@@ -31,7 +32,7 @@ func (s *session) tool(part gjson.Result) {
 		s.OwnCall(call)
 	case ours:
 	case status == "running":
-		s.CallStarts(call)
+		s.CallStarts(call).Tie = s.Tie(call, shell(), part.Get("sessionID").Str+" "+call.ID)
 	case status == "completed" || status == "error":
 		s.reply.structured = s.reply.structured || tool == "StructuredOutput" && status == "completed"
 		e := s.CallEnds(call, state.Get("output").Str+state.Get("error").Str, status == "error" || state.Get("metadata.exit").Int() != 0)
@@ -59,3 +60,6 @@ func editsOf(call harness.ToolCall, metadata gjson.Result) (edits []harness.Edit
 	}
 	return edits
 }
+
+// shell has the variable that the plugin sets. It holds the session's id too, since a provider may repeat a call's.
+func shell() harness.Shell { return harness.Shell{Shape: event.Shape{Variable: "MEANWHILE_CALL"}} }

@@ -135,6 +135,8 @@ func (s *session) toolStart(m gjson.Result) {
 		s.UpdateText(call, strings.TrimPrefix(args.Get("message").Str, "UPDATE:")) // pi-subagents asks for this prefix
 	}
 	e := s.CallStarts(harness.ToolCall{ID: call, Tool: tool, Input: args, Shell: tool == "bash" || tool == "powershell", Path: path})
+	shell := harness.Shell{Shape: event.Shape{Variable: "PI_SESSION_ID", Before: " -c "}, GivesWay: true}
+	e.Tie = s.Tie(harness.ToolCall{Input: args, Shell: tool == "bash"}, shell, s.id)
 	if does == delegates {
 		e.Spawn = &event.Spawn{Name: args.Get("agent").Str, Label: args.Get("label").Str}
 		s.beginWaiting(call)

@@ -23,9 +23,9 @@ import (
 const tick = 10 * time.Millisecond
 
 type stat struct {
-	name       string
-	parent     int
-	cpu, start int64 // in ticks
+	name            string
+	parent, session int
+	cpu, start      int64 // in ticks
 }
 
 func path(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
@@ -55,7 +55,7 @@ func readStat(pid int) (stat, error) {
 		return stat{}, info.ErrGone
 	}
 	return stat{
-		name: string(data[open+1 : end]), parent: int(field(4)),
+		name: string(data[open+1 : end]), parent: int(field(4)), session: int(field(6)),
 		cpu: field(14) + field(15) + field(16) + field(17), start: field(22),
 	}, nil
 }
@@ -108,6 +108,8 @@ func Descendants(pid int) []Info {
 	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &uptime) // fails only for an unknown clock
 	boot := time.Now().Round(0).Add(-time.Duration(uptime.Nano()))
 
+	offset, _ := bootOffset() // if it fails, so does every check of a start
+
 	children := listedChildren
 	if _, err := os.Stat("/proc/thread-self/children"); err != nil {
 		children = scanChildren()
@@ -121,11 +123,11 @@ func Descendants(pid int) []Info {
 				whole = whole && (err == nil || exited(child, err))
 				continue
 			}
-			moved, err := readIO(child)
+			read, wrote, err := readIO(child)
 			below, all := walk(child)
 			infos = append(infos, Info{
-				PID: child, Name: s.name, Born: boot.Add(time.Duration(s.start) * tick),
-				CPU: time.Duration(s.cpu) * tick, IO: moved, Unread: err != nil || !all, Children: below,
+				PID: child, Name: s.name, Born: boot.Add(time.Duration(s.start) * tick), Start: s.start - offset,
+				CPU: time.Duration(s.cpu) * tick, IO: read + wrote, Wrote: wrote, Unread: err != nil || !all, Children: below,
 			})
 		}
 		return infos, whole
@@ -182,13 +184,33 @@ func scanChildren() func(int) ([]int, bool) {
 	return func(pid int) ([]int, bool) { return byParent[pid], err == nil }
 }
 
-func readIO(pid int) (total int64, err error) {
+func readIO(pid int) (read, wrote int64, err error) {
 	data, err := os.ReadFile(path(pid, "io"))
 	for line := range strings.Lines(string(data)) {
-		if key, value, _ := strings.Cut(line, ":"); key == "rchar" || key == "wchar" {
-			n, _ := strconv.ParseInt(strings.TrimSpace(value), 10, 64)
-			total += n
+		key, value, _ := strings.Cut(line, ":")
+		switch n, _ := strconv.ParseInt(strings.TrimSpace(value), 10, 64); key {
+		case "rchar":
+			read = n
+		case "wchar":
+			wrote = n
 		}
 	}
-	return total, err
+	return read, wrote, err
+}
+
+// Session returns the processes of the session that the given one leads or led,
+// such as those that `nohup` has left behind. They have only a pid, a name and a start.
+func Session(leader int, start int64) (members []Info) {
+	// The number is not given out again while the session has a member.
+	if now, err := started(leader); err == nil && now != start {
+		return nil
+	}
+	offset, _ := bootOffset()
+	pids, _ := listed()
+	for _, pid := range pids {
+		if s, err := readStat(pid); err == nil && s.session == leader {
+			members = append(members, Info{PID: pid, Name: s.name, Start: s.start - offset})
+		}
+	}
+	return members
 }

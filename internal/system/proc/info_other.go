@@ -30,3 +30,18 @@ func Here() Space { return "" }
 func PeerSpace(net.Conn) (space Space, known bool) { return "", true }
 
 func search(ID) (ID, Fate) { return ID{}, Unknown }
+
+// Session returns nothing: these systems are not asked for a process's session.
+func Session(int, int64) []Info { return nil }
+
+// Waits reads what processes are blocked on, which these systems do not say.
+type Waits struct{}
+
+// Of returns the zero Wait.
+func (*Waits) Of(int) Wait { return Wait{} }
+
+// OutputOf reports false: these systems do not show another process's files.
+func OutputOf(int) (Output, bool) { return Output{}, false }
+
+// OutputTail returns nothing, for the same reason.
+func OutputTail(int, int64) (tail string, whole bool) { return "", false }

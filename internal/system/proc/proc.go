@@ -14,6 +14,14 @@ import (
 // Info is one reading of a process.
 type Info = info.Process
 
+// Flatten returns the processes with all their descendants, each before its children.
+func Flatten(processes ...Info) (all []Info) {
+	for _, p := range processes {
+		all = append(append(all, p), Flatten(p.Children...)...)
+	}
+	return all
+}
+
 // Detach starts this program again with the given arguments and environment,
 // in a session of its own, in the root folder and with none of this one's open files,
 // so that nothing waits for it or is held open by it. The channel reports its exit.

@@ -104,14 +104,12 @@ func Run(ctx context.Context, h home.Home, id proc.ID) error {
 	if err := errors.Join(err, os.WriteFile(path, []byte(strconv.FormatInt(id.Start, 10)), 0o600)); err != nil {
 		return err
 	}
+	sampler := Sampler{Digest: h.Digester()}
 	for proc.Alive(id.PID, id.Start) {
 		if file, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(file, held) {
 			return nil
 		}
-		if os.Remove(h.SessionOf(id, questionFile)) == nil {
-			data, _ := json.Marshal(Sample{time.Now(), scrub(proc.Descendants(id.PID))}) // it always encodes
-			_ = home.WriteFile(h.SessionOf(id, sampleFile), data)                        // without it the call reads as unknown
-		}
+		answer(h, id, &sampler)
 		select {
 		case <-ctx.Done():
 			return os.Remove(path) // a free lock would say that the process has gone
@@ -119,6 +117,20 @@ func Run(ctx context.Context, h home.Home, id proc.ID) error {
 		}
 	}
 	return nil
+}
+
+// answer writes a sample if one has been asked for.
+func answer(h home.Home, id proc.ID, sampler *Sampler) {
+	data, _ := os.ReadFile(h.SessionOf(id, questionFile))
+	if os.Remove(h.SessionOf(id, questionFile)) != nil {
+		return
+	}
+	var q Question
+	_ = json.Unmarshal(data, &q) // that of release 0.1.0 is empty
+	s := sampler.Take(id.PID, q)
+	s.Descendants = scrub(s.Descendants)
+	data, _ = json.Marshal(s)                             // it always encodes
+	_ = home.WriteFile(h.SessionOf(id, sampleFile), data) // without it the call reads as unknown
 }
 
 func scrub(processes []proc.Info) []proc.Info {
@@ -144,16 +156,11 @@ func Fate(h home.Home, id proc.ID) proc.Fate {
 	return proc.Running
 }
 
-// Sample is the descendants of a process at one moment. Their pids are of that process's space.
-type Sample struct {
-	At          time.Time
-	Descendants []proc.Info
-}
-
 // Ask asks a process's lookout for a sample, and returns the latest, which is zero if it is not recent.
-func Ask(h home.Home, id proc.ID) (s Sample) {
+func Ask(h home.Home, id proc.ID, q Question) (s Sample) {
+	question, _ := json.Marshal(q) // it always encodes
 	// Not home.WriteFile, which would make a folder for a process that has no lookout.
-	_ = os.WriteFile(h.SessionOf(id, questionFile), nil, 0o600)
+	_ = os.WriteFile(h.SessionOf(id, questionFile), question, 0o600)
 	data, _ := os.ReadFile(h.SessionOf(id, sampleFile))
 	if json.Unmarshal(data, &s) != nil || time.Since(s.At).Abs() > sampleLife {
 		return Sample{}

@@ -52,7 +52,7 @@ func TestALookoutTellsOfItsProcessAndNoOther(t *testing.T) {
 			exited := make(chan error, 1)
 			go func() { exited <- Run(ctx, h, id) }()
 			eventually(t, "it is known to run", func() bool { return Fate(h, id) == proc.Running })
-			eventually(t, "a sample has its child", func() bool { return len(Ask(h, id).Descendants) == 1 })
+			eventually(t, "a sample has its child", func() bool { return len(Ask(h, id, Question{}).Descendants) == 1 })
 			earlier, later := id, id
 			earlier.Start--
 			later.Start++

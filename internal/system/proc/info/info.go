@@ -15,10 +15,14 @@ type Process struct {
 	PID  int
 	Name string
 	Born time.Time
+	// Start tells it from any other process with its pid.
+	Start int64
 	// CPU and IO (in bytes) are totals. Where the system says, they include
 	// the children that the process has waited for.
 	CPU time.Duration
 	IO  int64
+	// Wrote is the part of IO that was written, where the system counts every write.
+	Wrote int64
 	// Unread says that a total or a child could not be read, as of another user's process.
 	Unread bool
 	// DiskOnly says that IO leaves out sockets and pipes. CPU is then exact, so

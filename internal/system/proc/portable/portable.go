@@ -75,6 +75,7 @@ func Descendants(pid int) []info.Process {
 			}
 			child := usage(p)
 			child.PID, child.Name, child.Born, child.Children = int(p.Pid), name(p), time.UnixMilli(created), walk(p.Pid, created)
+			child.Start = created
 			found = append(found, child)
 		}
 		return found
