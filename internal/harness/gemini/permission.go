@@ -24,7 +24,7 @@ func (c *hookCall) notification() {
 		c.ledger.At(markUnplaced).Claim("")
 	}
 	e := c.of(asker).Add(meanwhile.KindInputNeeded)
-	e.Reason = "permission"
+	e.Reason, e.Command = "permission", harness.Clip(details.Str("command"))
 	if details.Str("type") == "ask_user" {
 		e.Reason = "question"
 	}

@@ -177,8 +177,12 @@ func (s *session) ask(reason string, m gjson.Result) {
 		s.questions = map[string]bool{}
 	}
 	s.questions[m.Get("id").Str] = true
+	call := harness.ToolCall{ID: m.Get("tool.callID").Str}
+	if call.ID != "" && m.Get("metadata.command").Exists() {
+		call.Input, call.Shell = m.Get("metadata"), true
+	}
 	// The question may come before its call is seen to run, which must not count as the answer.
-	s.Asks(reason, harness.ToolCall{ID: m.Get("tool.callID").Str})
+	s.Asks(reason, call)
 }
 
 func (s *session) answered(id string) {

@@ -4,6 +4,7 @@ package shim
 import (
 	"embed"
 	"encoding/json"
+	"io/fs"
 	"path"
 	"strings"
 )
@@ -14,13 +15,13 @@ var shared embed.FS
 // Bundle returns a shim as one file, with each file in place of the first line
 // that imports it: a shared one, or one of the shim's own parts. The shim runs
 // the given program, else meanwhile from PATH.
-func Bundle(source, executable string, parts ...embed.FS) []byte {
+func Bundle(source, executable string, parts ...fs.FS) []byte {
 	quoted, _ := json.Marshal(executable) // strings always encode
-	bundle := inline(source, append([]embed.FS{shared}, parts...), map[string]bool{})
+	bundle := inline(source, append([]fs.FS{shared}, parts...), map[string]bool{})
 	return []byte(strings.ReplaceAll(bundle, `"@EXECUTABLE@"`, string(quoted)))
 }
 
-func inline(source string, folders []embed.FS, inlined map[string]bool) string {
+func inline(source string, folders []fs.FS, inlined map[string]bool) string {
 	// A harness may take any export for a plugin.
 	private := strings.NewReplacer("\nexport ", "\n", "\nimport type ", "\n// import type ")
 	var bundle strings.Builder
@@ -32,7 +33,7 @@ func inline(source string, folders []embed.FS, inlined map[string]bool) string {
 		}
 		name := path.Base(strings.TrimRight(file, "\";\n"))
 		for _, folder := range folders {
-			if text, err := folder.ReadFile(name); err == nil && !inlined[name] {
+			if text, err := fs.ReadFile(folder, name); err == nil && !inlined[name] {
 				inlined[name] = true
 				bundle.WriteString("\n" + inline(private.Replace(string(text)), folders, inlined))
 			}
