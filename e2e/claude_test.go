@@ -28,6 +28,16 @@ var claude = &harness{
 	shell: func(command string) scripted.Call {
 		return scripted.Call{Name: "Bash", Input: object{"command": command, "description": "Run a command"}}
 	},
+	describes: true,
+	write: func(path, content string) scripted.Call {
+		return scripted.Call{Name: "Write", Input: object{"file_path": path, "content": content}}
+	},
+	edit: func(path, line, with string) []scripted.Step {
+		return []scripted.Step{readFile(path), scripted.Do(scripted.Call{Name: "Edit", Input: object{"file_path": path, "old_string": line, "new_string": with}})}
+	},
+	allowEdits: func(w *world) {
+		claudeSettings(w, object{"permissions": object{"defaultMode": "acceptEdits", "allow": []string{"Bash(sh *)", "Bash(echo *)"}}})
+	},
 	delegate: func(agent string, background bool) scripted.Call {
 		call := claudeAgent(agent, "general-purpose")
 		call.Input["run_in_background"] = background

@@ -25,6 +25,12 @@ var codex = &harness{
 	ready:   `GPT-.* · \S*project`,
 	print:   func(prompt string) []string { return []string{"exec", "--skip-git-repo-check", prompt} },
 	shell:   func(command string) scripted.Call { return codexScript(codexCommand(command)) },
+	write: func(path, content string) scripted.Call {
+		return codexApply("*** Add File: " + path + "\n" + prefixLines("+", content))
+	},
+	edit: func(path, line, with string) []scripted.Step {
+		return []scripted.Step{scripted.Do(codexApply("*** Update File: " + path + "\n@@\n" + prefixLines("-", line) + prefixLines("+", with)))}
+	},
 	delegate: func(agent string, _ bool) scripted.Call {
 		return scripted.Call{Name: "collaboration.spawn_agent", Input: object{"message": scripted.Tag(agent) + " do the task", "task_name": agent, "fork_turns": "none"}}
 	},
@@ -67,6 +73,16 @@ func codexScript(statements ...string) scripted.Call {
 
 func codexCommand(command string) string {
 	return fmt.Sprintf("text(await tools.exec_command({cmd: %q, yield_time_ms: %d}));", command, codexYield)
+}
+
+func codexPatch(body string) string { return "*** Begin Patch\n" + body + "*** End Patch" }
+
+func codexApply(body string) scripted.Call {
+	return codexScript(fmt.Sprintf("text(await tools.apply_patch(%q));", codexPatch(body)))
+}
+
+func prefixLines(prefix, text string) string {
+	return prefix + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n"+prefix) + "\n"
 }
 
 // codexReview trusts every hook in the files as a user's review does, by the

@@ -41,6 +41,17 @@ var gemini = &harness{
 	shell: func(command string) scripted.Call {
 		return scripted.Call{Name: "run_shell_command", Input: object{"command": command, "description": "Run a command"}}
 	},
+	describes: true,
+	write: func(path, content string) scripted.Call {
+		return scripted.Call{Name: "write_file", Input: object{"file_path": path, "content": content}}
+	},
+	edit: func(path, line, with string) []scripted.Step {
+		input := object{"file_path": path, "instruction": "Replace " + line, "old_string": line, "new_string": with}
+		return []scripted.Step{scripted.Do(scripted.Call{Name: "replace", Input: input})}
+	},
+	allowEdits: func(w *world) {
+		w.write(filepath.Join(w.home, ".gemini", "policies", "edits.toml"), "[[rule]]\ntoolName = [\"write_file\", \"replace\"]\ndecision = \"allow\"\npriority = 100\n")
+	},
 	delegate: func(agent string, _ bool) scripted.Call {
 		return scripted.Call{Name: "invoke_agent", Input: object{"agent_name": agent, "prompt": scripted.Tag(agent) + " do the task"}}
 	},

@@ -41,6 +41,15 @@ type harness struct {
 
 	shell    func(command string) scripted.Call
 	delegate func(agent string, background bool) scripted.Call
+	// write creates a file, and edit replaces one of its lines, having read it if the harness asks that.
+	write func(path, content string) scripted.Call
+	edit  func(path, line, with string) []scripted.Step
+	// allowEdits, if set, lets every agent do both without asking.
+	allowEdits func(w *world)
+	// setPrices is for a harness that works out costs from prices in its settings.
+	setPrices func(w *world, input, cached, output float64)
+	// describes says that shell's calls have a description, and tellsOutput that a shim hears what they write.
+	describes, tellsOutput bool
 	// delegateAll is for a harness that takes only one blocking delegate in a reply.
 	delegateAll func(agents []string) scripted.Step
 	// await is for a harness whose children all run in the background: their

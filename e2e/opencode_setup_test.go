@@ -21,7 +21,20 @@ var opencode = &harness{
 	diesOfSIGTERM: true,
 	print:         func(prompt string) []string { return []string{"run", "--title", "Test", prompt} },
 	shell: func(command string) scripted.Call {
-		return scripted.Call{Name: "bash", Input: object{"command": command, "description": "A command"}}
+		return scripted.Call{Name: "bash", Input: object{"command": command, "description": "Run a command"}}
+	},
+	describes:   true,
+	tellsOutput: true,
+	write: func(path, content string) scripted.Call {
+		return scripted.Call{Name: "write", Input: object{"filePath": path, "content": content}}
+	},
+	edit: func(path, line, with string) []scripted.Step {
+		return []scripted.Step{scripted.Do(scripted.Call{Name: "edit", Input: object{"filePath": path, "oldString": line, "newString": with}})}
+	},
+	setPrices: func(w *world, input, cached, output float64) {
+		model := object{"cost": object{"input": input, "cache_read": cached, "output": output}}
+		// OpenCode merges this with the user's config.
+		w.write("opencode.json", object{"provider": object{"scripted": object{"models": object{"m1": model}}}})
 	},
 	delegate: func(agent string, background bool) scripted.Call {
 		call := opencodeTask(agent, "general")

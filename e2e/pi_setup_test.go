@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"strings"
 
 	piadapter "github.com/meanwhile/meanwhile/internal/harness/pi"
 	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
@@ -23,6 +24,23 @@ var pi = &harness{
 	print:      func(prompt string) []string { return []string{"-p", prompt} },
 	shell: func(command string) scripted.Call {
 		return scripted.Call{Name: "bash", Input: object{"command": command}}
+	},
+	tellsOutput: true,
+	write: func(path, content string) scripted.Call {
+		return scripted.Call{Name: "write", Input: object{"path": path, "content": content}}
+	},
+	edit: func(path, line, with string) []scripted.Step {
+		return []scripted.Step{scripted.Do(scripted.Call{Name: "edit", Input: object{"path": path, "edits": []object{{"oldText": line, "newText": with}}}})}
+	},
+	allowEdits: func(w *world) {
+		for agent := range w.script {
+			definition := piFile(w, "agents", agent+".md")
+			w.write(definition, strings.Replace(w.read(definition), "tools: ", "tools: write, edit, ", 1))
+		}
+	},
+	setPrices: func(w *world, input, cached, output float64) {
+		models, cost := piFile(w, "models.json"), fmt.Sprintf(`"cost":{"input":%g,"cacheRead":%g,"cacheWrite":0,"output":%g},`, input, cached, output)
+		w.write(models, strings.Replace(w.read(models), `"id":`, cost+`"id":`, 1))
 	},
 	delegate: func(agent string, background bool) scripted.Call {
 		return scripted.Call{Name: "subagent", Input: object{"agent": agent, "task": piTask(agent), "async": background}}

@@ -95,6 +95,8 @@ func writeChat(w http.ResponseWriter, step Step, n int, model string, givenUp <-
 		last["finish_reason"] = "tool_calls"
 	}
 	tokens := cmp.Or(step.InputTokens, 100)
-	send(last, object{"prompt_tokens": tokens, "completion_tokens": 20, "total_tokens": tokens + 20})
+	send(last, object{
+		"prompt_tokens": tokens, "prompt_tokens_details": object{"cached_tokens": step.CachedTokens}, "completion_tokens": 20, "total_tokens": tokens + 20,
+	})
 	fmt.Fprint(w, "data: [DONE]\n\n")
 }

@@ -76,7 +76,7 @@ func writeCandidates(w http.ResponseWriter, step Step, stream bool) {
 	input := cmp.Or(step.InputTokens, 100)
 	last := object{
 		"candidates":    []object{{"content": object{"role": "model", "parts": parts}, "finishReason": "STOP"}},
-		"usageMetadata": object{"promptTokenCount": input, "candidatesTokenCount": 20, "totalTokenCount": input + 20},
+		"usageMetadata": object{"promptTokenCount": input, "cachedContentTokenCount": step.CachedTokens, "candidatesTokenCount": 20, "totalTokenCount": input + 20},
 	}
 	if !stream {
 		_ = json.NewEncoder(w).Encode(last)

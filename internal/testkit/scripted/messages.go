@@ -110,7 +110,7 @@ func writeMessage(w http.ResponseWriter, givenUp <-chan struct{}, step Step, n i
 	if len(step.Calls) > 0 {
 		stop = "tool_use"
 	}
-	usage := object{"input_tokens": cmp.Or(step.InputTokens, 100), "output_tokens": 20}
+	usage := object{"input_tokens": cmp.Or(step.InputTokens, 100) - step.CachedTokens, "cache_read_input_tokens": step.CachedTokens, "output_tokens": 20}
 	message := object{"id": fmt.Sprintf("msg_%03d", n), "type": "message", "role": "assistant", "model": model, "content": []object{}, "usage": usage}
 	if !stream {
 		for _, b := range blocks(step, n) {

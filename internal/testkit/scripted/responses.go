@@ -51,7 +51,8 @@ func (s *Server) responses(w http.ResponseWriter, r *http.Request) {
 		item["id"] = fmt.Sprintf("item_%03d_%d", n, i)
 		send("response.output_item.done", object{"output_index": i, "item": item})
 	}
-	send("response.completed", object{"response": object{"id": id, "usage": object{"input_tokens": input, "output_tokens": 20, "total_tokens": input + 20}}})
+	usage := object{"input_tokens": input, "input_tokens_details": object{"cached_tokens": step.CachedTokens}, "output_tokens": 20, "total_tokens": input + 20}
+	send("response.completed", object{"response": object{"id": id, "usage": usage}})
 }
 
 func readResponses(body gjson.Result) Request {

@@ -44,6 +44,8 @@ type Step struct {
 	Calls    []Call
 	// InputTokens is the context size to claim, if not a small one.
 	InputTokens int
+	// CachedTokens is how many of those to claim were read from the cache.
+	CachedTokens int
 	// Until, if set, makes this the reply to each request that lacks one of the texts.
 	Until []string
 }

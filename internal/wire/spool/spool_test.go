@@ -76,3 +76,13 @@ func TestTheOldestFileMakesRoom(t *testing.T) {
 		t.Errorf("got %d events, %v", len(got), err)
 	}
 }
+
+func TestNewsOfOutputIsNotSpooled(t *testing.T) {
+	dir := t.TempDir()
+	if err := spool.Put(dir, []event.Event{event.New("a", event.KindOutput)}); err != nil {
+		t.Fatal(err)
+	}
+	if files, _ := os.ReadDir(dir); len(files) != 0 {
+		t.Errorf("the spool holds %v", files)
+	}
+}
