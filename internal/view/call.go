@@ -58,6 +58,8 @@ func isRowsCall(a meanwhile.Agent, s meanwhile.Signal) bool {
 	act := a.Activity
 	hasBackground := slices.ContainsFunc(a.BackgroundCalls, func(c meanwhile.BackgroundCall) bool { return isAbout(s, c) })
 	switch {
+	case s.Process == meanwhile.ProcessIdle:
+		return false
 	case act == nil || act.Phase != meanwhile.PhaseTool && act.Phase != meanwhile.PhaseWaitingBackground:
 		return s.About == "" && !hasBackground
 	case hasBackground && act.Phase == meanwhile.PhaseTool && s.Since.Before(act.Since):
@@ -80,7 +82,8 @@ func isAbout(s meanwhile.Signal, c meanwhile.BackgroundCall) bool {
 
 // Unknown reports whether s is a long call of which nothing can be seen.
 func Unknown(s meanwhile.Signal) bool {
-	return s.Code == meanwhile.SignalLongTool && s.Process != meanwhile.ProcessBusy && s.Process != meanwhile.ProcessInactive
+	known := []meanwhile.ProcessState{meanwhile.ProcessBusy, meanwhile.ProcessInactive, meanwhile.ProcessIdle}
+	return s.Code == meanwhile.SignalLongTool && !slices.Contains(known, s.Process)
 }
 
 // callFact is what the processes of a long call do. What they wait on is the last to go.
@@ -92,10 +95,11 @@ func (v View) callFact(s meanwhile.Signal) fact {
 	case s.Process == meanwhile.ProcessBusy:
 		f = fact{full: v.say("busy"), brief: v.say("busy")}
 	case s.InactiveSince.IsZero():
-		f = fact{v.say("inactive"), v.say("inactive"), true}
+		f = fact{full: v.say("inactive"), brief: v.say("inactive")}
 	default:
-		f = fact{v.say("inactive.for", "time", v.age(s.InactiveSince)), v.say("inactive"), true}
+		f = fact{full: v.say("inactive.for", "time", v.age(s.InactiveSince)), brief: v.say("inactive")}
 	}
+	f.notable = s.Process == meanwhile.ProcessInactive
 	if full, brief := v.cause(s); full != "" {
 		f.full, f.brief = Join(f.full, full), brief
 	}
@@ -133,7 +137,7 @@ func (v View) callFactOf(a meanwhile.Agent, s meanwhile.Signal) fact {
 		return v.callFact(s)
 	}
 	f, name := v.callFact(s), v.callName(s.Tool, s.About)
-	if f.notable && !Notable(a, s) {
+	if isServer(a, s) && s.Process != meanwhile.ProcessBusy {
 		f.full, _ = v.cause(s) // an idle server uses no CPU, as it should
 		f.notable = false
 	}

@@ -102,8 +102,11 @@ func TestAServerIsAnAlarmOnlyIfItsAgentWaitsForIt(t *testing.T) {
 	}
 	a.Activity = &meanwhile.Activity{Phase: meanwhile.PhaseThinking, Since: ago(3)}
 	a.BackgroundCalls = []meanwhile.BackgroundCall{{Tool: "Bash", About: "npm run dev", Since: ago(90)}}
-	if got, want := english(0).Row(a), "Thinking · background: npm run dev · listening on port 3000 · 3s"; urgency(a) != calm || got != want {
-		t.Errorf("urgency %d, row %q", urgency(a), got)
+	for _, process := range []meanwhile.ProcessState{meanwhile.ProcessInactive, meanwhile.ProcessIdle} {
+		a.Signals[0].Process = process
+		if got, want := english(0).Row(a), "Thinking · background: npm run dev · listening on port 3000 · 3s"; urgency(a) != calm || got != want {
+			t.Errorf("%s: urgency %d, row %q", process, urgency(a), got)
+		}
 	}
 }
 

@@ -26,7 +26,7 @@ const (
 
 // block is an agent in the list: meanwhile's facts, and behind a bar any new answer and its
 // latest card and words. Unless it is open the card is one line, and an ended agent has none.
-func (p pen) block(n view.Node, open bool) []string {
+func (p pen) block(n view.Node, open, selected bool) []string {
 	a := n.Agent
 	margin := strings.Repeat("  ", min(n.Depth, p.Width/16))
 	width, cardWidth := p.Width, p.Width-len(margin)-4
@@ -40,7 +40,7 @@ func (p pen) block(n view.Node, open bool) []string {
 		note := view.Join(left.within(left.Width/2).Standing(a), p.paint(dim, p.Parts(a).Cost))
 		return []string{margin + left.heading(a, note)}
 	}
-	lines := indent(margin, left.facts(a, open))
+	lines := indent(margin, left.facts(a, selected))
 
 	var card []string
 	right := p.within(min(cardWidth, maxCard))
@@ -96,9 +96,9 @@ func (p pen) heading(a meanwhile.Agent, note string) string {
 	return p.spread(p.mark(a)+" "+left, right)
 }
 
-// facts is all that meanwhile knows of a, under its heading. Unless it is open,
+// facts is all that meanwhile knows of a, under its heading. Unless it is selected,
 // a cost stands for the model and the tokens.
-func (p pen) facts(a meanwhile.Agent, open bool) []string {
+func (p pen) facts(a meanwhile.Agent, selected bool) []string {
 	parts, q := p.Parts(a), p.within(p.Width-2)
 	var step string
 	if text := view.Join(parts.Step, parts.Changes); text != "" {
@@ -108,7 +108,7 @@ func (p pen) facts(a meanwhile.Agent, open bool) []string {
 	// The place of the model and tokens depends on nothing that ticks, or lines
 	// would come and go as the row changes.
 	usage, session := view.Join(a.Model, parts.Tokens, parts.Cost), parts.Session
-	if !open && a.CostUSD > 0 {
+	if !selected && a.CostUSD > 0 {
 		usage, session, parts.Tokens = parts.Cost, parts.SessionBrief, ""
 	}
 	usage = q.line(dim, usage)

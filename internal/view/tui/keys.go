@@ -6,6 +6,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/view/stopcall"
 )
 
 // far is a distance that takes a cursor or a scroll to its end.
@@ -43,7 +44,7 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 			m.list.allEnded = !m.list.allEnded
 			m.arrange()
 		}
-	case "enter", "right", "l", "a", "A", "s", "x":
+	case "enter", "right", "l", "a", "A", "s", "x", "c":
 		return m.act(name)
 	}
 	return nil
@@ -107,6 +108,8 @@ func (m *model) act(key string) tea.Cmd {
 		m.compose(meanwhile.CommandSteer, agent)
 	case "x":
 		m.prompt = &prompt{kind: meanwhile.CommandStop, agent: agent}
+	case "c":
+		return m.previewCall(agent)
 	default:
 		if m.thread == nil {
 			m.thread = &thread{agent: agent, following: true}
@@ -123,7 +126,11 @@ func (m *model) answer(key tea.KeyPressMsg) tea.Cmd {
 	case q.kind == meanwhile.CommandStop:
 		// Not Enter, which is too easily pressed from habit.
 		m.prompt = nil
-		if strings.EqualFold(key.Text, "y") {
+		switch {
+		case !strings.EqualFold(key.Text, "y"):
+		case q.call != nil:
+			return m.stopCall(*q)
+		default:
 			return m.send(*q)
 		}
 	case name == "esc":
@@ -176,10 +183,15 @@ func (m *model) hints() [][2]string {
 	if m.thread != nil {
 		hints = [][2]string{{"?", "help"}, {"esc", "back"}, {"a", "ask"}}
 	}
-	if agent, _ := m.target(); agent.Asides {
+	agent, _ := m.target()
+	if agent.Asides {
 		hints = append(hints, [2]string{"A", "question"})
 	}
-	return append(hints, [][2]string{{"s", "steer"}, {"x", "stop"}, {"q", "quit"}}...)
+	hints = append(hints, [][2]string{{"s", "steer"}, {"x", "stop"}}...)
+	if _, ok := m.Source.(stopcall.Source); ok && stopcall.Offered(agent) {
+		hints = append(hints, [2]string{"c", "stop call"})
+	}
+	return append(hints, [2]string{"q", "quit"})
 }
 
 const helpText = `Keys
@@ -192,6 +204,7 @@ const helpText = `Keys
   A          put a question to it on the side: one request, on your account
   s          steer: send it a message from you, without waking its parent
   x          stop it, after you confirm
+  c          stop its call only, after you see what would end; not in a fleet
   q          quit; the agents go on
 
 Marks

@@ -135,7 +135,7 @@ func (l *list) drawAll(p pen, height int) []string {
 			return nil
 		}
 	}
-	// Cards get the room first, and then the others' tokens and words.
+	// Cards get the room first, and then the others' words.
 	for _, hasCard := range []bool{true, false} {
 		for i, it := range l.items {
 			if (it.Agent.Checkin.Report != nil) != hasCard || it.Agent.State.Ended() {
@@ -170,7 +170,7 @@ func (l *list) lines(p pen, i, top int, open bool) []string {
 	}
 	lines, ok := l.drawn[drawing{i, open}]
 	if !ok {
-		lines = indent(margin, p.within(p.Width-gutter).block(it.Node, open))
+		lines = indent(margin, p.within(p.Width-gutter).block(it.Node, open, i == l.cursor))
 		l.drawn[drawing{i, open}] = lines
 	}
 	if i != top && i > 0 && l.items[i-1].group == it.group {

@@ -70,6 +70,8 @@ type model struct {
 	// unsent is a steer or a question that was refused, kept so that it need not be retyped.
 	unsent *prompt
 	notice notice
+	// previewing says that the last key asked what stopping a call would end.
+	previewing bool
 
 	pressedAt, finishedAt time.Time
 }
@@ -111,7 +113,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			m.width, m.height = msg.Width, msg.Height
 		}
 	case tea.KeyPressMsg:
-		m.pressedAt, m.notice = m.now(), notice{}
+		m.pressedAt, m.notice, m.previewing = m.now(), notice{}, false
 		return m, m.press(msg)
 	case tea.PasteMsg:
 		m.paste(msg.Content)
@@ -126,6 +128,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		return m, m.extend(msg)
 	case answered:
 		m.tell(msg)
+	case previewed:
+		m.confirmCall(msg)
+	case callStopped:
+		m.tellCall(msg)
 	}
 	return m, nil
 }

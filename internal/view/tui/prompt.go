@@ -10,6 +10,7 @@ import (
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/redact"
 	"github.com/meanwhile/meanwhile/internal/view"
+	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
 // prompt is a one-line editor at the foot of the screen.
@@ -20,6 +21,8 @@ type prompt struct {
 	kind meanwhile.CommandKind
 	// agent is fixed when the prompt opens: the list may reorder under it.
 	agent meanwhile.Agent
+	// call makes a stop one of that call only.
+	call *wire.CallPreview
 	// before and after are the text on either side of the cursor.
 	before, after string
 }
@@ -79,7 +82,11 @@ func (q *prompt) draw(p pen) (line string, column int) {
 		lead = "Steer " + name + ": "
 	case meanwhile.CommandStop:
 		const ask = "? (y/n) "
-		lead = p.within(p.Width-len(ask)-1).line(unstyled, view.Join("Stop "+name, parts.Label)) + ask
+		what := view.Join("Stop "+name, parts.Label)
+		if q.call != nil {
+			what = "Stop this call"
+		}
+		lead = p.within(p.Width-len(ask)-1).line(unstyled, what) + ask
 	}
 	before := q.before
 	if over := view.Cells(lead) + view.Cells(before) + 1 - p.Width; over > 0 && before != "" {

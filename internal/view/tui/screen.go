@@ -8,6 +8,7 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/view"
+	"github.com/meanwhile/meanwhile/internal/view/stopcall"
 )
 
 // View also settles the scroll positions, which depend on what fits.
@@ -139,6 +140,9 @@ func (m *model) header(p pen) []string {
 func (m *model) notices(p pen) (lines []string) {
 	if m.list.filter != "" && m.prompt == nil && m.thread == nil && !m.help {
 		lines = append(lines, p.line(unstyled, "Filter: "+m.list.filter+" (esc clears)"))
+	}
+	if m.prompt != nil && m.prompt.call != nil {
+		return p.lines(unstyled, stopcall.Warning(p.View, *m.prompt.call), 5)
 	}
 	if m.notice.text != "" && m.now().Sub(m.notice.at) < noticeFor {
 		lines = append(lines, p.lines(m.notice.style, m.notice.text, 4)...)

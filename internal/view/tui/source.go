@@ -45,6 +45,8 @@ const (
 	heartbeat = 3 * time.Second
 	// answerTimeout bounds a request for a thread, and a command.
 	answerTimeout = 3 * time.Second
+	// stopTimeout allows for processes that are slow to end.
+	stopTimeout = 10 * time.Second
 )
 
 func (o Options) feed() *wire.Feed {

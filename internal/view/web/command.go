@@ -38,17 +38,24 @@ func (s *Server) postCommand(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write([]byte(s.view().Requested(a, c.Kind)))
 }
 
-// command insists on the exact id. The source would also take it for a prefix
-// or a name, so a stop for a forgotten agent could reach another.
 func (s *Server) command(ctx context.Context, c command) (meanwhile.Agent, error) {
-	snapshot, err := s.Source.Snapshot(ctx, wire.Query{All: true, Agent: c.Agent})
-	if err != nil {
+	if err := s.listed(ctx, c.Agent); err != nil {
 		return meanwhile.Agent{}, err
 	}
+	return s.Source.Command(ctx, c.Agent, c.Kind, c.Text)
+}
+
+// listed insists on the exact id. The source would also take it for a prefix
+// or a name, so a stop for a forgotten agent could reach another.
+func (s *Server) listed(ctx context.Context, id string) error {
+	snapshot, err := s.Source.Snapshot(ctx, wire.Query{All: true, Agent: id})
+	if err != nil {
+		return err
+	}
 	for _, a := range snapshot.Agents {
-		if a.ID == c.Agent {
-			return s.Source.Command(ctx, c.Agent, c.Kind, c.Text)
+		if a.ID == id {
+			return nil
 		}
 	}
-	return meanwhile.Agent{}, errors.New("that agent is no longer listed")
+	return errors.New("that agent is no longer listed")
 }

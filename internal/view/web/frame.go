@@ -11,6 +11,7 @@ import (
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/redact"
 	"github.com/meanwhile/meanwhile/internal/view"
+	"github.com/meanwhile/meanwhile/internal/view/stopcall"
 )
 
 // frame is one message of the stream. assets/types.js describes the same
@@ -60,10 +61,15 @@ type agent struct {
 	// Asides says that it takes questions, and Answer is to the latest that has one.
 	Asides bool  `json:"asides,omitempty"`
 	Answer *card `json:"answer,omitempty"`
+	// Call says that it has a call that the page may offer to stop.
+	Call bool `json:"call,omitempty"`
 }
 
 // framer makes the frames of one viewer.
 type framer struct {
+	// stopsCalls says that the source can stop calls.
+	stopsCalls bool
+
 	groups []group
 	agents map[string]*drawn
 	// second is that of the last frame. Within it only an agent that has changed
@@ -104,6 +110,7 @@ func (fr *framer) next(v view.View) frame {
 				continue
 			}
 			a := describe(v, w.from)
+			a.Call = fr.stopsCalls && stopcall.Offered(w.from.Agent)
 			// A row that has ticked settles it, without the slow comparison.
 			a.Version = w.version
 			if a.Row != w.sent.Row || !reflect.DeepEqual(a, w.sent) {

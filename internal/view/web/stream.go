@@ -12,6 +12,7 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/redact"
+	"github.com/meanwhile/meanwhile/internal/view/stopcall"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
@@ -39,6 +40,7 @@ func (s *Server) getEvents(w http.ResponseWriter, r *http.Request) {
 
 	w.Header().Set("Content-Type", "text/event-stream")
 	var frames framer
+	_, frames.stopsCalls = s.Source.(stopcall.Source)
 	var latest update
 	var tick <-chan time.Time
 	for {

@@ -16,6 +16,7 @@ import (
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event/history"
 	"github.com/meanwhile/meanwhile/internal/view"
+	"github.com/meanwhile/meanwhile/internal/view/stopcall"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
@@ -105,6 +106,11 @@ func (s *Server) handler() http.Handler {
 	mux.HandleFunc("GET /{token}/events", s.getEvents)
 	mux.HandleFunc("GET /{token}/thread", s.getThread)
 	mux.HandleFunc("POST /{token}/commands", s.postCommand)
+	if stopper, ok := s.Source.(stopcall.Source); ok {
+		calls := callRoutes{s, stopper}
+		mux.HandleFunc("GET /{token}/call", calls.getCall)
+		mux.HandleFunc("DELETE /{token}/call", calls.deleteCall)
+	}
 	mux.HandleFunc("GET /{token}/{asset}", getAsset)
 	return s.guard(mux)
 }

@@ -1,6 +1,6 @@
 // Talks to the server. Its routes sit beside this module, under the token.
 
-/** @import { Frame, Thread } from "./types.js" */
+/** @import { Frame, Preview, Thread } from "./types.js" */
 
 /** The server sends a frame at least every ten seconds, even while its source hangs. */
 const silenceLimit = 15_000;
@@ -72,6 +72,20 @@ export async function thread(agent, after, steps) {
 export async function command(agent, kind, text) {
 	const headers = { "Content-Type": "application/json" };
 	return (await request("commands", { method: "POST", headers, body: JSON.stringify({ agent, kind, text }) })).text();
+}
+
+/**
+ * Resolves to what stopping the agent's call would end, or rejects with why it would be refused.
+ * @param {string} agent
+ * @returns {Promise<Preview>}
+ */
+export async function callToStop(agent) {
+	return (await request(`call?${new URLSearchParams({ agent })}`)).json();
+}
+
+/** @param {Preview} preview */
+export async function stopCall({ call }) {
+	return (await request("call", { method: "DELETE", body: call })).text();
 }
 
 /** @param {unknown} error */

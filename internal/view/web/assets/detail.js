@@ -1,7 +1,7 @@
 // The pane of one agent, with a person's commands. Its forms are part of the
 // page and are never redrawn, so that no update disturbs what is being typed.
 
-/** @import { Agent } from "./types.js" */
+/** @import { Agent, Preview } from "./types.js" */
 /** @import { Known } from "./threads.js" */
 import * as api from "./api.js";
 import { byId, h, patch } from "./dom.js";
@@ -21,6 +21,9 @@ export class Detail {
 	#pane = byId("detail", HTMLElement);
 	#answer = byId("answer", HTMLElement);
 	#confirm = byId("confirm", HTMLDialogElement);
+	#confirmCall = byId("confirm-call", HTMLDialogElement);
+	/** @type {Preview | undefined} */
+	#preview;
 	#limit = pageSize;
 	#steer;
 	#question;
@@ -46,6 +49,9 @@ export class Detail {
 			this.#confirm.close();
 			this.#send("stop", "");
 		});
+		byId("stop-call", HTMLElement).addEventListener("click", () => this.stopCall());
+		byId("keep-call", HTMLElement).addEventListener("click", () => this.#confirmCall.close());
+		byId("really-stop-call", HTMLElement).addEventListener("click", () => this.#endCall());
 		this.#pane.addEventListener("click", ({ target }) => {
 			if (!(target instanceof Element) || target.id !== "earlier") return;
 			this.#limit *= 4;
@@ -87,6 +93,7 @@ export class Detail {
 			agent.answer && quote(agent.answer),
 		);
 		patch(byId("record", HTMLElement), ...record(thread, this.#limit));
+		byId("stop-call", HTMLElement).hidden = !latest?.call;
 		this.#steer.offer(latest?.endedAt === 0);
 		this.#question.offer(latest?.asides === true);
 		if (hadFocus && !this.#pane.contains(document.activeElement)) this.focus();
@@ -115,6 +122,32 @@ export class Detail {
 		patch(byId("confirm-title", HTMLElement), `Stop ${this.agent.name}?`);
 		patch(byId("confirm-task", HTMLElement), this.agent.label);
 		this.#confirm.showModal();
+	}
+
+	/** Says what would be ended, and asks. */
+	async stopCall() {
+		const { agent } = this;
+		if (!agent?.call) return this.#refuse("This agent has no call that can be stopped from here.");
+		patch(this.#answer);
+		try {
+			const preview = await api.callToStop(agent.id);
+			if (this.agent?.id !== agent.id || this.#confirmCall.open) return;
+			this.#preview = preview;
+			patch(byId("call-preview", HTMLElement), preview.text);
+			this.#confirmCall.showModal();
+		} catch (error) {
+			this.#refuse(`Cannot stop the call: ${api.reason(error)}`);
+		}
+	}
+
+	async #endCall() {
+		this.#confirmCall.close();
+		if (!this.#preview) return;
+		try {
+			patch(this.#answer, h("span", {}, await api.stopCall(this.#preview)));
+		} catch (error) {
+			this.#refuse(`Cannot stop the call: ${api.reason(error)}`);
+		}
 	}
 
 	/**

@@ -2,7 +2,7 @@
 
 import { byId } from "./dom.js";
 
-/** @typedef {"open" | "ask" | "question" | "steer" | "stop"} Verb */
+/** @typedef {"open" | "ask" | "question" | "steer" | "stop" | "stopCall"} Verb */
 
 /**
  * @param {object} page
@@ -25,6 +25,7 @@ export function bindKeys({ move, act, back }) {
 		A: () => act("question"),
 		s: () => act("steer"),
 		x: () => act("stop"),
+		c: () => act("stopCall"),
 		e: () => byId("ended", HTMLElement).click(),
 		"/": () => filter.focus(),
 		"?": () => help.showModal(),

@@ -26,8 +26,10 @@
  * @property {Card} [said]
  * @property {boolean} [asides]
  * @property {Card} [answer]
+ * @property {boolean} [call]
  */
 
+/** @typedef {{ text: string, call: string }} Preview */
 /** @typedef {{ kind: string, code?: string, text: string }} Fact */
 /** @typedef {{ at: number, heading: string, fields: { label: string, value: string }[] }} Card */
 
