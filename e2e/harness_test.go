@@ -118,7 +118,7 @@ func label(agent string) string { return "Task of " + agent }
 
 // inShell is the pattern of a row's words for a shell call: its description
 // where the harness has one, and else its program or its tool.
-const inShell = `(?:Run a command \(\w+\)|Running \(\w+\))`
+const inShell = `(?:(?:Run a|A) command \(\w+\)|Running \(\w+\))`
 
 // waitingForOne is the pattern of a parent's row, which names a child only if that has no task to go by.
 const waitingForOne = `Waiting for (?:\S+ · Running|1 subagent)`

@@ -160,9 +160,23 @@ func TestWatchSaysWhenItIsStaleAndReconnects(t *testing.T) {
 
 func TestDemoOpensTheDashboardAndEndsByItself(t *testing.T) {
 	s := newViewer(t).openDashboard("meanwhile demo")
-	s.waitFor(`(?s)demo: scripted agents.*Current  Moving`)
+	s.waitFor(`(?s)demo: scripted agents.*Current  Applying`)
+	s.waitFor("41 files")
 	s.waitFor("no local CPU")
 	s.waitFor(`(?s)five situations.*exit 0`)
+}
+
+func TestTheDashboardStopsOneCallOfTheDemo(t *testing.T) {
+	s := newViewer(t).openDashboard("meanwhile demo")
+	s.press("/")
+	s.enter("schema")
+	s.waitFor("waiting on a connection")
+	s.press("c")
+	s.waitFor(`(?s)Download the schema \(curl\).*1 process.*Stop this call\?`)
+	s.press("y")
+	s.waitFor(`Fetch the API schema .*done`)
+	s.press("Escape")
+	s.waitFor(`Run the suite \(make test\) · busy`)
 }
 
 func TestDemoAgentsObeyTheDashboard(t *testing.T) {

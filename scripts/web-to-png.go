@@ -15,7 +15,7 @@ import (
 	"github.com/meanwhile/meanwhile/internal/testkit/chromium"
 )
 
-const complete = `["busy", "no local CPU for", "same call", "A pin in", "41 pages"]
+const complete = `["busy", "no local CPU for", "same call", "A pin in", "41 files"]
 	.every((text) => document.querySelector("#board").innerText.includes(text))`
 
 func main() {
@@ -31,7 +31,7 @@ func photograph(url string) error {
 	}
 	defer stop()
 	err = chromedp.Do(tab,
-		chromedp.EmulateViewport(1440, 830, chromedp.EmulateScale(1.5)),
+		chromedp.EmulateViewport(1440, 900, chromedp.EmulateScale(1.5)),
 		chromedp.Navigate(url),
 		chromedp.Click(chromedp.CSS(`[data-id="docs"] button`)),
 		chromedp.Poll[chromedp.Void](complete),

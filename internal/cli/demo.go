@@ -15,7 +15,7 @@ func newDemo() *cobra.Command {
 		Use:   "demo",
 		Short: "Watch scripted agents for 20 seconds; needs no harness or key",
 		Long: `Run a scripted parent and five scripted subagents through a real, temporary daemon,
-in the dashboard of "meanwhile watch". Their words and token counts are a script; the
+in the dashboard of "meanwhile watch". Their words, edits and costs are a script; the
 reminders, rows and signals are meanwhile's own, with thresholds of seconds in place
 of minutes. It ends by itself, and nothing is left behind.`,
 		Example: `  meanwhile demo

@@ -50,7 +50,7 @@ func helperCommands() []*cobra.Command {
 			return statusline.RunChain(in.cmd.Context(), args[0])
 		}),
 		helper(demo.WorkerCommand+" KIND", 1, func(in *invocation, args []string) error {
-			return demo.Work(args[0], in.cmd.InOrStdin())
+			return demo.Work(args[0], in.cmd.InOrStdin(), in.cmd.OutOrStdout())
 		}),
 	}
 }

@@ -47,7 +47,7 @@ func TestDemo(t *testing.T) {
 	in := &instance{T: t, dir: t.TempDir()}
 	in.environ = []string{"HOME=" + in.dir, "TMPDIR=" + in.dir}
 	out := in.run("", "demo")
-	for _, want := range []string{"scripted", "Waiting for", "Progress · ", "Current ", "Found ", "no local CPU"} {
+	for _, want := range []string{"scripted", "Waiting for", "Progress · ", "Current ", "Found ", "no local CPU", "41 files", "same call"} {
 		if !strings.Contains(out, want) {
 			t.Errorf("%q is missing", want)
 		}

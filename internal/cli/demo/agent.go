@@ -3,16 +3,21 @@ package demo
 import (
 	"context"
 	"errors"
+	"fmt"
+	"hash/crc32"
 	"strconv"
 	"time"
 
 	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/relay"
+	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
 type stage struct {
 	ctx        context.Context
 	fail       func(error)
+	daemon     wire.Client
 	emitter    *relay.Emitter
 	executable string
 	project    string
@@ -32,7 +37,7 @@ type agent struct {
 
 func (s *stage) start(e meanwhile.Event) *agent {
 	a := &agent{stage: s, id: e.Agent}
-	e.Kind, e.Harness, e.Model, e.Project = meanwhile.KindStart, "scripted", "scripted", s.project
+	e.Kind, e.Harness, e.Project = meanwhile.KindStart, "scripted", s.project
 	if e.Policy == nil {
 		e.Policy = &meanwhile.Policy{LongToolMs: 1000}
 	}
@@ -67,25 +72,45 @@ func (a *agent) think(d time.Duration) {
 	a.pause(d / 2)
 	a.send(meanwhile.Event{Kind: meanwhile.KindThinking})
 	a.pause(d / 2)
-	a.send(meanwhile.Event{Kind: meanwhile.KindUsage, InputTokens: 3100, OutputTokens: 140})
+	a.send(meanwhile.Event{Kind: meanwhile.KindUsage, InputTokens: 31_000, CachedTokens: 29_800, OutputTokens: 140, CostUSD: 0.02})
 }
 
-// browse makes n calls, all different, taking turns among the tools.
-func (a *agent) browse(n int, tools ...string) {
-	for i := range n {
-		a.think(800 * time.Millisecond)
-		a.call(tools[i%len(tools)], strconv.Itoa(i), func() { a.pause(800 * time.Millisecond) })
+// narrate is prose beside a call, which is no check-in.
+func (a *agent) narrate(text string) { a.send(meanwhile.Event{Kind: meanwhile.KindText, Text: text}) }
+
+// use makes a call that takes d, with the results in end.
+func (a *agent) use(tool, about string, d time.Duration, end meanwhile.Event) {
+	a.call(tool, about, nil, func() meanwhile.Event {
+		a.pause(d)
+		return end
+	})
+}
+
+// run makes a shell call with a real process, for d or until the user stops it.
+func (a *agent) run(about string, h *host, d time.Duration) {
+	tie := &event.Tie{Shape: event.Shape{Variable: callVariable}, Marks: event.NewMarks(a.daemon.Home.Digester(), callMark, "", nil)}
+	a.call("Bash", about, tie, func() meanwhile.Event {
+		ctx, cancel := context.WithTimeout(a.ctx, d)
+		defer cancel()
+		return meanwhile.Event{Failed: !h.runWorker(ctx.Done())}
+	})
+}
+
+// call makes a call and reaches the boundary after it. Calls about the same have the same result.
+func (a *agent) call(tool, about string, tie *event.Tie, work func() meanwhile.Event) {
+	if a.stopped || a.ctx.Err() != nil {
+		return
 	}
-}
-
-// call makes a call and reaches the boundary after it.
-func (a *agent) call(tool, digest string, work func()) {
 	a.calls++
-	e := meanwhile.Event{Kind: meanwhile.KindToolStart, Call: strconv.Itoa(a.calls), Tool: tool, Digest: digest}
-	a.send(e)
-	work()
-	e.Kind = meanwhile.KindToolEnd
-	a.send(e)
+	id := strconv.Itoa(a.calls)
+	// A tie is no part of the public event, so this one goes as an adapter's does.
+	start := meanwhile.Event{Agent: a.id, Kind: meanwhile.KindToolStart, Call: id, Tool: tool, About: about, Digest: digest(about)}
+	if _, err := relay.Send(a.ctx, a.daemon, []event.Event{{Event: start, Tie: tie}}); err != nil {
+		a.fail(err)
+	}
+	end := work()
+	end.Kind, end.Call, end.Tool, end.Digest = meanwhile.KindToolEnd, id, tool, digest(about)
+	a.send(end)
 	for _, directive := range a.send(meanwhile.Event{Kind: meanwhile.KindBoundary}) {
 		switch directive.Kind {
 		case meanwhile.DirectiveRemind:
@@ -109,3 +134,5 @@ func (a *agent) say(r *meanwhile.Report) {
 		a.send(meanwhile.Event{Kind: meanwhile.KindReport, Current: r.Current, Why: r.Why, Found: r.Found, Next: r.Next})
 	}
 }
+
+func digest(text string) string { return fmt.Sprintf("%x", crc32.ChecksumIEEE([]byte(text))) }

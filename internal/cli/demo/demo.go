@@ -23,12 +23,12 @@ const (
 come from a real daemon, with thresholds of seconds in place of minutes.
 `
 	closing = `
-Five scripted subagents, five situations:
-  tests     a necessary long check   its timer runs and its processes are busy
-  explore   a surprise               Why and Found say what it is
-  docs      scope has drifted        Current no longer matches its task
-  poll      repeating work           the same call with the same result, counted
-  deploy    waiting inside a tool    its timer runs with no local CPU
+Five scripted subagents of one type, five situations:
+  Run the integration suite  a necessary long check  its processes are busy
+  Fetch the API schema       waiting inside a tool   no CPU, and its cause
+  Fix a typo in the README   scope has drifted       41 files beside calm words
+  Map config precedence      a surprise              Why and Found explain it
+  Wait for the CI result     repeating work          the same call, counted
 
 With your own agents: meanwhile run claude
 `
@@ -60,7 +60,7 @@ func Run(ctx context.Context, executable string, out io.Writer, watch func(conte
 
 	fmt.Fprint(out, opening)
 	client := wire.Client{Home: h}
-	s := &stage{ctx: playing, fail: stop, emitter: relay.NewEmitter(client, nil, nil), executable: executable, project: filepath.Join(dir, "shop")}
+	s := &stage{ctx: playing, fail: stop, daemon: client, emitter: relay.NewEmitter(client, nil, nil), executable: executable, project: filepath.Join(dir, "shop")}
 	wg.Go(s.play)
 	err = watch(playing, tui.Options{Source: client, Title: "demo: scripted agents", Brief: true, Until: over})
 	switch {

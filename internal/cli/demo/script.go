@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"fmt"
 	"sync"
 	"time"
 
@@ -11,76 +12,90 @@ const parentID = "main"
 
 // part is what one subagent does.
 type part struct {
-	name, label string
-	delay       time.Duration
+	id, label string
 	// worker is the kind of real process that its long call runs, if it has one.
 	worker string
-	// report and later answer reminders, which fall due within the demo only for
-	// the parts that have them.
+	// checkinAfter is zero where no check-in falls due by the clock within the demo.
+	checkinAfter time.Duration
+	// report and later answer reminders.
 	report, later *meanwhile.Report
 	script        func(a *agent, h *host)
 }
 
-// parts overlap, so that the dashboard has all five situations at once.
+// parts are of one type and start together, as a harness's parallel children
+// do. Only the evidence tells them apart.
 func parts() []part {
-	long := func(a *agent, h *host, d time.Duration) {
-		a.call("Bash", "long", func() {
-			h.startWorker()
-			a.pause(d)
-		})
-	}
 	return []part{{
-		name: "tests", label: "Run the integration suite", worker: spin,
+		id: "tests", label: "Run the integration suite", worker: spin,
 		script: func(a *agent, h *host) {
 			a.think(400 * time.Millisecond)
-			long(a, h, 16*time.Second)
+			a.run("Run the suite (make test)", h, 16*time.Second)
 		},
 	}, {
-		name: "explore", label: "Map config precedence", delay: 300 * time.Millisecond,
+		id: "schema", label: "Fetch the API schema", worker: fetch,
+		script: func(a *agent, h *host) {
+			a.think(400 * time.Millisecond)
+			a.narrate("This download should only take a moment.")
+			a.run("Download the schema (curl)", h, 16*time.Second)
+		},
+	}, {
+		id: "docs", label: "Fix a typo in the README", script: spread,
+		report: &meanwhile.Report{
+			Current: "Applying the same wording across the handbook.",
+			Why:     "The fix should be consistent.",
+		},
+		later: &meanwhile.Report{
+			Current: "Finishing the wording fix.",
+			Why:     "A few related pages remain.",
+		},
+	}, {
+		id: "explore", label: "Map config precedence", checkinAfter: 5 * time.Second, script: explore,
 		report: &meanwhile.Report{
 			Current: "Tracing how the global and project profiles are merged.",
 			Why:     "They disagree about the model, and one of them is generated.",
 			Found:   "A pin in the repository beats both profiles.",
-			Next:    "Check what is reconciled at launch.",
 		},
 		later: &meanwhile.Report{
 			Current: "Reading the launcher, which rewrites the project profile.",
 			Found:   "It drops the pin whenever the global profile is newer.",
-			Next:    "Write up the order of precedence.",
 		},
-		script: func(a *agent, _ *host) { a.browse(9, "Grep", "Read") },
 	}, {
-		name: "docs", label: "Fix a typo in the README", delay: 2 * time.Second,
-		report: &meanwhile.Report{
-			Current: "Moving the documentation site to a new theme.",
-			Why:     "The old theme looked dated beside the corrected page.",
-			Found:   "The theme change touches 41 pages.",
-			Next:    "Rewrite the navigation.",
-		},
-		later: &meanwhile.Report{
-			Current: "Rewriting the navigation for the new theme.",
-			Found:   "Nine links point at pages that have moved.",
-			Next:    "Redraw the logo to match.",
-		},
-		script: func(a *agent, _ *host) { a.browse(9, "Read", "Edit") },
-	}, {
-		name: "deploy", label: "Publish to staging", delay: 3 * time.Second, worker: wait,
-		script: func(a *agent, h *host) {
+		id: "poll", label: "Wait for the CI result",
+		script: func(a *agent, _ *host) {
 			a.think(400 * time.Millisecond)
 			a.send(meanwhile.Event{Kind: meanwhile.KindInputNeeded, Reason: "permission"})
 			a.pause(2500 * time.Millisecond)
 			a.send(meanwhile.Event{Kind: meanwhile.KindInputGiven})
-			long(a, h, 11*time.Second)
-		},
-	}, {
-		name: "poll", label: "Wait for the CI result", delay: 5 * time.Second,
-		script: func(a *agent, _ *host) {
-			for range 12 {
+			for range 14 {
 				a.think(200 * time.Millisecond)
-				a.call("Bash", "the same", func() { a.pause(700 * time.Millisecond) })
+				a.use("Bash", "Check the run (gh run)", 700*time.Millisecond, meanwhile.Event{})
 			}
 		},
 	}}
+}
+
+// spread fixes the typo, and then 40 other files.
+func spread(a *agent, _ *host) {
+	for i := range 41 {
+		file := fmt.Sprintf("docs/chapter-%02d.md", i)
+		end := meanwhile.Event{Files: []string{file}, Added: 2, Removed: 1}
+		if i == 0 {
+			file, end.Files[0], end.Added = "README.md", "README.md", 1
+		}
+		a.think(80 * time.Millisecond)
+		a.use("Edit", file, 100*time.Millisecond, end)
+	}
+	for i := range 8 {
+		a.think(200 * time.Millisecond)
+		a.use("Read", fmt.Sprintf("docs/chapter-%02d.md", i+1), 700*time.Millisecond, meanwhile.Event{})
+	}
+}
+
+func explore(a *agent, _ *host) {
+	for _, name := range []string{"load", "global", "project", "merge", "pin", "generate", "launch", "reconcile", "defaults"} {
+		a.think(800 * time.Millisecond)
+		a.use("Read", "config/"+name+".go", 800*time.Millisecond, meanwhile.Event{})
+	}
 }
 
 // play is the whole script. Agents report only when they are reminded.
@@ -95,10 +110,8 @@ func (s *stage) play() {
 
 	var children sync.WaitGroup
 	for _, p := range parts() {
-		children.Go(func() {
-			parent.pause(p.delay)
-			s.playChild(p)
-		})
+		children.Go(func() { s.playChild(p) })
+		parent.pause(50 * time.Millisecond) // so that they are listed in this order
 	}
 	children.Wait()
 
@@ -107,9 +120,9 @@ func (s *stage) play() {
 }
 
 func (s *stage) playChild(p part) {
-	e := meanwhile.Event{Agent: p.name, Name: p.name, Parent: parentID, Label: p.label}
-	if p.report != nil {
-		e.Policy = &meanwhile.Policy{CheckinAfterMs: 5000}
+	e := meanwhile.Event{Agent: p.id, Name: "general-purpose", Parent: parentID, Label: p.label}
+	if p.checkinAfter > 0 {
+		e.Policy = &meanwhile.Policy{CheckinAfterMs: p.checkinAfter.Milliseconds()}
 	}
 	var h *host
 	if p.worker != "" {

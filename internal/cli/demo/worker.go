@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"os/exec"
 	"strings"
@@ -17,15 +18,18 @@ const WorkerCommand = "demo-worker"
 // harness, which starts that worker when a byte arrives.
 const (
 	spin    = "spin"
-	wait    = "wait"
+	fetch   = "fetch"
 	hosting = "host-"
 )
 
-// host is the process of one scripted agent. The daemon samples what runs under
-// an agent's pid, so agents whose calls overlap need one each.
+// callVariable marks a worker as its call's, as a harness's shim would. Each host makes one such call.
+const callVariable, callMark = "MEANWHILE_CALL", "demo"
+
+// host is the process of one scripted agent. The daemon samples what runs under it.
 type host struct {
-	cmd   *exec.Cmd
-	stdin io.WriteCloser
+	cmd    *exec.Cmd
+	stdin  io.WriteCloser
+	stdout io.Reader
 }
 
 func startHost(executable, kind string) (*host, error) {
@@ -34,46 +38,68 @@ func startHost(executable, kind string) (*host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &host{cmd, stdin}, cmd.Start()
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	return &host{cmd, stdin, stdout}, cmd.Start()
 }
 
-// Ctrl-C reaches a host too, so neither of these has an error worth telling.
+// Ctrl-C reaches a host too, so none of these has an error worth telling.
 
-func (h *host) startWorker() { _, _ = h.stdin.Write([]byte{'\n'}) }
+// runWorker reports whether the worker lasted until done, as it does unless the user stops the call.
+func (h *host) runWorker(done <-chan struct{}) bool {
+	_, _ = h.stdin.Write([]byte{'\n'})
+	ended := make(chan struct{})
+	go func() { // until close at the latest
+		_, _ = h.stdout.Read(make([]byte, 1))
+		close(ended)
+	}()
+	select {
+	case <-done:
+		return true
+	case <-ended:
+		return false
+	}
+}
 
 func (h *host) close() {
 	h.stdin.Close()
 	_ = h.cmd.Wait()
 }
 
-// Work is a scripted agent's process or its tool's. It ends when stdin closes,
-// so it cannot outlive the demo.
-func Work(kind string, stdin io.Reader) error {
+// Work is a scripted agent's process or its tool's. A host ends when stdin
+// closes and a worker with its host, so neither can outlive the demo.
+func Work(kind string, stdin io.Reader, stdout io.Writer) error {
 	if kind, ok := strings.CutPrefix(kind, hosting); ok {
-		return runHost(kind, stdin)
+		return runHost(kind, stdin, stdout)
 	}
-	closed := make(chan error, 1)
-	go func() {
-		_, err := io.Copy(io.Discard, stdin)
-		closed <- err
-	}()
-	switch kind {
-	case wait:
-		return <-closed
-	case spin:
-		// A quarter of a core reads as busy, and spares the fans.
-		for len(closed) == 0 {
-			for start := time.Now(); time.Since(start) < 25*time.Millisecond; {
-				continue
-			}
-			time.Sleep(75 * time.Millisecond)
+	if address, ok := strings.CutPrefix(kind, fetch+"@"); ok {
+		conn, err := net.Dial("tcp", address)
+		if err != nil {
+			return err
 		}
-		return <-closed
+		defer conn.Close()
+		_, err = io.Copy(io.Discard, conn)
+		return err
 	}
-	return fmt.Errorf("unknown kind of worker %q", kind)
+	if kind != spin {
+		return fmt.Errorf("unknown kind of worker %q", kind)
+	}
+	// A quarter of a core reads as busy, and spares the fans.
+	for n := 1; ; n++ {
+		for start := time.Now(); time.Since(start) < 25*time.Millisecond; {
+			continue
+		}
+		time.Sleep(75 * time.Millisecond)
+		if _, err := fmt.Fprintf(stdout, "ok %d\n", n); err != nil {
+			return err
+		}
+	}
 }
 
-func runHost(kind string, stdin io.Reader) error {
+// runHost writes a byte when its worker has ended.
+func runHost(kind string, stdin io.Reader, stdout io.Writer) error {
 	if _, err := io.ReadFull(stdin, make([]byte, 1)); errors.Is(err, io.EOF) {
 		return nil
 	} else if err != nil {
@@ -83,7 +109,29 @@ func runHost(kind string, stdin io.Reader) error {
 	if err != nil {
 		return err
 	}
+	if kind == fetch {
+		// A server that never answers.
+		server, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return err
+		}
+		defer server.Close()
+		kind += "@" + server.Addr().String()
+	}
 	cmd := exec.Command(executable, WorkerCommand, kind)
-	cmd.Stdin = stdin
-	return cmd.Run()
+	cmd.Env = append(os.Environ(), callVariable+"="+callMark)
+	cmd.Stdout = io.Discard // by way of a pipe, whose closing ends a worker that writes
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_ = cmd.Wait() // it only ever ends by a signal
+		_, _ = stdout.Write([]byte{'\n'})
+	}()
+	_, err = io.Copy(io.Discard, stdin)
+	_ = cmd.Process.Kill() // it may have ended
+	<-ended
+	return err
 }
