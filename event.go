@@ -86,7 +86,7 @@ type Event struct {
 	Found   string `json:"found,omitempty"`
 	Next    string `json:"next,omitempty"`
 
-	// For retry.
+	// For retry. Error is also for an end that is a failure.
 	Attempt      int         `json:"attempt,omitempty"`
 	RetryDelayMs int64       `json:"retryDelayMs,omitempty"`
 	Error        *RetryError `json:"error,omitempty"`

@@ -40,6 +40,14 @@ type Agent struct {
 	State      State     `json:"state"`
 	StartedAt  time.Time `json:"startedAt,omitzero"`
 	EndedAt    time.Time `json:"endedAt,omitzero"`
+	// YourTurnSince is set while a main agent, idle or failed, waits for its user's next prompt.
+	YourTurnSince time.Time `json:"yourTurnSince,omitzero"`
+	// Error is why it failed, if its harness has said.
+	Error *RetryError `json:"error,omitempty"`
+	// Repository is the folder that the worktrees of its repository share.
+	Repository string `json:"repository,omitempty"`
+	// Terminal is where a main agent runs.
+	Terminal *Terminal `json:"terminal,omitempty"`
 	// StaleSince, in a fleet, is when its host was last heard, if that has gone silent.
 	StaleSince time.Time `json:"staleSince,omitzero"`
 	// Activity is set only in StateRunning, and Input only in StateNeedsInput.
@@ -77,6 +85,17 @@ type Agent struct {
 	CostUSD      float64 `json:"costUsd,omitempty"`
 	// Session, for a main agent, totals it and all its descendants, ended ones included.
 	Session Totals `json:"session,omitzero"`
+}
+
+// Terminal is where a session runs. All but PID is empty unless that is certainly a pane of tmux.
+type Terminal struct {
+	PID int `json:"pid"`
+	// Place is the pane as a person knows it, such as "work:1.2", when the latest turn began.
+	Place string `json:"place,omitempty"`
+	// Socket is the server's. Pane is the pane's id there, and PanePID its first process.
+	Socket  string `json:"socket,omitempty"`
+	Pane    string `json:"pane,omitempty"`
+	PanePID int    `json:"panePid,omitempty"`
 }
 
 // Said is the end of something that an agent said, scrubbed and cut.

@@ -85,8 +85,8 @@ func stopCall(in *invocation, args []string) error {
 func personsCommand(kind meanwhile.CommandKind, cmd *cobra.Command) *cobra.Command {
 	cmd.Long = strings.TrimSpace(cmd.Short+".\n\n"+cmd.Long) + `
 
-ID is an agent's id, a unique prefix of it, or its name. What goes into the agent's
-conversation is delivered once its running tools have ended; "meanwhile status" shows
+ID is an agent's id, a unique prefix of it, its name, or a word of its task. What goes into
+the agent's conversation is delivered once its running tools have ended; "meanwhile status" shows
 it as requested, delivered or expired. With --fleet, ID may also be HOST/ID.`
 	cmd.RunE = lenient(func(in *invocation, args []string) error {
 		agents, release, err := in.source()

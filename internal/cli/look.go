@@ -87,7 +87,7 @@ when there is nothing to say, and never starts the daemon.`,
 			return err
 		}),
 	}
-	cmd.Flags().StringVar(&agent, "agent", "", "print the row of the agent with this `ID`, or of the only live one with this prefix or name")
+	cmd.Flags().StringVar(&agent, "agent", "", "print the row of the agent with this `ID`, or of the only live one with this prefix, name or word of its task")
 	cmd.Flags().StringVar(&activityFile, "activity", "", "print the row for an activity given as JSON in `FILE`, or - for stdin")
 	cmd.Flags().IntVar(&width, "width", 0, "fit the row into `N` columns")
 	addFleetFlag(cmd)
@@ -114,7 +114,7 @@ func lineFor(in *invocation, v view.View, agent, activityFile string) (string, e
 	if i := slices.IndexFunc(agents, exact); i >= 0 {
 		return v.Row(agents[i]), nil
 	}
-	agents = slices.DeleteFunc(agents, func(a meanwhile.Agent) bool { return !wire.MayMean(agent, a) })
+	agents = wire.Match(agent, agents)
 	if len(agents) == 1 {
 		return v.Row(agents[0]), nil
 	}

@@ -84,7 +84,7 @@ func NewRoot() *cobra.Command {
 	}{
 		{"Attach", []*cobra.Command{newDemo(), newRun(), newInstall(), newUninstall(), newHook(), newEmit()}},
 		{"Look", []*cobra.Command{newStatus(), newWatch(), newWeb(), newLine(), newShow(), newStats()}},
-		{"Act", []*cobra.Command{newAsk(), newSteer(), newStop(), newForget()}},
+		{"Act", []*cobra.Command{newJump(), newAsk(), newSteer(), newStop(), newDismiss(), newForget()}},
 		{"Track", []*cobra.Command{stepscmd.New(time.Now)}},
 		{"Set up", []*cobra.Command{newDoctor(), newCheckins(), newConfig(), newDaemon(), newVersion()}},
 	} {

@@ -46,6 +46,11 @@ type Agent struct {
 	Presumed bool  `json:"presumed,omitempty"`
 	Undo     *undo `json:"undo,omitempty"`
 
+	Error      *meanwhile.RetryError `json:"error,omitempty"`
+	Attention  attention             `json:"attention,omitzero"`
+	Repository string                `json:"repository,omitempty"`
+	Terminal   *meanwhile.Terminal   `json:"terminal,omitempty"`
+
 	Turn     turn     `json:"turn"`
 	Shown    shown    `json:"shown"`
 	Checkin  cycle    `json:"checkin"`
@@ -86,9 +91,16 @@ func (a *Agent) View() meanwhile.Agent {
 	v := a.view
 	v.InputTokens, v.CachedTokens, v.OutputTokens, v.CostUSD = a.InputTokens, a.CachedTokens, a.OutputTokens, a.CostUSD
 	v.Session = a.Session.draw()
-	if a.live() {
+	if a.current() {
 		v.Said = a.said
 	}
+	return v
+}
+
+// Stored is View without what is only live.
+func (a *Agent) Stored() meanwhile.Agent {
+	v := a.View()
+	v.Said = nil
 	return v
 }
 

@@ -27,7 +27,8 @@ func (m *Machine) Apply(now Stamp, e event.Event) ([]meanwhile.Directive, error)
 	elsewhere := !a.runsUnder(&e)
 	m.describe(a, &e)
 	e.Limit(a.policy().Detail)
-	a.Branch = cmp.Or(e.Branch, a.Branch)
+	a.Branch, a.Label = cmp.Or(e.Branch, a.Branch), cmp.Or(e.Title, a.Label)
+	a.Repository, a.Terminal = cmp.Or(e.Repository, a.Repository), cmp.Or(e.Terminal, a.Terminal)
 	if m.disproves(a, &e) {
 		m.revive(a, &e)
 	}

@@ -25,8 +25,17 @@ func (m *Machine) endEvent(a *Agent, e *event.Event, elsewhere bool) {
 	// After an attempt to stop, an outcome in a file of the harness's is its word that the agent has.
 	presumed := e.Inferred && (!a.leaves() || e.Outcome == "") || elsewhere
 	how := ending{outcome: cmp.Or(outcome, meanwhile.StateDone), presumed: presumed, exit: e.Exit, at: m.timeOf(e)}
-	if a.live() {
+	wasLive := a.live()
+	if wasLive {
+		if how.outcome == meanwhile.StateFailed {
+			a.Error = cmp.Or(e.Error, a.Turn.Error)
+		}
 		m.end(a, how)
+	}
+	if e.Exit || how.outcome != meanwhile.StateFailed {
+		a.Attention = attention{} // nobody is at its prompt any more
+	}
+	if wasLive {
 		return
 	}
 	if a.Presumed && !how.presumed {

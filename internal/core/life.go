@@ -28,12 +28,12 @@ func (a *Agent) runsUnder(e *event.Event) bool {
 	return e.PID == 0 || a.PID == 0 || a.hasPID(e.PID, e.PIDSpace)
 }
 
-// Processes lists the processes that live agents run in.
+// Processes lists the processes that live agents run in, or that wait after a failure.
 func (m *Machine) Processes() []Process {
 	var processes []Process
 	seen := map[Process]bool{}
 	for _, a := range m.agents {
-		if !a.live() {
+		if !a.current() {
 			continue
 		}
 		if p := m.processOf(a); p.PID != 0 && !seen[p] {
@@ -59,6 +59,9 @@ func (m *Machine) Lose(now Stamp, p Process) {
 	for _, a := range m.sorted(func(a *Agent) bool { return m.processOf(a) == p }) {
 		if a.live() {
 			m.end(a, ending{outcome: meanwhile.StateLost, presumed: true, at: m.wall})
+		} else if a.waitsForUser() {
+			a.Attention = attention{}
+			m.touch(a)
 		}
 	}
 }
@@ -102,6 +105,7 @@ func (m *Machine) start(a *Agent, e *event.Event) {
 	m.expectRequest(a, e)
 	if e.Then == meanwhile.KindIdle {
 		m.idle(a)
+		a.Attention = attention{}
 	}
 	if e.Adopts {
 		m.adopt(a)
@@ -109,7 +113,7 @@ func (m *Machine) start(a *Agent, e *event.Event) {
 }
 
 func (m *Machine) reopen(a *Agent) {
-	a.Outcome, a.Presumed, a.Undo, a.EndedAt = "", false, nil, time.Time{}
+	a.Outcome, a.Presumed, a.Undo, a.EndedAt, a.Error = "", false, nil, time.Time{}, nil
 	m.ended = slices.DeleteFunc(m.ended, func(other *Agent) bool { return other == a })
 	m.link(a)
 }

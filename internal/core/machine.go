@@ -173,7 +173,7 @@ func (m *Machine) wallOf(awake time.Duration) time.Time {
 }
 
 func (m *Machine) settleLive() {
-	for _, a := range m.sorted((*Agent).live) {
+	for _, a := range m.sorted((*Agent).current) {
 		m.settle(a)
 	}
 }
@@ -218,6 +218,7 @@ func (m *Machine) settle(a *Agent) {
 	m.settleCheckin(a)
 	m.settleAside(a)
 	m.settleSignals(a)
+	m.settleAttention(a)
 	m.settleTracking(a)
 	m.indexCalls(a)
 	m.alarms.set(a)

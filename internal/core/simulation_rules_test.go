@@ -190,7 +190,7 @@ func (s *simulation) checkFilter() {
 		for above != nil && above.ID != root {
 			above = find(s.model.view, above.Parent)
 		}
-		return above == nil || !all && !live(&v)
+		return above == nil || !all && !live(&v) && v.YourTurnSince.IsZero()
 	})
 	if got := s.engine.Snapshot(core.Filter{All: all, Tree: root}).Agents; !reflect.DeepEqual(got, want) {
 		s.require(false, "the tree of %s (-want +got):\n%s", root, cmp.Diff(want, got))

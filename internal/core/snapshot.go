@@ -11,7 +11,7 @@ import (
 
 const listedChildren = 8
 
-// Filter selects the agents of a snapshot. The zero Filter is all live ones.
+// Filter selects the agents of a snapshot. The zero Filter is all live ones, and failed sessions that wait for their user.
 type Filter struct {
 	// All adds the ended agents that are still in memory.
 	All bool
@@ -32,7 +32,7 @@ func (m *Machine) Snapshot(f Filter) meanwhile.Snapshot {
 	case one != nil && (f.Tree == "" || m.descends(one, f.Tree)):
 		agents = []*Agent{one}
 	}
-	agents = slices.DeleteFunc(agents, func(a *Agent) bool { return !f.All && !a.live() })
+	agents = slices.DeleteFunc(agents, func(a *Agent) bool { return !f.All && !a.current() })
 	slices.SortFunc(agents, byStart)
 	s := meanwhile.Snapshot{Version: meanwhile.SnapshotVersion, Revision: m.header.Revision, Agents: make([]meanwhile.Agent, len(agents))}
 	for i, a := range agents {
@@ -80,6 +80,10 @@ func (m *Machine) draw(a *Agent) meanwhile.Agent {
 			State: c.Stage, Reason: c.Reason, AskedAt: c.AskedAt,
 			AskedCount: c.AskedCount, AnsweredCount: c.AnsweredCount, Aside: a.drawAside(), Report: c.Report,
 		},
+	}
+	v.Repository, v.Terminal, v.Error = a.Repository, a.Terminal, a.Error
+	if a.waitsForUser() {
+		v.YourTurnSince = m.wallOf(*a.Attention.YourTurnSince)
 	}
 	if c.Off {
 		v.Checkin.State = meanwhile.CheckinOff

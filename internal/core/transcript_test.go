@@ -40,6 +40,7 @@ const indent = "    "
 //	observe STATE SPAN [PROGRAM]...  a sample of each long call's processes
 //	undelivered AGENT EVENT          the sender of that event had stopped waiting
 //	ask|steer|stop AGENT [TEXT]      a person's command
+//	dismiss AGENT                    the user has attended to a session
 //	show                             every agent, changed or not
 //
 // $RESULT in a value that is not quoted stands for a result of ordinary length.
@@ -170,6 +171,10 @@ func (s *scenario) run(words []string) {
 		}
 	case "undelivered":
 		s.m.Undelivered(s.now, words[1], lost(words[2]), "timeout")
+	case "dismiss":
+		if err := s.m.Dismiss(s.now, words[1]); err != nil {
+			s.say("refused: %v", err)
+		}
 	case "show":
 		clear(s.drawn)
 	default:
@@ -255,6 +260,12 @@ func (w words) String() string { return strings.Join(w, " ") }
 func describe(a meanwhile.Agent, timer func(time.Time) time.Duration) string {
 	w := words{a.ID + ":"}
 	w.flag(a.State != meanwhile.StateRunning, string(a.State))
+	if !a.YourTurnSince.IsZero() {
+		w.add("(your turn %v)", timer(a.YourTurnSince))
+	}
+	if a.Error != nil {
+		w.add("%d", a.Error.ProviderStatus)
+	}
 	if a.Input != nil {
 		w.add("%s", a.Input.Reason)
 		w.add("%v", timer(a.Input.Since))

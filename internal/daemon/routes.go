@@ -24,6 +24,7 @@ func (d *daemon) routes(listener *socket) http.Handler {
 	mux.HandleFunc("POST "+wire.Commands, d.postCommand)
 	mux.HandleFunc("GET "+wire.Call, d.getCall)
 	mux.HandleFunc("DELETE "+wire.Call, d.deleteCall)
+	mux.HandleFunc("POST "+wire.Dismiss, d.postDismiss)
 	mux.HandleFunc("POST "+wire.Checkins, d.postCheckins)
 	mux.HandleFunc("GET "+wire.Daemon, d.getStatus)
 	mux.HandleFunc("DELETE "+wire.Daemon, func(http.ResponseWriter, *http.Request) { d.stop() })

@@ -54,6 +54,12 @@ type Event struct {
 	// Inferred one it creates no agent, and yields to a direct event with a later At.
 	Yields bool `json:"yields,omitempty"`
 
+	// Title is the harness's for a session, which is its main agent's label.
+	Title string `json:"title,omitempty"`
+	// Repository and Terminal are for the fields of meanwhile.Agent.
+	Repository string              `json:"repository,omitempty"`
+	Terminal   *meanwhile.Terminal `json:"terminal,omitempty"`
+
 	// Guess marks Parent and Background as a default that a better source
 	// corrects.
 	Guess bool `json:"guess,omitempty"`

@@ -80,6 +80,12 @@ func lastPart(text, separator string, s *redact.Scrubber) string {
 
 func (e *Event) prepareEvidence(s *redact.Scrubber) {
 	e.About, e.Branch = s.Line(e.About, aboutLimit), s.Name(e.Branch)
+	e.Title, e.Repository = s.Line(e.Title, labelLimit), redact.Plain(e.Repository[:min(len(e.Repository), maxProject)])
+	if e.Terminal != nil {
+		t := *e.Terminal
+		t.Place, t.Pane, t.Socket = s.Name(t.Place), s.Name(t.Pane), redact.Plain(t.Socket[:min(len(t.Socket), maxProject)])
+		e.Terminal = &t
+	}
 	e.Changed = slices.Clone(e.Changed)
 	for _, path := range e.Files[:min(len(e.Files), maxFiles)] {
 		if path != "" {
@@ -105,7 +111,7 @@ func (e *Event) Limit(level meanwhile.Detail) {
 	if level != meanwhile.DetailMinimal {
 		return
 	}
-	e.About, e.Branch, e.Said, e.Changed = "", "", "", slices.Clone(e.Changed)
+	e.About, e.Branch, e.Title, e.Said, e.Changed = "", "", "", "", slices.Clone(e.Changed)
 	for i := range e.Changed {
 		e.Changed[i].Path = ""
 	}

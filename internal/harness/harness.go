@@ -107,6 +107,8 @@ type Session struct {
 	Root    string `json:"root"`
 	PID     int    `json:"pid"`
 	Project string `json:"project"`
+	// Dir is where it works now, if that may be another worktree than Project.
+	Dir string `json:"-"`
 	// Transcript is the main agent's transcript, if the harness keeps one.
 	Transcript string `json:"transcript"`
 }

@@ -68,6 +68,9 @@ func (em *Emitter) Emit(ctx context.Context, public meanwhile.Event) meanwhile.R
 		e.Policy, e.DefaultPolicy = settings.Policy(), true
 	}
 
+	if e.Kind == meanwhile.KindStart {
+		place(&e, project, harness.Getenv(em.environ))
+	}
 	e, err := prepare(e, time.Now(), checkin.Reader{Scrubber: redact.New(em.environ, project), Task: known.Label})
 	if err != nil {
 		return refusal(err)

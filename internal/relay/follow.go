@@ -111,7 +111,7 @@ func Follow(ctx context.Context, adapter harness.Adapter, env harness.Env, s har
 				return
 			}
 			select {
-			case trees <- snapshot.Agents:
+			case trees <- slices.DeleteFunc(snapshot.Agents, func(a meanwhile.Agent) bool { return a.State.Ended() }):
 			case <-ctx.Done():
 			}
 		}

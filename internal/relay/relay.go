@@ -7,6 +7,7 @@
 package relay
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -51,6 +52,7 @@ func Prepare(env harness.Env, call harness.Call) (prepared []event.Event, err er
 			}
 			e.Policy, e.DefaultPolicy = policy, true
 		}
+		place(&e, cmp.Or(call.Session.Dir, call.Session.Project), env.Getenv)
 		if e, refusal := prepare(e, env.Now, reader); refusal != nil {
 			err = errors.Join(err, refusal)
 		} else {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"net/url"
 	"os"
-	"strings"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/redact"
@@ -13,7 +13,7 @@ import (
 
 // CommandRequest is the body of a request to Commands.
 type CommandRequest struct {
-	// Agent is an id, a unique prefix of one, or a name.
+	// Agent is as for Match.
 	Agent string `json:"agent"`
 	// Tree, if set, is the id of the agent under which Agent is looked for.
 	Tree string                `json:"tree,omitempty"`
@@ -38,7 +38,8 @@ func (c Client) CommandIn(ctx context.Context, tree, agent string, kind meanwhil
 	return a, err
 }
 
-// MayMean reports whether ref, as a person typed it, fits a: it begins its id, or is its name.
-func MayMean(ref string, a meanwhile.Agent) bool {
-	return strings.HasPrefix(a.ID, ref) || a.Name == ref
+// Dismiss says that the user has attended to a session that waits for them.
+func (c Client) Dismiss(ctx context.Context, agent string) (a meanwhile.Agent, err error) {
+	err = c.do(ctx, http.MethodPost, Dismiss+"?agent="+url.QueryEscape(agent), nil, &a)
+	return a, err
 }

@@ -16,7 +16,7 @@ const (
 	// Snapshot takes all=1, tree=ID, agent=ID, and after=REVISION to wait for a change.
 	// A daemon that is short of connections answers without waiting.
 	Snapshot = "/v1/snapshot"
-	// Thread takes agent=REF: an id, a unique prefix of one, or a name. With
+	// Thread takes agent=REF: as for Match. With
 	// after=SEQ it leaves out the entries up to that one.
 	Thread = "/v1/thread"
 	// Stats answers with history.Stats.
@@ -27,6 +27,8 @@ const (
 	Commands = "/v1/commands"
 	// Call takes agent=REF. GET answers with a CallPreview, and DELETE takes that and ends its processes.
 	Call = "/v1/call"
+	// Dismiss, on POST, takes agent=REF, a session that waits for its user, and answers with it.
+	Dismiss = "/v1/dismiss"
 	// Checkins makes the daemon read the user's override again.
 	Checkins = "/v1/checkins"
 	// Daemon answers GET with a Status, and stops the daemon on DELETE.

@@ -14,7 +14,7 @@ func share(a meanwhile.Agent, host string, text bool) meanwhile.Agent {
 	c := a.Checkin
 	shared := meanwhile.Agent{
 		ID: a.ID, Parent: a.Parent, Name: a.Name, Host: host, Background: a.Background, StopsAtOnce: a.StopsAtOnce, Asides: a.Asides,
-		State: a.State, StartedAt: a.StartedAt, EndedAt: a.EndedAt, Label: ifText(a.Label), Branch: ifText(a.Branch),
+		State: a.State, StartedAt: a.StartedAt, EndedAt: a.EndedAt, YourTurnSince: a.YourTurnSince, Label: ifText(a.Label), Branch: ifText(a.Branch),
 		Checkin: meanwhile.Checkin{State: c.State, Reason: c.Reason, AskedAt: c.AskedAt, AskedCount: c.AskedCount, AnsweredCount: c.AnsweredCount, Aside: c.Aside},
 	}
 	if text {

@@ -119,25 +119,26 @@ func (s Source) Command(ctx context.Context, ref string, kind meanwhile.CommandK
 	return Qualify([]meanwhile.Agent{share(resp.Agent, host.Name, true)})[0], nil
 }
 
-// find takes an id, a unique prefix or a name, with or without HOST/ before it.
+// find takes what wire.Match does, with or without HOST/ before it.
 func (s Source) find(ref string) (meanwhile.Agent, meanwhile.Host, error) {
 	snapshot := s.Viewer.Snapshot(true)
-	local := func(a meanwhile.Agent) string { return strings.TrimPrefix(ref, a.Host+"/") }
-	for _, matches := range []func(meanwhile.Agent) bool{
-		func(a meanwhile.Agent) bool { return a.ID == local(a) },
-		func(a meanwhile.Agent) bool {
-			return !a.State.Ended() && local(a) != "" && wire.MayMean(local(a), a)
-		},
-	} {
-		found := slices.DeleteFunc(slices.Clone(snapshot.Agents), func(a meanwhile.Agent) bool { return !matches(a) })
-		if len(found) > 1 {
-			found = Qualify(found)
-			return meanwhile.Agent{}, meanwhile.Host{}, fmt.Errorf("%q matches several agents, such as %s and %s", ref, found[0].ID, found[1].ID)
-		}
-		if len(found) == 1 {
-			i := slices.IndexFunc(snapshot.Hosts, func(h meanwhile.Host) bool { return h.Name == found[0].Host })
-			return found[0], snapshot.Hosts[i], nil
-		}
+	id, only := wire.Exact(ref)
+	var exact, live []meanwhile.Agent
+	for _, host := range snapshot.Hosts {
+		local := strings.TrimPrefix(id, host.Name+"/")
+		agents := slices.DeleteFunc(slices.Clone(snapshot.Agents), func(a meanwhile.Agent) bool { return a.Host != host.Name })
+		exact = append(exact, wire.Match(wire.Exactly(local), agents)...)
+		live = append(live, wire.Match(local, slices.DeleteFunc(agents, func(a meanwhile.Agent) bool { return a.State.Ended() }))...)
 	}
-	return meanwhile.Agent{}, meanwhile.Host{}, fmt.Errorf("no agent matches %q; `meanwhile status --fleet` lists them", ref)
+	found := exact
+	if len(found) == 0 && !only {
+		found = live
+	}
+	switch len(found) {
+	case 0:
+		return meanwhile.Agent{}, meanwhile.Host{}, fmt.Errorf("no agent of the fleet matches %q; `meanwhile status --fleet` lists them", id)
+	case 1:
+		return found[0], snapshot.Hosts[slices.IndexFunc(snapshot.Hosts, func(h meanwhile.Host) bool { return h.Name == found[0].Host })], nil
+	}
+	return meanwhile.Agent{}, meanwhile.Host{}, wire.Ambiguous(id, Qualify(found))
 }

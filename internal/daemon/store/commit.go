@@ -36,7 +36,7 @@ func (s *Store) Commit(c core.Changes, keys []engine.EventKey) (err error) {
 		err = errors.Join(err, encoder.Encode(a))
 		if !a.EndedAt.IsZero() {
 			write(lineEnded, "\t", a.ID, "\t", strconv.FormatInt(a.EndedAt.UnixMilli(), 10), "\t")
-			err = errors.Join(err, encoder.Encode(a.View()))
+			err = errors.Join(err, encoder.Encode(a.Stored()))
 		}
 	}
 	for i, e := range c.Entries {

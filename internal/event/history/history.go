@@ -24,7 +24,8 @@ const (
 	Ignored     Kind = "ignored"     // an answer that was not a useful report
 	Unanswered  Kind = "unanswered"
 	Resume      Kind = "resume"
-	Revived     Kind = "revived" // heard from after a presumed ending, which is the Reason
+	Revived     Kind = "revived"   // heard from after a presumed ending, which is the Reason
+	YourTurn    Kind = "your-turn" // a session waits for a prompt, in State, after work that took DurationMs
 	Signal      Kind = "signal"
 	Tool        Kind = "tool" // a call that is over, dated by its start
 	Step        Kind = "step" // another step is open in its status file
@@ -49,7 +50,7 @@ type Entry struct {
 	Signal  *meanwhile.Signal  `json:"signal,omitempty"`
 	Step    *meanwhile.Step    `json:"step,omitempty"`
 	Command *meanwhile.Command `json:"command,omitempty"`
-	// For Tool.
+	// For Tool, and DurationMs for YourTurn too.
 	About      string `json:"about,omitempty"`
 	DurationMs int64  `json:"durationMs,omitempty"`
 	Failed     bool   `json:"failed,omitempty"`

@@ -47,7 +47,7 @@ func handlers() map[string]func(*hookCall) {
 		"PostCompact":        func(c *hookCall) { c.Add(meanwhile.KindCompactEnd).RequestFollows = true },
 		"SubagentStop":       (*hookCall).subagentStop,
 		"Stop":               (*hookCall).stop,
-		"StopFailure":        func(c *hookCall) { c.Ends(meanwhile.StateFailed) },
+		"StopFailure":        (*hookCall).stopFailure,
 		"Interrupt":          func(c *hookCall) { c.Ends(meanwhile.StateCancelled) },
 		"SessionEnd":         func(c *hookCall) { c.Add(meanwhile.KindEnd).Exit = !changesID(c.payload.Str("reason")) },
 	}

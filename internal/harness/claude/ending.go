@@ -1,6 +1,9 @@
 package claude
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
@@ -45,4 +48,13 @@ func (c *hookCall) endingWillShow() bool {
 	}
 	m, written := readMeta(c.transcript())
 	return !written || m.ToolUseID != "" || m.InWorkflow
+}
+
+func (c *hookCall) stopFailure() {
+	failure := &meanwhile.RetryError{Code: strings.TrimSuffix(c.payload.Str("error"), "_error")}
+	_, _ = fmt.Sscanf(c.payload.Str("last_assistant_message"), "API Error: %d", &failure.ProviderStatus) // not every failure has one
+	if failure.Code == "unknown" {
+		failure.Code = ""
+	}
+	c.Ends(meanwhile.StateFailed).Error = failure
 }

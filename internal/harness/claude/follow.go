@@ -63,6 +63,8 @@ func (f *follower) Poll(now time.Time, agents []meanwhile.Agent) []event.Event {
 			switch l := parseLine(text); {
 			case l.kind() == "queue-operation" && l.Get("operation").Str == "enqueue":
 				readNotice(l.Get("content").Str).add(t.Builder, l.at(), ids...)
+			case t.main && (l.kind() == "ai-title" || l.kind() == "custom-title"):
+				t.readTitle(l)
 			case !l.at().Before(t.startedAt):
 				t.read(l)
 			}

@@ -16,6 +16,7 @@ func sessionOf(env harness.Env, p harness.Object) (harness.Session, error) {
 	s := harness.Session{
 		Root:       p.Str("session_id"),
 		Project:    cmp.Or(env.Getenv("CLAUDE_PROJECT_DIR"), p.Str("cwd"), env.Dir),
+		Dir:        p.Str("cwd"),
 		Transcript: p.Str("transcript_path"),
 	}
 	if s.Root == "" {

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
@@ -26,6 +28,10 @@ type trail struct {
 	// prompted and approved are the Since of the latest wait for the user
 	// that the session file has shown, and whose command was seen to run.
 	prompted, approved time.Time
+
+	// title is the session's, and renamed says that the user gave it.
+	title   string
+	renamed bool
 
 	attempt    int
 	failure    *meanwhile.RetryError
@@ -62,6 +68,15 @@ func (t *trail) read(l line) {
 			l.event(t.Builder, meanwhile.KindText)
 		}
 		t.use(l)
+	}
+}
+
+// readTitle takes the title that a model made or the user gave. The session file's name may be the raw prompt.
+func (t *trail) readTitle(l line) {
+	custom := l.Get("customTitle").Str
+	if title := cmp.Or(custom, l.Get("aiTitle").Str); title != t.title && (custom != "" || !t.renamed) {
+		t.title, t.renamed = title, custom != ""
+		t.Add(event.KindDescribe).Title = title
 	}
 }
 

@@ -27,6 +27,7 @@ const (
 	NotifyDesktop    = "notify.desktop"
 	NotifyWebhook    = "notify.webhook"
 	NotifyCheckins   = "notify.checkins"
+	JumpCommand      = "jump.command"
 	Language         = "language"
 	CodexStatusLine  = "codex.status_line"
 
@@ -55,10 +56,10 @@ type Definition struct {
 }
 
 // forDaemon reports whether the setting is the daemon's, which serves every
-// project, so that no project's file can set it.
+// project, or names a program, so that no project's file can set it.
 func (d Definition) forDaemon() bool {
 	table, _, _ := strings.Cut(d.Key, ".")
-	return table == "history" || table == "notify" || table == "fleet"
+	return table == "history" || table == "notify" || table == "fleet" || table == "jump"
 }
 
 // DaemonEnviron returns the variables that hold the daemon's settings, with
@@ -110,6 +111,7 @@ func Definitions() []Definition {
 		{NotifyDesktop, "", "", Off, "", oneOf("on", Off)},
 		{NotifyWebhook, "", "", "", "", webURL},
 		{NotifyCheckins, "", "", Off, "", oneOf("on", Off)},
+		{JumpCommand, "", "", "", "", anyText},
 		{FleetURL, "MEANWHILE_FLEET_URL", "", "", "", anyText},
 		{FleetHost, "MEANWHILE_FLEET_HOST", "", "", "", hostName},
 		{FleetShareText, "MEANWHILE_FLEET_SHARE_TEXT", "", Off, "", oneOf("on", Off)},

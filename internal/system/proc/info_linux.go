@@ -25,6 +25,7 @@ const tick = 10 * time.Millisecond
 type stat struct {
 	name            string
 	parent, session int
+	terminal        int64
 	cpu, start      int64 // in ticks
 }
 
@@ -55,7 +56,7 @@ func readStat(pid int) (stat, error) {
 		return stat{}, info.ErrGone
 	}
 	return stat{
-		name: string(data[open+1 : end]), parent: int(field(4)), session: int(field(6)),
+		name: string(data[open+1 : end]), parent: int(field(4)), session: int(field(6)), terminal: field(7),
 		cpu: field(14) + field(15) + field(16) + field(17), start: field(22),
 	}, nil
 }

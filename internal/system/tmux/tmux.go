@@ -1,0 +1,61 @@
+// Package tmux finds and selects panes. It never types into one.
+package tmux
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"strconv"
+	"strings"
+)
+
+// Pane is one pane of the server at Socket.
+type Pane struct {
+	Socket, ID string
+	// PID is its first process, which tells it from a pane with its id on a later server.
+	PID int
+	// TTY is its terminal's path, and Place how a person knows it.
+	TTY, Place string
+	// Attached says that some client shows its session.
+	Attached bool
+}
+
+// Socket returns the server that the variable TMUX names.
+func Socket(variable string) string {
+	fields := strings.Split(variable, ",")
+	return strings.Join(fields[:max(0, len(fields)-2)], ",")
+}
+
+func run(ctx context.Context, socket string, args ...string) (string, error) {
+	out, err := exec.CommandContext(ctx, "tmux", append([]string{"-u", "-S", socket}, args...)...).Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		err = fmt.Errorf("tmux: %s", strings.TrimSpace(string(exit.Stderr)))
+	}
+	return string(out), err
+}
+
+// Panes lists all of a server's.
+func Panes(ctx context.Context, socket string) (panes []Pane, err error) {
+	out, err := run(ctx, socket, "list-panes", "-a", "-F", "#{pane_id} #{pane_pid} #{pane_tty} #{session_attached} #{session_name}:#{window_index}.#{pane_index}")
+	for line := range strings.Lines(out) {
+		if f := strings.SplitN(strings.TrimSpace(line), " ", 5); len(f) == 5 {
+			pid, _ := strconv.Atoi(f[1])
+			panes = append(panes, Pane{socket, f[0], pid, f[2], f[4], f[3] != "0"})
+		}
+	}
+	return panes, err
+}
+
+// Select brings the pane up in its session, and reports whether a client now shows that.
+// With inside, the caller runs in the same server, and its own client is taken there.
+func (p Pane) Select(ctx context.Context, inside bool) (shown bool, err error) {
+	if _, err := run(ctx, p.Socket, "select-window", "-t", p.ID, ";", "select-pane", "-t", p.ID); err != nil {
+		return false, err
+	}
+	if p.Attached && !inside {
+		return true, nil
+	}
+	_, err = run(ctx, p.Socket, "switch-client", "-t", p.ID) // fails if there is no client
+	return err == nil || p.Attached, nil
+}
