@@ -41,7 +41,8 @@ func (m *Machine) settleAttention(a *Agent) {
 // One that has been seen to rest, as a server does, is not waited for.
 func (a *Agent) worksInBackground(since time.Duration) bool {
 	return a.live() && slices.ContainsFunc(a.BackgroundCalls, func(c *call) bool {
-		return c.Since >= since && !slices.ContainsFunc(a.Signals, func(s signal) bool { return s.Call == c.ID && s.WasInactive })
+		s := a.signal(meanwhile.SignalLongTool, c.ID)
+		return c.Since >= since && (s == nil || s.Process != meanwhile.ProcessInactive && s.Cause != meanwhile.CauseListening)
 	})
 }
 

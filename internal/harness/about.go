@@ -2,7 +2,9 @@ package harness
 
 import (
 	"cmp"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,7 +21,9 @@ func (b Builder) about(c ToolCall) string {
 	description, what := Clip(c.Description), ""
 	switch {
 	case c.Shell:
-		what = programOf(c.Input.Get("command").Str)
+		if program := programOf(c.Input.Get("command").Str); b.exists(program) {
+			what = path.Base(program)
+		}
 	case c.Path != "":
 		_, what = event.Locate(b.session.Project, c.Path)
 	}
@@ -37,6 +41,9 @@ const (
 	wrappers = " bunx caffeinate command env exec ionice nice nohup npx setsid stdbuf sudo time timeout uvx xargs "
 	runners  = " apt apt-get aws az bazel brew bun bundle cabal cargo cmake composer conda dart deno docker dotnet flutter gcloud gem gh git go gradle gradlew " +
 		"helm just kubectl make mix mvn mvnw nix npm pip pip3 pnpm podman poetry rake rustup sbt stack swift systemctl task terraform uv yarn zig "
+	// tools are often on a PATH that only the command's own shell has.
+	tools = " bash black clang cypress curl eslint gcc java javac jest mocha mypy ninja node nox php phpunit playwright prettier pyright pytest " +
+		"python python3 rails rspec ruby ruff rustc sh sleep tox tsc tsx vite vitest webpack wget "
 	subcommands = " add api apply assemble audit bench bisect blame branch build check checkout cherry-pick ci clean clippy clone commit compile compose " +
 		"deploy destroy dev diff doc down e2e exec fetch fmt format generate get grep init install lint list log logs merge migrate mod nextest package plan " +
 		"pr publish pull push rebase release remove reset restore revert run serve show start stash status switch sync tag test typecheck up update upgrade " +
@@ -44,6 +51,23 @@ const (
 )
 
 func among(list, word string) bool { return word != "" && strings.Contains(list, " "+word+" ") }
+
+// exists reports whether what programOf found is a program. Any other first word may be something pasted.
+func (b Builder) exists(program string) bool {
+	word, _, _ := strings.Cut(program, " ")
+	if word == "" || among(errands+wrappers+runners+tools, path.Base(word)) {
+		return word != ""
+	}
+	folders := filepath.SplitList(b.env.Getenv("PATH"))
+	if strings.Contains(word, "/") {
+		folders = []string{b.session.Project, b.env.Dir}
+	}
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		file, _ := event.Locate(folder, word)
+		info, err := os.Stat(file)
+		return err == nil && info.Mode().IsRegular()
+	})
+}
 
 // programOf returns the first program of a shell command that is no errand, or
 // failing that the first. A known runner comes with its known subcommand.
@@ -53,7 +77,7 @@ func programOf(command string) string {
 		if call, ok := node.(*syntax.CallExpr); ok && found == "" {
 			program := programIn(call.Args)
 			first = cmp.Or(first, program)
-			if !among(errands, program) {
+			if !among(errands, path.Base(program)) {
 				found = program
 			}
 			return false // what its arguments run is part of them
@@ -89,10 +113,10 @@ func programIn(args []*syntax.Word) string {
 				return program + " " + rest[j].Lit()
 			}
 			return program
-		case len(program) > 32 || strings.Trim(program, "abcdefghijklmnopqrstuvwxyz0123456789._+-[:") != "":
-			return "" // more likely something pasted than a program's name
+		case strings.ContainsAny(word, " \t\n"):
+			return ""
 		default:
-			return program
+			return word
 		}
 	}
 	return ""

@@ -1,8 +1,19 @@
 package harness
 
-import "testing"
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/tidwall/gjson"
+)
 
 func TestOnlyTheProgramOfACommandIsShown(t *testing.T) {
+	project := t.TempDir()
+	if err := os.WriteFile(filepath.Join(project, "check.sh"), nil, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	b := NewBuilder(Env{Environ: []string{"PATH=/usr/bin:/bin"}}, &Call{Session: Session{Project: project}}, "a", nil)
 	for command, want := range map[string]string{
 		"go test ./... -run Private":                       "go test",
 		"cd api && TOKEN=private make test 2>&1 | tail":    "make test",
@@ -15,14 +26,17 @@ func TestOnlyTheProgramOfACommandIsShown(t *testing.T) {
 		"echo private > notes.txt":                         "echo",
 		"echo $(private)":                                  "echo",
 		"python3 - <<'END'\nprivate()\nEND":                "python3",
-		"# private\n./scripts/check.sh private":            "check.sh",
-		"Pasted-Private":                                   "",
+		"# private\n./check.sh private":                    "check.sh",
+		".venv/bin/pytest private":                         "pytest",
+		"sort private":                                     "sort",
+		"private":                                          "",
+		"./private":                                        "",
 		"KEY=private":                                      "",
 		"$PRIVATE run":                                     "",
 		"'private words":                                   "",
 		"":                                                 "",
 	} {
-		if got := programOf(command); got != want {
+		if got := b.about(ToolCall{Shell: true, Input: gjson.ParseBytes(Encode(map[string]string{"command": command}, ""))}); got != want {
 			t.Errorf("%q: got %q, want %q", command, got, want)
 		}
 	}
