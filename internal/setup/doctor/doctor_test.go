@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/claude"
 	"github.com/meanwhile/meanwhile/internal/setup/install"
@@ -73,7 +74,7 @@ func TestTheLogAndTheSpool(t *testing.T) {
 	env, _ := newEnv(t, "")
 	const token = "ghp_" + "PLANTEDabcdefghijklmnopqrstuvwxyz012"
 	must(t, home.WriteFile(env.Home.LogFile(), []byte("2001-01-01T00:00:00Z hook claude: long ago\n")))
-	must(t, spool.Put(env.Home.Spool(), nil))
+	must(t, spool.Put(env.Home.Spool(), []event.Event{event.New("a", "start")}))
 	env.Home.Logf("hook claude: %v", home.Spooled.Mark(wire.ErrTimeout))
 	for range 2 {
 		env.Home.Logf("hook claude: panic: %s\n\tmain.go:1", token)
