@@ -9,10 +9,14 @@ import (
 	"fmt"
 	"net"
 	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
@@ -99,32 +103,37 @@ func (b *bench) quiet() {
 	in := b.newInstance()
 	in.startDaemon()
 	in.startAgents(10, 3)
-	in.reportQuiet("The daemon, 10 quiet agents")
+	in.reportQuiet("The daemon, 10 quiet agents", 0.2)
 
 	in = b.newInstance()
 	in.startDaemon()
-	const script = `for i in 1 2 3 4 5 6 7 8 9 10; do cat <&3 & done 3<&0; wait`
-	harness := exec.Command("sh", "-c", script)
-	stdin := must(harness.StdinPipe())
+	// Each call is a shell and a child that waits on a connection, the dearest cause to read.
+	server := must(net.Listen("tcp", "127.0.0.1:0"))
+	const script = `for i in 0 1 2 3 4 5 6 7 8 9; do CALL=$i bash -c "cat </dev/tcp/$0; true" & done 2>/dev/null; wait`
+	harness := exec.Command("sh", "-c", script, strings.Replace(server.Addr().String(), ":", "/", 1))
 	check(harness.Start())
-	for _, a := range newSession(0, in.project) {
+	for i, a := range newSession(0, in.project) {
 		a.who.PID, a.who.PIDStart, a.who.Policy = harness.Process.Pid, 0, &meanwhile.Policy{LongToolMs: 1000}
+		a.who.Tie = &event.Tie{Shape: event.Shape{Variable: "CALL"}, Marks: event.NewMarks(in.Home.Digester(), strconv.Itoa(i), "", nil)}
 		in.send(a.next(time.Now()), a.next(time.Now()))
 	}
-	in.reportQuiet("The daemon, 10 agents in long calls")
-	if s := must(in.Snapshot(context.Background(), wire.Query{})); len(s.Agents) == 0 || len(s.Agents[0].Signals) == 0 {
-		panic("the calls raised no signal")
-	}
-	stdin.Close()
+	in.reportQuiet("The daemon, 10 agents in long calls", 0.5)
+	agents := must(in.Snapshot(context.Background(), wire.Query{})).Agents
+	server.Close() // which resets the connections
 	check(harness.Wait())
+	if len(agents) == 0 || slices.ContainsFunc(agents, func(a meanwhile.Agent) bool {
+		return len(a.Signals) == 0 || a.Signals[0].Cause != meanwhile.CauseNetwork
+	}) {
+		panic("not every call was read")
+	}
 }
 
-func (in *instance) reportQuiet(what string) {
+func (in *instance) reportQuiet(what string, target float64) {
 	defer in.wantNoFailure()
 	time.Sleep(5 * time.Second) // for the work that follows a start
 	pid := in.daemon.Process.Pid
 	before := cpuOf(pid)
 	time.Sleep(quietLength)
 	share, peak := 100*float64(cpuOf(pid)-before)/float64(quietLength), peakOf(pid)
-	report(what, fmt.Sprintf("%d MiB, %.2f%% of a core", peak/mib, share), "30 MiB, 0.2%", peak < 30*mib && share < 0.2)
+	report(what, fmt.Sprintf("%d MiB, %.2f%% of a core", peak/mib, share), fmt.Sprintf("30 MiB, %.1f%%", target), peak < 30*mib && share < target)
 }
