@@ -130,16 +130,18 @@ func TestParallelCallsAreReadAndStoppedApart(t *testing.T) {
 		must(t, err)
 		equal(t, "the fetcher's state", thread.State, meanwhile.StateDone)
 		var stops, inactive int
+		failed := h == gemini // which tells the model of the signal, and marks no command as failed
 		for _, e := range thread.History {
 			switch {
 			case e.Command != nil && e.Command.Kind == meanwhile.CommandStopCall:
 				stops++
 			case e.Signal != nil && e.Signal.Process == meanwhile.ProcessInactive:
 				inactive++
-			case e.Kind == history.Tool:
-				t.Logf("the stopped call failed: %v; the model was told %.200q", e.Failed, w.last("fetcher").Texts[len(w.last("fetcher").Texts)-1])
+			case e.Kind == history.Tool && e.Failed:
+				failed = true
 			}
 		}
+		equal(t, "whether the call failed", failed, true)
 		equal(t, "stops and inactive readings in the thread", []int{stops, inactive}, []int{1, 1})
 		for path, content := range w.ourFiles() {
 			if strings.Contains(content, "PLANTED") || strings.Contains(content, "not yet") {

@@ -13,7 +13,7 @@ import (
 var (
 	//go:embed server.ts
 	serverSource string
-	//go:embed agent.ts aside.ts
+	//go:embed agent.ts aside.ts calls.ts
 	serverParts embed.FS
 	//go:embed tui.ts
 	tuiSource string

@@ -9,6 +9,7 @@ import { Asides } from "../shim/asides.ts";
 import { type Answer, Bridge, findProgram, quietly, shared } from "../shim/bridge.ts";
 import { Agent, resumeMark } from "./agent.ts";
 import { briefly, copyOf, type Entry, SideSessions, settingsOf } from "./aside.ts";
+import { callVariable, noticeStoppedCalls } from "./calls.ts";
 
 type Definition = { prompt?: string; steps?: number; maxSteps?: number; permission?: object };
 type Config = {
@@ -224,7 +225,9 @@ function supervise({ client, directory }: PluginInput, program: string, release:
 			await resume(agent.user, textOf(answer));
 		},
 		async "shell.env"({ sessionID, callID }, { env }) {
-			if (sessionID && callID) env.MEANWHILE_CALL = `${sessionID} ${callID}`;
+			if (!sessionID || !callID) return;
+			env[callVariable] = `${sessionID} ${callID}`;
+			noticeStoppedCalls();
 		},
 		async dispose() {
 			release();
