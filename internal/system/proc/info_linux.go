@@ -26,6 +26,7 @@ type stat struct {
 	name            string
 	parent, session int
 	terminal        int64
+	threads         int64
 	cpu, start      int64 // in ticks
 }
 
@@ -37,7 +38,7 @@ func readStat(pid int) (stat, error) {
 	if !ownProc() {
 		return stat{}, errForeignProc
 	}
-	data, err := os.ReadFile(path(pid, "stat"))
+	data, err := readFile(path(pid, "stat"))
 	if err != nil {
 		return stat{}, err
 	}
@@ -56,7 +57,7 @@ func readStat(pid int) (stat, error) {
 		return stat{}, info.ErrGone
 	}
 	return stat{
-		name: string(data[open+1 : end]), parent: int(field(4)), session: int(field(6)), terminal: field(7),
+		name: string(data[open+1 : end]), parent: int(field(4)), session: int(field(6)), terminal: field(7), threads: field(20),
 		cpu: field(14) + field(15) + field(16) + field(17), start: field(22),
 	}, nil
 }
@@ -90,7 +91,7 @@ func Arguments(pid int) []string {
 	if !ownProc() {
 		return nil
 	}
-	data, _ := os.ReadFile(path(pid, "cmdline"))
+	data, _ := readFile(path(pid, "cmdline"))
 	return strings.Split(strings.TrimSuffix(string(data), "\x00"), "\x00")
 }
 
@@ -99,7 +100,7 @@ func Environ(pid int) []string {
 	if !ownProc() {
 		return nil
 	}
-	data, _ := os.ReadFile(path(pid, "environ"))
+	data, _ := readFile(path(pid, "environ"))
 	return strings.Split(string(data), "\x00")
 }
 
@@ -115,9 +116,9 @@ func Descendants(pid int) []Info {
 	if _, err := os.Stat("/proc/thread-self/children"); err != nil {
 		children = scanChildren()
 	}
-	var walk func(pid int) (infos []Info, whole bool)
-	walk = func(pid int) (infos []Info, whole bool) {
-		pids, whole := children(pid)
+	var walk func(pid int, oneThread bool) (infos []Info, whole bool)
+	walk = func(pid int, oneThread bool) (infos []Info, whole bool) {
+		pids, whole := children(pid, oneThread)
 		for _, child := range pids {
 			s, err := readStat(child)
 			if err != nil || s.parent != pid {
@@ -125,7 +126,7 @@ func Descendants(pid int) []Info {
 				continue
 			}
 			read, wrote, err := readIO(child)
-			below, all := walk(child)
+			below, all := walk(child, s.threads == 1)
 			infos = append(infos, Info{
 				PID: child, Name: s.name, Born: boot.Add(time.Duration(s.start) * tick), Start: s.start - offset,
 				CPU: time.Duration(s.cpu) * tick, IO: read + wrote, Wrote: wrote, Unread: err != nil || !all, Children: below,
@@ -133,18 +134,21 @@ func Descendants(pid int) []Info {
 		}
 		return infos, whole
 	}
-	infos, whole := walk(pid)
+	infos, whole := walk(pid, false)
 	for i := range infos {
 		infos[i].Unread = infos[i].Unread || !whole // what is missing may be any call's
 	}
 	return infos
 }
 
-func listedChildren(pid int) (children []int, whole bool) {
-	threads, err := os.ReadDir(path(pid, "task"))
-	whole = err == nil
+func listedChildren(pid int, oneThread bool) (children []int, whole bool) {
+	threads := []string{strconv.Itoa(pid)}
+	if !oneThread {
+		threads = threadsOf(pid)
+	}
+	whole = len(threads) > 0
 	for _, thread := range threads {
-		data, err := os.ReadFile(path(pid, "task/"+thread.Name()+"/children"))
+		data, err := readFile(path(pid, "task/"+thread+"/children"))
 		whole = whole && (err == nil || vanished(err))
 		children = append(children, numbers(string(data))...)
 	}
@@ -174,7 +178,7 @@ func listed() (pids []int, err error) {
 }
 
 // scanChildren serves kernels that were built without the children files.
-func scanChildren() func(int) ([]int, bool) {
+func scanChildren() func(int, bool) ([]int, bool) {
 	byParent := map[int][]int{}
 	pids, err := listed()
 	for _, pid := range pids {
@@ -182,11 +186,11 @@ func scanChildren() func(int) ([]int, bool) {
 			byParent[s.parent] = append(byParent[s.parent], pid)
 		}
 	}
-	return func(pid int) ([]int, bool) { return byParent[pid], err == nil }
+	return func(pid int, _ bool) ([]int, bool) { return byParent[pid], err == nil }
 }
 
 func readIO(pid int) (read, wrote int64, err error) {
-	data, err := os.ReadFile(path(pid, "io"))
+	data, err := readFile(path(pid, "io"))
 	for line := range strings.Lines(string(data)) {
 		key, value, _ := strings.Cut(line, ":")
 		switch n, _ := strconv.ParseInt(strings.TrimSpace(value), 10, 64); key {

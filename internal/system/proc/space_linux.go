@@ -67,7 +67,7 @@ func nestedPIDs(status string) ([]int, error) {
 
 // bootOffset is the ticks that this process's time namespace adds to every start.
 func bootOffset() (int64, error) {
-	data, err := os.ReadFile("/proc/self/timens_offsets")
+	data, err := readFile("/proc/self/timens_offsets")
 	_, line, _ := strings.Cut(string(data), "boottime")
 	if n := numbers(line); len(n) >= 2 {
 		return int64((time.Duration(n[0])*time.Second + time.Duration(n[1])) / tick), nil

@@ -158,11 +158,6 @@ func namesIn(dir string) []string {
 	return names
 }
 
-func readText(file string) string {
-	data, _ := os.ReadFile(file)
-	return string(data)
-}
-
 func hasAny(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

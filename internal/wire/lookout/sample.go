@@ -12,7 +12,7 @@ const (
 	// settling is how long a new process may take to become the program that it will be.
 	settling = 2 * time.Second
 	// waitLife is how long a wait is believed of a process whose totals have not moved.
-	waitLife = 5 * time.Second
+	waitLife = 10 * time.Second
 	// maxLooks bounds the processes under one root whose output and wait are read.
 	maxLooks = 32
 )
