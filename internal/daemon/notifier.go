@@ -97,6 +97,9 @@ func routine(e history.Entry) bool {
 
 // supersedes reports whether later shows that e's incident is over.
 func supersedes(later, e history.Entry) bool {
+	if later.Signal != nil && later.Signal.Process == meanwhile.ProcessUnknown {
+		return false // another of its calls has become long
+	}
 	return later.Agent == e.Agent && later.Kind == e.Kind && (e.Kind == history.State || e.Kind == history.Signal && later.Signal.Code == e.Signal.Code)
 }
 

@@ -28,17 +28,17 @@ func For(v view.View, a meanwhile.Agent, e history.Entry, checkins bool) (Notifi
 		n.Title += " · " + filepath.Base(a.Project)
 	}
 	v.Now = e.At
-	standing := func(code meanwhile.SignalCode) bool {
-		return slices.ContainsFunc(a.Signals, func(s meanwhile.Signal) bool { return s.Code == code })
+	standing := func(raised *meanwhile.Signal) bool {
+		return slices.ContainsFunc(a.Signals, func(s meanwhile.Signal) bool { return s.Code == raised.Code && s.About == raised.About })
 	}
 	switch s := e.Signal; {
 	case e.State == meanwhile.StateNeedsInput && a.State == e.State:
 		n.Incident = "needs-you"
 	case e.State == meanwhile.StateLost && a.State == e.State:
 		n.Incident = "lost"
-	case s != nil && s.Process == meanwhile.ProcessInactive && standing(s.Code):
+	case s != nil && s.Process == meanwhile.ProcessInactive && standing(s):
 		n.Incident = "inactive"
-	case s != nil && s.Code == meanwhile.SignalRepeating && standing(s.Code):
+	case s != nil && s.Code == meanwhile.SignalRepeating && standing(s):
 		n.Incident = "repeating"
 	case e.Report != nil && checkins:
 		n.Incident = "checkin"
