@@ -174,7 +174,7 @@ func TestTheDashboardStopsOneCallOfTheDemo(t *testing.T) {
 	s.press("c")
 	s.waitFor(`(?s)Download the schema \(curl\).*1 process.*Stop this call\?`)
 	s.press("y")
-	s.waitFor(`Fetch the API schema .*done`)
+	s.waitFor(`(?s)Fetch the API schema.*done.*Stopped the call`)
 	s.press("Escape")
 	s.waitFor(`Run the suite \(make test\) · busy`)
 }

@@ -94,6 +94,12 @@ func TestWebSteersAsksAndStopsByKeyboard(t *testing.T) {
 	s.see("#answer", "ask requested for one")
 	wantDirective("one", meanwhile.DirectiveRemind, "")
 
+	s.emit(meanwhile.Event{Agent: "one", Kind: "tool-start", Call: "fetch", Tool: "Bash", About: "Download the schema"})
+	s.see(agentRow("one"), "Download the schema")
+	s.until(`!document.querySelector("#stop-call").hidden`)
+	s.press("c")
+	s.see("#answer .problem", "Cannot stop the call: ")
+
 	// Enter alone declines a stop.
 	s.press("jx")
 	s.see("#confirm", "Stop two?")

@@ -16,7 +16,7 @@ import (
 )
 
 const complete = `["busy", "no local CPU for", "same call", "A pin in", "41 files"]
-	.every((text) => document.querySelector("#board").innerText.includes(text))`
+	.every((text) => document.querySelector("#board").textContent.includes(text))`
 
 func main() {
 	if err := photograph(os.Args[1]); err != nil {
@@ -31,7 +31,7 @@ func photograph(url string) error {
 	}
 	defer stop()
 	err = chromedp.Do(tab,
-		chromedp.EmulateViewport(1440, 900, chromedp.EmulateScale(1.5)),
+		chromedp.EmulateViewport(1440, 880, chromedp.EmulateScale(1.5)),
 		chromedp.Navigate(url),
 		chromedp.Click(chromedp.CSS(`[data-id="docs"] button`)),
 		chromedp.Poll[chromedp.Void](complete),

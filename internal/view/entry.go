@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/meanwhile/meanwhile"
@@ -136,9 +137,20 @@ func (v View) TimeByPhase(t history.Tally) []string {
 	})
 	lines := make([]string, len(phases))
 	for i, phase := range phases {
-		lines[i] = fmt.Sprintf("%7s  %s", v.span(t.PhaseMs[phase]), cleanName(phase))
+		lines[i] = fmt.Sprintf("%7s  %s", v.span(t.PhaseMs[phase]), v.PhaseName(phase))
 	}
 	return lines
+}
+
+// PhaseName is a key of a Tally's PhaseMs in plain words, or as it is if the view has codes.
+func (v View) PhaseName(phase string) string {
+	if v.Codes {
+		return cleanName(phase)
+	}
+	if phase == string(meanwhile.StateNeedsInput) {
+		return "needs you"
+	}
+	return cleanName(strings.TrimPrefix(phase, "waiting-"))
 }
 
 // TimeByCall says which calls took an agent's time, grouped by what they were

@@ -39,6 +39,7 @@ type entry struct {
 // share is the time that an agent has spent in one phase.
 type share struct {
 	Phase string `json:"phase"`
+	Name  string `json:"name"`
 	Ms    int64  `json:"ms"`
 	Time  string `json:"time"`
 }
@@ -98,7 +99,7 @@ func shares(v view.View, t history.Tally) []share {
 	out := []share{}
 	for phase, ms := range t.PhaseMs {
 		if d := time.Duration(ms) * time.Millisecond; d >= time.Second {
-			out = append(out, share{redact.Plain(phase), ms, v.Duration(d)})
+			out = append(out, share{redact.Plain(phase), v.PhaseName(phase), ms, v.Duration(d)})
 		}
 	}
 	slices.SortFunc(out, func(a, b share) int { return cmp.Or(cmp.Compare(b.Ms, a.Ms), cmp.Compare(a.Phase, b.Phase)) })

@@ -82,10 +82,10 @@ export class Detail {
 		if (!agent) return;
 		this.agent = agent;
 		const hadFocus = this.#pane.contains(document.activeElement);
-		patch(byId("detail-name", HTMLElement), agent.name);
+		patch(byId("detail-name", HTMLElement), agent.title);
 		patch(
 			byId("summary", HTMLElement),
-			h("p", { class: "task", dir: "auto" }, agent.label),
+			h("p", { class: "task", dir: "auto" }, agent.detail),
 			h("p", { class: "about" }, [agent.id, agent.elapsed, agent.about].filter(Boolean).join(" · ")),
 			latest ? facts(agent, Infinity) : h("p", { class: "problem" }, "This agent is no longer listed."),
 			agent.card && quote(agent.card),

@@ -51,8 +51,8 @@ function steps(table) {
 /** @param {Share[]} all */
 function shares(all) {
 	const parts = all.map(({ phase, ms }) => h("i", { "data-phase": phase, style: `flex: ${ms}` }));
-	const items = all.map(({ phase, time }) =>
-		h("li", {}, h("i", { class: "swatch", "data-phase": phase }), `${phase} `, h("b", {}, time)),
+	const items = all.map(({ phase, name, time }) =>
+		h("li", {}, h("i", { class: "swatch", "data-phase": phase }), `${name} `, h("b", {}, time)),
 	);
 	return [h("div", { class: "shares", "aria-hidden": "true" }, ...parts), h("ul", { class: "key" }, ...items)];
 }

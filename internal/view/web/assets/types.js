@@ -35,7 +35,7 @@
 
 /** @typedef {{ entries: Entry[], shares: Share[], steps?: Table }} Thread */
 /** @typedef {{ seq: number, at: number, kind: string, phase?: string, text?: string, card?: Card }} Entry */
-/** @typedef {{ phase: string, ms: number, time: string }} Share */
+/** @typedef {{ phase: string, name: string, ms: number, time: string }} Share */
 /** @typedef {{ file: string, problem?: string, rows: Step[], omitted?: number }} Table */
 /** @typedef {{ number?: string, name: string, status: string, time?: string, notes?: string }} Step */
 
