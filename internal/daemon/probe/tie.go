@@ -32,9 +32,12 @@ func Tie(claims []Claim, children []proc.Info, marks map[int]event.Marks) (tied 
 			}
 		}
 	}
-	for t.settle(sameText) || t.settle(sameAgent) {
+	// Each call that is settled may leave another with no rival.
+	for {
+		if !t.settle(sameText) && !t.settle(sameAgent) {
+			return t.tied, t.rest
+		}
 	}
-	return t.tied, t.rest
 }
 
 type tying struct {
