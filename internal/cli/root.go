@@ -83,7 +83,7 @@ func NewRoot() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Attach", []*cobra.Command{newDemo(), newRun(), newInstall(), newUninstall(), newHook(), newEmit()}},
-		{"Look", []*cobra.Command{newStatus(), newWatch(), newWeb(), newLine(), newShow(), newStats()}},
+		{"Look", []*cobra.Command{newStatus(), newWatch(), newWeb(), newLine(), newShow(), newRecap(), newStats()}},
 		{"Act", []*cobra.Command{newJump(), newAsk(), newSteer(), newStop(), newDismiss(), newForget()}},
 		{"Track", []*cobra.Command{stepscmd.New(time.Now)}},
 		{"Set up", []*cobra.Command{newDoctor(), newCheckins(), newConfig(), newDaemon(), newVersion()}},

@@ -20,6 +20,7 @@ func (d *daemon) routes(listener *socket) http.Handler {
 	mux.HandleFunc("GET "+wire.Snapshot, d.getSnapshot)
 	mux.HandleFunc("GET "+wire.Thread, d.getThread)
 	mux.HandleFunc("GET "+wire.Stats, d.getStats)
+	mux.HandleFunc("GET "+wire.Recap, d.getRecap)
 	mux.HandleFunc("DELETE "+wire.History, d.deleteHistory)
 	mux.HandleFunc("POST "+wire.Commands, d.postCommand)
 	mux.HandleFunc("GET "+wire.Call, d.getCall)

@@ -21,6 +21,8 @@ const (
 	Thread = "/v1/thread"
 	// Stats answers with history.Stats.
 	Stats = "/v1/stats"
+	// Recap takes since=TIME, in RFC 3339, and answers with history.Recap.
+	Recap = "/v1/recap"
 	// History, on DELETE, erases agent=REF or all=1, and answers with the count.
 	History = "/v1/history"
 	// Commands takes a CommandRequest, and answers with the agent.

@@ -128,6 +128,7 @@ func (s *Store) migrate() error {
 			return err
 		}
 	}
+	_, _ = s.db.Exec(indexNotable) // without it, as on a full disk, a recap is only slower
 	return nil
 }
 

@@ -42,6 +42,15 @@ func duration(value string) (string, error) {
 	return compact, nil
 }
 
+// ParseDuration reads a duration as a setting does.
+func ParseDuration(value string) (time.Duration, error) {
+	compact, err := duration(value)
+	if err != nil {
+		return 0, err
+	}
+	return parseDuration(compact)
+}
+
 // parseDuration also takes a whole number of days.
 func parseDuration(value string) (time.Duration, error) {
 	if days, err := strconv.ParseUint(strings.TrimSuffix(value, "d"), 10, 16); err == nil && strings.HasSuffix(value, "d") {
