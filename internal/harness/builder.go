@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"strings"
 	"sync"
 	"time"
 
@@ -78,6 +79,19 @@ func (b Builder) Ends(outcome meanwhile.State) *event.Event {
 	e := b.Add(meanwhile.KindEnd)
 	e.Outcome = outcome
 	return e
+}
+
+// Titled adds the harness's title for a session.
+func (b Builder) Titled(title string) {
+	if title != "" {
+		b.Inferred(time.Time{}).Add(event.KindDescribe).Title = Clip(title)
+	}
+}
+
+// Opening reports whether a harness may have made a title or a label by cutting a prompt short.
+func Opening(title, prompt string) bool {
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	return strings.HasPrefix(squeeze(prompt[:min(len(prompt), 4*len(title))]), squeeze(strings.TrimRight(title, ".…")))
 }
 
 // Usage is what one model request used. Input includes Cached.

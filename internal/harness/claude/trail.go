@@ -9,7 +9,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
@@ -76,7 +75,7 @@ func (t *trail) readTitle(l line) {
 	custom := l.Get("customTitle").Str
 	if title := cmp.Or(custom, l.Get("aiTitle").Str); title != t.title && (custom != "" || !t.renamed) {
 		t.title, t.renamed = title, custom != ""
-		t.Add(event.KindDescribe).Title = title
+		t.Titled(title)
 	}
 }
 

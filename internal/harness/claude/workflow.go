@@ -51,11 +51,9 @@ func (t *trail) endsAt(at time.Time) {
 // workflowLabel returns "" for the label of an agent that its script gave
 // none: the harness then takes the opening of the prompt, which is never kept.
 func workflowLabel(label string, b brief) string {
-	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
-	opening := squeeze(strings.TrimRight(label, ".…"))
 	// The prompt begins on some line, after those of the harness's.
 	for rest, more := b.task, true; more; _, rest, more = strings.Cut(rest, "\n") {
-		if !b.asked || strings.HasPrefix(squeeze(rest[:min(len(rest), 4*len(label))]), opening) {
+		if !b.asked || harness.Opening(label, rest) {
 			return ""
 		}
 	}

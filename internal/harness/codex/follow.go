@@ -2,6 +2,7 @@ package codex
 
 import (
 	"cmp"
+	"path/filepath"
 	"time"
 
 	"github.com/meanwhile/meanwhile"
@@ -15,6 +16,7 @@ type follower struct {
 	env     harness.Env
 	session harness.Session
 	tails   map[string]*harness.Tail
+	index   harness.Tail
 }
 
 func follow(env harness.Env, s harness.Session) harness.Follower {
@@ -28,6 +30,9 @@ func (f *follower) Poll(_ time.Time, agents []meanwhile.Agent) []event.Event {
 		ledger := ledgerOf(f.env, f.session, a.ID)
 		r := ledger.round()
 		agent := builderFor(f.env, &call, a.ID, r.Transcript)
+		if a.ID == f.session.Root {
+			f.readTitle(agent)
+		}
 		if len(a.BackgroundCalls) > 0 {
 			ledger.endCommands(agent.Inferred(time.Time{}), command.gone)
 		}
@@ -39,8 +44,18 @@ func (f *follower) Poll(_ time.Time, agents []meanwhile.Agent) []event.Event {
 	return call.Events
 }
 
+// readTitle goes by the index, since the title in the state database may be the raw prompt.
+func (f *follower) readTitle(main harness.Builder) {
+	for text := range f.index.Lines(filepath.Join(configDir(f.env), "session_index.jsonl")) {
+		if l := parseLine(text); l.Get("id").Str == f.session.Root {
+			main.Titled(l.Get("thread_name").Str)
+		}
+	}
+}
+
 func (f *follower) read(agent harness.Builder, a meanwhile.Agent, r round) {
 	var outcome meanwhile.State
+	var failure *meanwhile.RetryError
 	for text := range f.tails[a.ID].Lines(r.Transcript) {
 		l := parseLine(text)
 		// An agent that has started again may still have its last turn in the ledger.
@@ -52,6 +67,10 @@ func (f *follower) read(agent harness.Builder, a meanwhile.Agent, r round) {
 			agent.Inferred(time.Time{}).Add(meanwhile.KindUsage).LimitResetsAt = reset
 		}
 		outcome = cmp.Or(l.outcome(r), outcome)
+		// Its message may be a provider's whole reply, so only the status is taken.
+		if l.outcome(r) == meanwhile.StateFailed {
+			failure = &meanwhile.RetryError{ProviderStatus: retryError(l.Get("payload.error.message").Str).ProviderStatus}
+		}
 		if l.kind() == "task_started" && outcome == meanwhile.StateDone {
 			outcome = "" // the next turn has begun, and its hooks may have come first
 		}
@@ -62,6 +81,6 @@ func (f *follower) read(agent harness.Builder, a meanwhile.Agent, r round) {
 	case outcome == meanwhile.StateDone && a.Parent == "":
 		agent.Add(meanwhile.KindIdle)
 	case outcome != "":
-		agent.Ends(outcome)
+		agent.Ends(outcome).Error = failure
 	}
 }

@@ -142,8 +142,11 @@ function supervise({ client, directory }: PluginInput, program: string, release:
 		}
 		const agent = agentOf(id);
 		const forward = (fields: object) => agent.running && agent.bridge?.tell({ event: { type, ...fields } });
-		if (event.type === "session.created" || event.type === "session.updated") agent.info = event.properties.info;
-		else if (event.type === "session.deleted") {
+		if (event.type === "session.created" || event.type === "session.updated") {
+			const [before, { info }] = [agent.info, event.properties];
+			agent.info = info;
+			if (before && before.title !== info.title) agent.bridge?.tell({ event: { type: "title", title: info.title } });
+		} else if (event.type === "session.deleted") {
 			end(agent, { type: "close" });
 			agents.delete(id);
 		} else if (event.type === "session.status") {
@@ -157,8 +160,10 @@ function supervise({ client, directory }: PluginInput, program: string, release:
 			if (part.type === "tool" && part.state.status === "running") {
 				agent.outputs.wrote(part.callID, part.state.metadata?.output);
 			}
-		} else if (event.type === "session.error") forward({ error: { name: event.properties.error?.name } });
-		else if (forwarded.test(type)) forward(properties);
+		} else if (event.type === "session.error") {
+			const { error } = event.properties;
+			forward({ error: { name: error?.name, status: error?.name === "APIError" ? error.data.statusCode : undefined } });
+		} else if (forwarded.test(type)) forward(properties);
 	};
 
 	/** Saves a user message, which makes OpenCode call the model again. */

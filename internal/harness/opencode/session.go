@@ -35,6 +35,7 @@ type run struct {
 	// outcome is how the run ends if the session goes idle now. Only a final
 	// reply makes it done: an abort between two requests has no event.
 	outcome    meanwhile.State
+	failure    *meanwhile.RetryError
 	compacting bool
 	// questions holds the ids of the prompts that wait for the user.
 	questions map[string]bool
@@ -55,6 +56,10 @@ func (s *session) decode(env harness.Env, payload []byte) (harness.Call, error) 
 		s.start(m)
 	case s.id == "":
 		return harness.Call{}, errors.New("no start has named the session")
+	case kind == "title":
+		if title := m.Get("title").Str; s.parent == "" && !harness.Opening(title, s.task) {
+			s.Titled(title)
+		}
 	case kind == "close":
 		s.close()
 	case s.running:
@@ -85,7 +90,7 @@ func (s *session) start(m gjson.Result) {
 	}
 	s.task = harness.Clip(prompt.Str)
 	s.build()
-	// A main agent's title is left out: a model makes it from the prompt.
+	// A main agent's first title is a placeholder, or may be a prompt.
 	if s.parent != "" {
 		s.name, s.label = agent, strings.TrimSuffix(m.Get("title").Str, " (@"+agent+" subagent)")
 	}
@@ -133,7 +138,7 @@ func (s *session) work(kind string, m gjson.Result) {
 		s.answered(m.Get("requestID").Str)
 	case "session.error":
 		// An overflow is among these, and stands unless a reply follows its compaction.
-		s.outcome = meanwhile.StateFailed
+		s.outcome, s.failure = meanwhile.StateFailed, &meanwhile.RetryError{Code: m.Get("error.name").Str, ProviderStatus: int(m.Get("error.status").Int())}
 		if m.Get("error.name").Str == "MessageAbortedError" {
 			s.outcome = meanwhile.StateCancelled
 		}
@@ -156,7 +161,7 @@ func (s *session) status(status gjson.Result) {
 		if s.parent == "" && s.outcome == meanwhile.StateDone {
 			s.Add(meanwhile.KindIdle)
 		} else {
-			s.Ends(s.outcome)
+			s.Ends(s.outcome).Error = s.failure
 		}
 	}
 }

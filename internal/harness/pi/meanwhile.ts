@@ -230,6 +230,7 @@ export default function meanwhile(pi: ExtensionAPI): void {
 		outputs.wrote(toolCallId, partialResult?.content?.at(-1)?.text),
 	);
 
+	forward("session_info_changed", ({ name }) => ({ sessionName: name }));
 	forward("agent_start");
 	forward("turn_start");
 	forward("before_provider_request");

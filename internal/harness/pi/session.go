@@ -60,6 +60,9 @@ func (s *session) decode(env harness.Env, payload []byte) (harness.Call, error) 
 	switch kind {
 	case "before_agent_start":
 		s.prompt(m)
+		s.title(m)
+	case "session_info_changed":
+		s.title(m)
 	case "agent_start":
 		// A retry starts again within its run, and on Pi 0.86.1 a run that an
 		// extension triggers has no before_agent_start.
@@ -128,6 +131,13 @@ func (s *session) prompt(m gjson.Result) {
 	e.Plan, e.Dispatch = event.ReadPlan(definition, channel), event.ReadDispatch(prompt)
 }
 
+// title takes the name that the user has given a session. A child's is its launcher's.
+func (s *session) title(m gjson.Result) {
+	if s.isMain() {
+		s.Titled(m.Get("sessionName").Str)
+	}
+}
+
 func (s *session) compact(reason string) {
 	switch {
 	case s.running:
@@ -154,7 +164,7 @@ func (s *session) settle(aborted bool) {
 		s.Add(meanwhile.KindIdle)
 		return
 	}
-	s.Ends(s.outcome)
+	s.Ends(s.outcome).Error = s.turn.failure
 }
 
 // shutDown is no Exit: a child in a process of its own outlives its parent,

@@ -22,6 +22,8 @@ func Result(name string) string { return "RESULT-OF-" + name }
 type Part struct {
 	// Steps answer its requests in order.
 	Steps []Step
+	// Title, if set, answers a request for its session's title.
+	Title string
 	// Persona answers a request with a new reminder. Nil ignores reminders.
 	Persona Persona
 }

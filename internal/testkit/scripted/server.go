@@ -1,6 +1,7 @@
 package scripted
 
 import (
+	"cmp"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -120,6 +121,9 @@ func (s *Server) next(r Request) (Step, int) {
 	}
 	if i < len(part.Steps) {
 		step = part.Steps[i]
+	}
+	if r.Agent == Title && tag != nil {
+		step.Text = cmp.Or(s.script[tag[1]].Title, step.Text)
 	}
 	if r.Agent == Summary {
 		step.Text = tag[0] + " so far" // a summary must keep the tag
