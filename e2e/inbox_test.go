@@ -4,9 +4,11 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/meanwhile/meanwhile"
@@ -40,7 +42,9 @@ func fiveSessions(t *testing.T) (*world, *screen) {
 		"facets":  {Steps: []scripted.Step{{Text: "The facets work.\n\nTwo tests still fail. Should I drop them?"}}},
 		"suite":   {Title: jsonTitle("Full suite"), Steps: []scripted.Step{scripted.Do(suite), {Text: "The suite is running."}}},
 	})
+	w.h = pi
 	pi.setUp(w)
+	w.h = claude
 	w.env = append(w.env, "PATH="+strings.Join([]string{binDir, claude.dir, pi.dir, "/usr/bin:/bin"}, ":"))
 	must(t, w.command("sh", "-ec", `git init -qb main; git add .; git -c user.name=test -c user.email=test@example.com commit -qm first
 git worktree add -qb fix/tax ../tax; git worktree add -qb feat/facets ../facets`).Run())
@@ -97,7 +101,7 @@ func TestFiveSessionsAreNamedAndEachIsReached(t *testing.T) {
 }
 
 func TestASessionGoesByItsHarnesssTitle(t *testing.T) {
-	titles := map[*harness]string{claude: jsonTitle("Tax rounding"), codex: jsonTitle("Tax rounding"), opencode: "Tax rounding"}
+	titles := map[*harness]string{claude: jsonTitle("Tax rounding"), opencode: "Tax rounding"}
 	forEachHarnessWhere(t, func(h *harness) bool { return titles[h] != "" }, func(t *testing.T, h *harness) {
 		w := newWorld(t, h, scripted.Script{"main": {Title: titles[h], Steps: []scripted.Step{h.blocked("long")}}})
 		w.open().prompt()
@@ -114,18 +118,45 @@ func TestAFailedTurnWaitsUntilItsHarnessExits(t *testing.T) {
 		s := w.open().prompt()
 		w.wait("the user's turn", func() bool { return !w.agent("main").YourTurnSince.IsZero() })
 		equal(t, "state", w.agent("main").State, meanwhile.StateFailed)
-		t.Log(w.agent("main").Error)
+		if h != gemini && h != codex {
+			equal(t, "status", w.agent("main").Error.ProviderStatus, 400)
+		}
 		s.tmux("kill-server")
 		w.wait("it to wait no more", func() bool { return w.agent("main").YourTurnSince.IsZero() })
 	})
 }
 
+// Codex names a session by its first prompt, which is never kept.
+func TestACodexSessionHasATitleOnceItIsRenamed(t *testing.T) {
+	w := newCodexWorld(t, scripted.Script{"main": {Steps: []scripted.Step{codex.blocked("long")}}})
+	s := w.open().prompt()
+	w.wait("the prompt as its name", func() bool {
+		index, _ := os.ReadFile(filepath.Join(w.home, ".codex", "session_index.jsonl"))
+		return strings.Contains(string(index), scripted.Tag("main"))
+	})
+	w.release("long")
+	w.wait("the user's turn", func() bool { return !w.agent("main").YourTurnSince.IsZero() })
+	equal(t, "label", w.agent("main").Label, "")
+	s.enter("/rename Tax rounding")
+	w.waitEqual("label", func() any { return w.agent("main").Label }, "Tax rounding")
+}
+
 // Under its shared server, Codex's hooks have the variables of whichever pane started that.
 func TestCodexUnderItsSharedServerIsInNoPane(t *testing.T) {
-	t.Parallel()
 	w := newCodexWorld(t, scripted.Script{"main": {}})
 	w.meanwhile("install", "codex")
-	w.openCommand("codex").prompt().waitFor(scripted.Result("main"))
+	server := w.command("TMUX="+filepath.Join(w.home, "tmux.sock")+",1,0", "TMUX_PANE=%0", "codex", "app-server", "--listen", "unix://")
+	server.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	must(t, server.Start())
+	t.Cleanup(func() {
+		_ = syscall.Kill(-server.Process.Pid, syscall.SIGKILL)
+		_ = server.Wait()
+	})
+	w.wait("the server", func() bool {
+		_, err := os.Stat(filepath.Join(w.home, ".codex", "app-server-control", "app-server-control.sock"))
+		return err == nil
+	})
+	w.openCommand("codex", "--remote", "unix://").prompt().waitFor(scripted.Result("main"))
 	w.wait("the user's turn", func() bool { return !w.agent("main").YourTurnSince.IsZero() })
 	if out, err := w.command("meanwhile", "jump").CombinedOutput(); err == nil || !strings.Contains(string(out), w.project) {
 		t.Errorf("got %v and %q, want a refusal that says where the session is", err, out)

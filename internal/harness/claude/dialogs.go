@@ -57,11 +57,11 @@ func (f *follower) pollDialogs(now time.Time, st status, agents []meanwhile.Agen
 		case st.waiting():
 			t.prompted = a.Input.Since
 			// The file shows only the last answer to a queue of dialogs.
-			if len(asking) > 1 && t.approved != a.Input.Since && f.claimShell(a) {
+			if len(asking) > 1 && !t.approved.Equal(a.Input.Since) && f.claimShell(a) {
 				t.approved = a.Input.Since
 				t.Add(meanwhile.KindInputGiven)
 			}
-		case st.state != "" && (t.prompted == a.Input.Since || now.Sub(a.Input.Since) > statusGrace):
+		case st.state != "" && (t.prompted.Equal(a.Input.Since) || now.Sub(a.Input.Since) > statusGrace):
 			t.Add(meanwhile.KindInputGiven)
 		}
 	}

@@ -3,6 +3,7 @@ package codex
 import (
 	"cmp"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/meanwhile/meanwhile"
@@ -31,7 +32,7 @@ func (f *follower) Poll(_ time.Time, agents []meanwhile.Agent) []event.Event {
 		r := ledger.round()
 		agent := builderFor(f.env, &call, a.ID, r.Transcript)
 		if a.ID == f.session.Root {
-			f.readTitle(agent)
+			f.readTitle(agent, r.Transcript)
 		}
 		if len(a.BackgroundCalls) > 0 {
 			ledger.endCommands(agent.Inferred(time.Time{}), command.gone)
@@ -44,13 +45,23 @@ func (f *follower) Poll(_ time.Time, agents []meanwhile.Agent) []event.Event {
 	return call.Events
 }
 
-// readTitle goes by the index, since the title in the state database may be the raw prompt.
-func (f *follower) readTitle(main harness.Builder) {
+func (f *follower) readTitle(main harness.Builder, transcript string) {
 	for text := range f.index.Lines(filepath.Join(configDir(f.env), "session_index.jsonl")) {
-		if l := parseLine(text); l.Get("id").Str == f.session.Root {
-			main.Titled(l.Get("thread_name").Str)
+		l := parseLine(text)
+		if title := l.Get("thread_name").Str; l.Get("id").Str == f.session.Root && madeUp(title, f.session.Root, transcript) {
+			main.Titled(title)
 		}
 	}
+}
+
+// madeUp reports whether a title is known not to be the first prompt, which is Codex's until it has a better one.
+func madeUp(title, agent, transcript string) bool {
+	for text := range strings.Lines(harness.Head(transcript)) {
+		if item := parseLine(text).item(agent); item.Get("type").Str == "UserMessage" {
+			return !harness.Opening(title, harness.Paragraphs(item.Get("content.#.text")))
+		}
+	}
+	return false
 }
 
 func (f *follower) read(agent harness.Builder, a meanwhile.Agent, r round) {

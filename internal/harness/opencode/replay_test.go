@@ -27,7 +27,7 @@ func brief(e event.Event) string {
 	if e.Failed {
 		words = append(words, "failed")
 	}
-	if e.Error != nil {
+	if e.Error != nil && e.Kind == meanwhile.KindRetry {
 		words = append(words, fmt.Sprintf("attempt %d in %dms: %s", e.Attempt, e.RetryDelayMs, e.Error.Message))
 	}
 	if e.Reading != nil {

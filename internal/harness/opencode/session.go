@@ -160,8 +160,8 @@ func (s *session) status(status gjson.Result) {
 		s.running = false
 		if s.parent == "" && s.outcome == meanwhile.StateDone {
 			s.Add(meanwhile.KindIdle)
-		} else {
-			s.Ends(s.outcome).Error = s.failure
+		} else if end := s.Ends(s.outcome); s.outcome == meanwhile.StateFailed {
+			end.Error = s.failure
 		}
 	}
 }

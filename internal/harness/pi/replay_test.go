@@ -56,8 +56,11 @@ func brief(e event.Event) string {
 	if e.Failed {
 		words = append(words, "failed")
 	}
+	if e.Attempt > 0 {
+		words = append(words, fmt.Sprintf("attempt %d in %dms", e.Attempt, e.RetryDelayMs))
+	}
 	if e.Error != nil {
-		words = append(words, fmt.Sprintf("attempt %d in %dms %v", e.Attempt, e.RetryDelayMs, *e.Error))
+		words = append(words, fmt.Sprint(*e.Error))
 	}
 	if r := e.Reading; r != nil && r.Bare {
 		words = append(words, string(r.Verdict), "bare")

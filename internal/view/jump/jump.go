@@ -111,12 +111,12 @@ func (j Jumper) show(ctx context.Context, a meanwhile.Agent) (hint string, err e
 			return hint, err
 		}
 	}
-	if j.Command == "" || t.PID == 0 {
+	argv := strings.Fields(j.Command)
+	if len(argv) == 0 || t.PID == 0 {
 		return "", fmt.Errorf("that session is in no tmux pane that can be found; it is %s. The setting jump.command can name a program that goes there", whereabouts(a, t))
 	}
 	// Each word is one argument, whatever is put into it: no shell reads them.
 	values := strings.NewReplacer("{pid}", strconv.Itoa(t.PID), "{id}", a.ID, "{project}", a.Project, "{label}", a.Label)
-	argv := strings.Fields(j.Command)
 	for i := 1; i < len(argv); i++ {
 		argv[i] = values.Replace(argv[i])
 	}
