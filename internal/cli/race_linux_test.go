@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/meanwhile/meanwhile/internal/system/buildinfo"
 	"github.com/meanwhile/meanwhile/internal/system/proc"
 )
 
@@ -40,5 +41,18 @@ func TestManyFirstHooksShareOneDaemonAndLoseNothing(t *testing.T) {
 	wg.Wait()
 	if agents := in.agents(); len(agents) != hooks {
 		t.Errorf("%d of %d agents arrived", len(agents), hooks)
+	}
+}
+
+func TestAHookReplacesAnOlderDaemonAndLosesNothing(t *testing.T) {
+	in := newRacingInstance(t)
+	exited := in.runDaemonAs("0.0.1")
+	out := in.hook("first", "SubagentStart") + in.hook("second", "SubagentStart")
+	if !eventually(func() bool { return in.daemonRelease() == buildinfo.Release }) {
+		t.Fatalf("the daemon is of release %q", in.daemonRelease())
+	}
+	<-exited
+	if agents := in.agents(); out != "" || len(agents) != 2 {
+		t.Errorf("the hooks printed %q, and left %v", out, agents)
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/meanwhile/meanwhile/internal/daemon"
-	"github.com/meanwhile/meanwhile/internal/system/buildinfo"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
@@ -33,19 +32,6 @@ func (in *instance) runDaemonAs(release string) <-chan struct{} {
 func (in *instance) daemonRelease() string {
 	status, _ := wire.Client{Home: in.home}.Status(in.Context())
 	return status.Release
-}
-
-func TestAHookReplacesAnOlderDaemonAndLosesNothing(t *testing.T) {
-	in := newInstance(t)
-	exited := in.runDaemonAs("0.0.1")
-	out := in.hook("first", "SubagentStart") + in.hook("second", "SubagentStart")
-	if !eventually(func() bool { return in.daemonRelease() == buildinfo.Release }) {
-		t.Fatalf("the daemon is of release %q", in.daemonRelease())
-	}
-	<-exited
-	if agents := in.agents(); out != "" || len(agents) != 2 {
-		t.Errorf("the hooks printed %q, and left %v", out, agents)
-	}
 }
 
 func TestANewerDaemonServesOnAndTheDoctorNamesIt(t *testing.T) {
