@@ -80,12 +80,19 @@ const (
 	explained
 	unknown
 	signalled
+	turnOver
+	turnFailed
 	needed
 )
 
 func urgency(a meanwhile.Agent) int {
-	if needsUser(a) {
+	switch {
+	case needsUser(a):
 		return needed
+	case YourTurn(a) && a.State == meanwhile.StateFailed:
+		return turnFailed
+	case YourTurn(a):
+		return turnOver
 	}
 	most := calm
 	for _, s := range a.Signals {
@@ -111,6 +118,8 @@ func Unseen(a meanwhile.Agent) bool { return urgency(a) == unknown }
 
 func urgentFirst(agents []meanwhile.Agent) []meanwhile.Agent {
 	agents = slices.Clone(agents)
-	slices.SortStableFunc(agents, func(x, y meanwhile.Agent) int { return urgency(y) - urgency(x) })
+	slices.SortStableFunc(agents, func(x, y meanwhile.Agent) int {
+		return pressure{urgency(x), waitingSince(x)}.compare(pressure{urgency(y), waitingSince(y)})
+	})
 	return agents
 }

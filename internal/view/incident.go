@@ -10,5 +10,5 @@ func (v View) TurnEnd(e history.Entry, err *meanwhile.RetryError) string {
 	if e.State == meanwhile.StateFailed {
 		return Join(v.recapState(e.State, err), v.span(e.DurationMs))
 	}
-	return Join(v.say("recap.finished", "time", v.span(e.DurationMs)), v.say("recap.turn"))
+	return Join(v.say("recap.finished", "time", v.span(e.DurationMs)), v.say("your-turn"))
 }

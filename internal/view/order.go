@@ -1,14 +1,16 @@
 package view
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/meanwhile/meanwhile"
 )
 
-// Group is the agent trees of one project on one host.
+// Group is the agent trees of one repository, or else one project, on one host.
 type Group struct {
 	Host, Project string
 	// InFleet says that the agents come from a fleet, which is told no projects.
@@ -43,14 +45,15 @@ type Node struct {
 }
 
 // Order arranges agents for a dashboard. Projects, trees and siblings go by
-// the most pressing agent in them: one that needs the user, one with a signal,
-// one that runs, one that is idle or stale, one that has ended. Equals keep the
-// order given, so that rows move only for a reason. A tree is in its root's group.
+// the most pressing agent in them: one that needs the user, a failed turn, the user's
+// turn, one with a signal, one that runs, one that is idle or stale, one that has ended.
+// Of those that wait, the longest wait is first. Equals keep the order given, so that
+// rows move only for a reason. A tree is in its root's group.
 func Order(agents []meanwhile.Agent) []Group {
 	var groups []Group
 	index := map[[2]string]int{}
 	for _, tree := range pressingFirst(forest(agents)) {
-		key := [2]string{tree[0].Host, tree[0].Project}
+		key := [2]string{tree[0].Host, cmp.Or(tree[0].Repository, tree[0].Project)}
 		i, ok := index[key]
 		if !ok {
 			i, index[key] = len(groups), len(groups)
@@ -69,33 +72,59 @@ func appendTree(nodes []Node, tree []node) []Node {
 	return nodes
 }
 
-// pressingFirst splits a run of siblings, each followed by its descendants,
-// into their trees.
+// trees splits a run of siblings, each followed by its descendants, into their trees.
+func trees(nodes []node) (all [][]node) {
+	for start, end := 0, 0; start < len(nodes); start = end {
+		end = start + 1
+		for end < len(nodes) && nodes[end].depth > nodes[start].depth {
+			end++
+		}
+		all = append(all, nodes[start:end])
+	}
+	return all
+}
+
+// pressingFirst is the trees of nodes, by the most pressing agent in each.
 func pressingFirst(nodes []node) [][]node {
 	type ranked struct {
 		tree []node
-		rank int
+		top  pressure
 	}
 	var all []ranked
-	for start, end := 0, 0; start < len(nodes); start = end {
-		top := rank(nodes[start].Agent)
-		for end = start + 1; end < len(nodes) && nodes[end].depth > nodes[start].depth; end++ {
-			top = max(top, rank(nodes[end].Agent))
+	for _, tree := range trees(nodes) {
+		top := pressureOf(tree[0].Agent)
+		for _, n := range tree[1:] {
+			if p := pressureOf(n.Agent); p.compare(top) < 0 {
+				top = p
+			}
 		}
-		all = append(all, ranked{nodes[start:end], top})
+		all = append(all, ranked{tree, top})
 	}
-	slices.SortStableFunc(all, func(x, y ranked) int { return y.rank - x.rank })
-	trees := make([][]node, len(all))
+	slices.SortStableFunc(all, func(x, y ranked) int { return x.top.compare(y.top) })
+	sorted := make([][]node, len(all))
 	for i, r := range all {
-		trees[i] = r.tree
+		sorted[i] = r.tree
 	}
-	return trees
+	return sorted
 }
+
+// pressure is an agent's claim on the user's attention.
+type pressure struct {
+	rank  int
+	since time.Time
+}
+
+func pressureOf(a meanwhile.Agent) pressure { return pressure{rank(a), waitingSince(a)} }
+
+// compare puts the higher rank first, and then the longer wait.
+func (p pressure) compare(q pressure) int { return cmp.Or(q.rank-p.rank, p.since.Compare(q.since)) }
 
 // rank extends urgency below zero. A signal that outlives its agent calls for
 // no action, so it does not lift an ended agent over a running one.
 func rank(a meanwhile.Agent) int {
 	switch {
+	case YourTurn(a):
+		return urgency(a)
 	case a.State.Ended():
 		return -2
 	case !a.StaleSince.IsZero(), a.State == meanwhile.StateIdle && urgency(a) == calm:

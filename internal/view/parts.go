@@ -11,8 +11,12 @@ import (
 // is plain text of any width, and empty where nothing is known.
 type Parts struct {
 	Name, Label, Elapsed, Step, Checkin string
-	// Title is what the agent goes by, a child's task where that is known, and Detail the other of Name and Label.
+	// Title is what the agent goes by, and Detail its type or name where that says more.
 	Title, Detail string
+	// Branch and Place, a tmux pane, are a session's. Branch is empty where Title has it.
+	Branch, Place string
+	// Mark is its state as one character. Wait is what it wants of the user, and Waited for how long.
+	Mark, Wait, Waited string
 	// Changes and Cost are empty where a signal states them. Session is for a
 	// tree that has done more than its root, and SessionBrief lacks the tokens.
 	Changes, Cost, Tokens, Session, SessionBrief, Background string
@@ -31,10 +35,11 @@ func (v View) Parts(a meanwhile.Agent) Parts {
 	if !Unheard(a) {
 		p.Background = v.backgroundFact(a, true).full
 	}
-	p.Title, p.Detail = p.Name, p.Label
-	if a.Parent != "" && p.Label != "" {
-		p.Title, p.Detail = p.Label, p.Name
+	p.Title, p.Branch, p.Place = v.Title(a), v.branchOf(a), placeOf(a)
+	if p.Label != "" && (a.Parent != "" || a.Name != mainName) {
+		p.Detail = p.Name
 	}
+	p.Mark, p.Wait, p.Waited = Mark(a), v.within(0).Wait(a), v.age(waitingSince(a))
 	return p
 }
 

@@ -78,7 +78,7 @@ func (v View) recapHeading(s history.Session) string {
 	case a.State.Ended() && !a.EndedAt.IsZero():
 		standing = Join(standing, v.say("ago", "time", v.age(a.EndedAt)))
 	case !a.YourTurnSince.IsZero():
-		standing = Join(v.say("recap.turn"), v.age(a.YourTurnSince))
+		standing = Join(v.say("your-turn"), v.age(a.YourTurnSince))
 	}
 	label := cut(clean(s.Label), max(1, v.room()/2))
 	if room := v.room() - Cells(label) - 3; room > 0 {

@@ -232,13 +232,21 @@ func (v View) stateRow(a meanwhile.Agent) row {
 		}
 		return r
 	case meanwhile.StateIdle:
+		if YourTurn(a) {
+			return row{forms: []string{v.say("your-turn")}, timer: v.timer(a.YourTurnSince)}
+		}
 		return word(v.say("state.idle"), dim)
 	case meanwhile.StateDone:
 		return word(v.say("state.done"), dim)
 	case meanwhile.StateCancelled:
 		return word(v.say("state.cancelled"), dim)
 	case meanwhile.StateFailed:
-		return word(v.say("state.failed"), red)
+		r := word(v.say("state.failed"), red)
+		for i, cause := range v.causeForms(a.Error) {
+			r.forms = slices.Insert(r.forms, i, Join(v.say("state.failed"), cause))
+		}
+		r.timer = v.timer(waitingSince(a))
+		return r
 	case meanwhile.StateLost:
 		return word(v.say("state.lost"), red)
 	default:

@@ -69,7 +69,7 @@ func Cells(s string) int {
 // letters, the usual punctuation, and our own marks.
 func narrow(r rune) bool {
 	return r < utf8.RuneSelf || 'À' <= r && r <= 'ɏ' || 'Α' <= r && r <= 'ҁ' || '‐' <= r && r <= '‧' ||
-		strings.ContainsRune("·«»°←→│╷─▌●◆○−", r)
+		strings.ContainsRune("·«»°←→│╷─▌●◆○−✓", r)
 }
 
 // fits spares short text the measuring: no character has more cells than bytes.

@@ -81,6 +81,11 @@ func (v View) within(width int) View {
 	return v
 }
 
+func (v View) plain() View {
+	v.Color = false
+	return v
+}
+
 // style is the parameter of an SGR sequence.
 type style string
 

@@ -108,7 +108,7 @@ func TestTheSelectedAgentIsAlwaysOnScreen(t *testing.T) {
 		wantText(t, d.screen(), fmt.Sprintf(" agent-%d ", i), "Verify launch-time", fmt.Sprintf("project-%d ─", i/50), fmt.Sprintf("%d of 60", i+1))
 		d.keys("j")
 	}
-	wantText(t, d.keys("g").screen(), "▌ ● agent-0 ")
+	wantText(t, d.keys("g").screen(), "▌ ● Map config precedence  agent-0 ")
 	wantText(t, d.do(tea.WindowSizeMsg{Width: 200, Height: 8}).keys("G").screen(), "agent-59 ")
 }
 
@@ -149,7 +149,7 @@ func TestAnAgentOfASilentHostIsNotSaidToNeedYou(t *testing.T) {
 	n.tell(t.Context(), update{snapshot: meanwhile.Snapshot{Agents: agents}})
 	agents[len(agents)-1].StaleSince = ago(90)
 	screen := newDesk(80, 30, agents).screen()
-	wantText(t, screen, "4 running · 1 stale", "? review")
+	wantText(t, screen, "4 running · 1 stale", "? Review the migration")
 	if strings.Contains(screen, "needs you") {
 		t.Errorf("old news passes for new:\n%s", screen)
 	}
