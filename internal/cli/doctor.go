@@ -10,7 +10,7 @@ import (
 )
 
 func newDoctor() *cobra.Command {
-	var asJSON bool
+	var asJSON, notify bool
 	cmd := &cobra.Command{
 		Use:   "doctor [HARNESS]",
 		Short: "Find out why meanwhile is silent, and how to fix it",
@@ -18,18 +18,20 @@ func newDoctor() *cobra.Command {
 this folder, and give the fix for each finding. It starts no agent and prints no
 secret. It exits 1 if there is a problem; warnings alone exit 0.`,
 		Example: `  meanwhile doctor
+  meanwhile doctor --notify
   meanwhile doctor claude --json`,
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: harnessNames(),
 		// A broken setting is one of the findings.
-		RunE: invoke(func(in *invocation, args []string) error { return runDoctor(in, args, asJSON) },
+		RunE: invoke(func(in *invocation, args []string) error { return runDoctor(in, args, asJSON, notify) },
 			func(*cobra.Command, error) error { return nil }),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
+	cmd.Flags().BoolVar(&notify, "notify", false, "send a test notification, and say what happened to it")
 	return cmd
 }
 
-func runDoctor(in *invocation, args []string, asJSON bool) error {
+func runDoctor(in *invocation, args []string, asJSON, notify bool) error {
 	if len(args) > 0 {
 		if _, err := setupFor(args); err != nil {
 			return err
@@ -43,6 +45,9 @@ func runDoctor(in *invocation, args []string, asJSON bool) error {
 		}
 	}
 	report := doctor.Examine(in.cmd.Context(), in.env, subjects)
+	if notify {
+		report.Notify(in.cmd.Context(), in.settings)
+	}
 	if !asJSON {
 		report.Print(in.out, in.view())
 	} else if err := in.printJSON(report); err != nil {

@@ -66,6 +66,10 @@ func TestWhatEachReleaseStoredOpensWhole(t *testing.T) {
 			// A repeat of an event that the release has counted.
 			in.run(`{"agent":"answered","kind":"usage","eventId":"usage-1","inputTokens":1}`, "emit")
 
+			if recap := in.run("", "recap", "--since", "2000-01-01", "--json"); !strings.Contains(recap, `"id": "answered"`) || !strings.Contains(recap, `"checkins"`) {
+				t.Errorf("the recap lacks an agent or its check-ins:\n%s", recap)
+			}
+
 			shown, _ := filepath.Glob(filepath.Join(releases, fixture.Name(), "shown", "*.json"))
 			if len(shown) == 0 {
 				t.Error("nothing was recorded")

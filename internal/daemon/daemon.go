@@ -18,6 +18,7 @@ import (
 	"github.com/meanwhile/meanwhile/internal/daemon/fleet"
 	"github.com/meanwhile/meanwhile/internal/daemon/store"
 	"github.com/meanwhile/meanwhile/internal/system/buildinfo"
+	"github.com/meanwhile/meanwhile/internal/system/config"
 	"github.com/meanwhile/meanwhile/internal/system/home"
 	"github.com/meanwhile/meanwhile/internal/wire"
 	"github.com/meanwhile/meanwhile/internal/wire/lookout"
@@ -98,7 +99,7 @@ func (d *daemon) serve(ctx context.Context, listener *socket) {
 		ConnState:   door.note,
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}
-	watcher, notifier := newWatcher(d), newNotifier(d)
+	watcher, desktop, webhook := newWatcher(d), newNotifier(d, config.NotifyDesktop), newNotifier(d, config.NotifyWebhook)
 	// Before the first answer, so that nobody is shown an agent that died
 	// or ended while the daemon was away.
 	watcher.round()
@@ -113,7 +114,8 @@ func (d *daemon) serve(ctx context.Context, listener *socket) {
 	})
 	wg.Go(func() { d.fold(ctx) })
 	wg.Go(func() { d.prune(ctx) })
-	wg.Go(func() { notifier.run(ctx) })
+	wg.Go(func() { desktop.run(ctx) })
+	wg.Go(func() { webhook.run(ctx) })
 	wg.Go(func() { d.publish(ctx) })
 	wg.Go(func() { watcher.keep(ctx) })
 	if d.Ready != nil {

@@ -20,7 +20,7 @@ func TestANotificationHasLabelsAndNoOtherDetail(t *testing.T) {
 	for _, e := range []history.Entry{
 		{Kind: history.Signal, Signal: &signal}, {Kind: history.State, State: a.State}, {Kind: history.Report, Report: &meanwhile.Report{Current: "Waiting on the mirror."}},
 	} {
-		if n, ok := notify.For(view.View{}, a, e, true); !ok || strings.Contains(n.Message, detail) || !strings.Contains(n.Message, a.Label) {
+		if n, ok := notify.For(view.View{}, a, a, e, notify.Options{Checkins: true}); !ok || strings.Contains(n.Title+n.Message, detail) || !strings.Contains(n.Title, a.Label) {
 			t.Errorf("for a %s: %t, %q", e.Kind, ok, n.Message)
 		}
 	}

@@ -131,3 +131,13 @@ func (s *Store) Scrub() error {
 	}
 	return err
 }
+
+// RaisedBefore reports whether e's agent has an earlier signal of the same code: in
+// its whole history, or with inTurn since it last started or was idle.
+func (s *Store) RaisedBefore(e history.Entry, inTurn bool) (bool, error) {
+	kinds, err := query[history.Kind](s, `
+		SELECT entry -> 'kind' FROM history WHERE agent = ? AND seq < ?
+		AND (entry ->> '$.signal.code' = ? OR ? AND (entry ->> 'kind' = 'start' OR entry ->> 'state' = 'idle'))
+		ORDER BY seq DESC LIMIT 1`, e.Agent, e.Seq, string(e.Signal.Code), inTurn)
+	return len(kinds) > 0 && kinds[0] == history.Signal, err
+}

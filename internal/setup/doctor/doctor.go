@@ -25,6 +25,8 @@ type Report struct {
 	Harnesses []Harness `json:"harnesses"`
 	Daemon    Daemon    `json:"daemon"`
 	Config    Config    `json:"config"`
+	// Notifications is set by Notify.
+	Notifications []Delivery `json:"notifications,omitempty"`
 	// Findings holds the problems, then the warnings.
 	Findings []Finding `json:"findings"`
 }

@@ -54,6 +54,9 @@ func (r Report) Print(w io.Writer, v view.View) {
 	fact("check-ins", fmt.Sprintf("%s, after %s, for %s", r.Config.Checkins, r.Config.After, r.Config.Scope))
 	fact("config", r.Config.File)
 	fact("state", r.Daemon.StateDir)
+	for _, d := range r.Notifications {
+		fact(d.Channel, "test notification: "+d.Outcome)
+	}
 	fmt.Fprintln(w)
 	for _, f := range r.Findings {
 		PrintFinding(w, f.Finding)

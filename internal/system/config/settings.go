@@ -31,6 +31,8 @@ const (
 	Language         = "language"
 	CodexStatusLine  = "codex.status_line"
 
+	NotifyFinishedAfter = "notify.finished_after"
+
 	FleetURL            = "fleet.url"
 	FleetHost           = "fleet.host"
 	FleetShareText      = "fleet.share_text"
@@ -111,6 +113,7 @@ func Definitions() []Definition {
 		{NotifyDesktop, "", "", Off, "", oneOf("on", Off)},
 		{NotifyWebhook, "", "", "", "", webURL},
 		{NotifyCheckins, "", "", Off, "", oneOf("on", Off)},
+		{NotifyFinishedAfter, "", "", "1m", "", duration},
 		{JumpCommand, "", "", "", "", anyText},
 		{FleetURL, "MEANWHILE_FLEET_URL", "", "", "", anyText},
 		{FleetHost, "MEANWHILE_FLEET_HOST", "", "", "", hostName},
