@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/google/shlex"
+
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/system/proc"
 	"github.com/meanwhile/meanwhile/internal/system/tmux"
@@ -111,7 +113,10 @@ func (j Jumper) show(ctx context.Context, a meanwhile.Agent) (hint string, err e
 			return hint, err
 		}
 	}
-	argv := strings.Fields(j.Command)
+	argv, err := shlex.Split(j.Command)
+	if err != nil {
+		return "", fmt.Errorf("jump.command: %w", err)
+	}
 	if len(argv) == 0 || t.PID == 0 {
 		return "", fmt.Errorf("that session is in no tmux pane that can be found; it is %s. The setting jump.command can name a program that goes there", whereabouts(a, t))
 	}

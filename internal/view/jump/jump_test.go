@@ -24,10 +24,10 @@ func TestTheUsersCommandGetsEachValueAsOneArgument(t *testing.T) {
 	if _, err := (Jumper{}).show(t.Context(), session); err == nil || !strings.Contains(err.Error(), "pi (pid 7) in /my shop") {
 		t.Errorf("without a command got %v, want where the session is", err)
 	}
-	if _, err := (Jumper{Command: "sh focus.sh --pid={pid} {id} {project} {label}"}).show(t.Context(), session); err != nil {
+	if _, err := (Jumper{Command: "sh focus.sh --pid={pid} 'id {id}' {project} {label}"}).show(t.Context(), session); err != nil {
 		t.Fatal(err)
 	}
-	if got, _ := os.ReadFile("arguments"); string(got) != "--pid=7\ns1\n/my shop\n"+session.Label+"\n" {
+	if got, _ := os.ReadFile("arguments"); string(got) != "--pid=7\nid s1\n/my shop\n"+session.Label+"\n" {
 		t.Errorf("the arguments are %q", got)
 	}
 }
