@@ -6,15 +6,22 @@ import (
 	"github.com/meanwhile/meanwhile"
 )
 
-// harnessColumns is what a harness keeps of its own row of an agent, for the type, the time and the tokens.
-const harnessColumns = 42
+const (
+	// harnessColumns is what a harness keeps of its own row of an agent, for the type, the time and the tokens.
+	harnessColumns = 42
+	// harnessRows is how many of those it shows without scrolling.
+	harnessRows = 5
+)
 
 // Band is the tree under root for a harness that has a row for each agent in
 // rowed, and shows root's elsewhere. The lines are those of the other live
 // children, and the newest check-in, whole. The labels are for the harness's rows.
+// A child that needs a look gets a line if its row may be cut or out of sight.
 func (v View) Band(root string, agents []meanwhile.Agent, rowed []string) (lines []string, labels map[string]string) {
 	live, labels := liveAgents(agents), map[string]string{}
 	reporter := v.newestReporter(live)
+	room := max(v.room()-harnessColumns, minRow)
+	cramped := room < 3*minRow || len(rowed) > harnessRows
 	var others []meanwhile.Agent
 	for i, a := range live {
 		if i == reporter {
@@ -22,10 +29,12 @@ func (v View) Band(root string, agents []meanwhile.Agent, rowed []string) (lines
 		}
 		switch {
 		case a.ID == root:
-		case slices.Contains(rowed, a.ID):
-			labels[a.ID] = v.rowLabel(a, max(v.room()-harnessColumns, 2*minRow))
-		default:
+		case !slices.Contains(rowed, a.ID):
 			others = append(others, a)
+		case cramped && urgency(a) >= unknown:
+			others, labels[a.ID] = append(others, a), mark(a)+clean(a.Label)
+		default:
+			labels[a.ID] = v.rowLabel(a, room)
 		}
 	}
 	lines = v.childLines(others, maxStatusLines-1)
@@ -35,9 +44,8 @@ func (v View) Band(root string, agents []meanwhile.Agent, rowed []string) (lines
 			a.Name = a.Label // its siblings are of the same type
 		}
 		card := v.Card(a, *a.Checkin.Report)
-		if beside := Join(card[0], v.changesFact(a.Changes).full, money(a.CostUSD)); fits(beside, v.room()) {
-			card[0] = beside
-		}
+		changed := Join(card[0], v.changesFact(a.Changes).full)
+		card[0] = firstFit(v.room(), Join(changed, money(a.CostUSD)), changed, card[0])
 		lines = append(lines, card...)
 	}
 	return lines, labels
@@ -46,7 +54,7 @@ func (v View) Band(root string, agents []meanwhile.Agent, rowed []string) (lines
 // rowLabel is a's task and row, and its own words if there is room.
 func (v View) rowLabel(a meanwhile.Agent, room int) string {
 	r := v.agentRow(a)
-	task := cut(mark(a)+clean(a.Label), max(room/3, room-sepCells-Cells(v.full(r))))
+	task := cut(mark(a)+clean(a.Label), max(room/2, room-sepCells-Cells(v.full(r))))
 	line := Join(task, v.fit(r, room-Cells(task)-sepCells))
 	// The harness cuts the words at the row's edge.
 	switch words := v.ownWords(a); {

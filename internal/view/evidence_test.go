@@ -59,12 +59,14 @@ func TestGoldenEvidence(t *testing.T) {
 		p.add("status line", v, v.StatusLine("p1", agents)...)
 		p.add("line", v, v.Summary(agents))
 	}
-	v := english(117)
-	band, labels := v.Band("p1", agents, []string{"c1", "c2", "c3", "c4", "c5", "c6"})
-	for _, id := range slices.Sorted(maps.Keys(labels)) {
-		band = append(band, id+": "+labels[id])
+	for _, width := range []int{117, 77} {
+		v := english(width)
+		band, labels := v.Band("p1", agents, []string{"c1", "c2", "c3", "c4", "c5", "c6"})
+		for _, id := range slices.Sorted(maps.Keys(labels)) {
+			band = append(band, id+": "+labels[id])
+		}
+		p.add("band and labels", v, band...)
 	}
-	p.add("band and labels", v, band...)
 	p.add("tree", english(80), english(80).Tree(agents)...)
 	p.check(t, "evidence")
 }
