@@ -171,7 +171,7 @@ func (w *world) webhook() (received func() string) {
 		bodies = append(bodies, body...)
 	}))
 	w.t.Cleanup(server.Close)
-	w.write(filepath.Join(w.home, ".config", "meanwhile", "config.toml"), fmt.Sprintf("notify.webhook = %q\nnotify.checkins = true\n", server.URL))
+	w.write(filepath.Join(w.home, ".config", "meanwhile", "config.toml"), fmt.Sprintf("notify.webhook = %q\nnotify.checkins = true\nnotify.finished_after = \"1s\"\n", server.URL))
 	return func() string {
 		mu.Lock()
 		defer mu.Unlock()

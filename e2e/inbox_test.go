@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
 )
@@ -39,7 +41,7 @@ func fiveSessions(t *testing.T) (*world, *screen) {
 		"clean":   {Title: jsonTitle("Clean the build"), Steps: []scripted.Step{scripted.Do(reset)}},
 		"tax":     {Title: jsonTitle("Tax rounding"), Steps: []scripted.Step{scripted.Do(question)}},
 		"logging": {Title: jsonTitle("Upgrade logging"), Steps: append([]scripted.Step{claude.blocked("titled")}, slices.Repeat([]scripted.Step{{Status: 400}}, 9)...)},
-		"facets":  {Steps: []scripted.Step{{Text: "The facets work.\n\nTwo tests still fail. Should I drop them?"}}},
+		"facets":  {Steps: []scripted.Step{scripted.Do(pi.shell("sleep 1")), {Text: "The facets work.\n\nTwo tests still fail. Should I drop them?"}}},
 		"suite":   {Title: jsonTitle("Full suite"), Steps: []scripted.Step{scripted.Do(suite), {Text: "The suite is running."}}},
 	})
 	w.h = pi
@@ -84,10 +86,25 @@ func (s *screen) startFive() {
 func TestFiveSessionsAreNamedAndEachIsReached(t *testing.T) {
 	t.Parallel()
 	w, s := fiveSessions(t)
+	notified := w.webhook()
 	s.startFive()
 	equal(t, "what the prompt is about", w.session("Clean the build").Input.About, "Discard local changes (git reset)")
 	equal(t, "the failure", w.session("Upgrade logging").Error.ProviderStatus, 400)
 	equal(t, "last words", w.session("Search facets").Said.Text, "Two tests still fail. Should I drop them?")
+
+	incidents := func() any {
+		got := map[string][]string{}
+		gjson.ForEachLine(notified(), func(n gjson.Result) bool {
+			got[n.Get("agent").Str] = append(got[n.Get("agent").Str], n.Get("incident").Str)
+			return true
+		})
+		return got
+	}
+	once := map[string][]string{
+		w.session("Clean the build").ID: {"needs-you"}, w.session("Tax rounding").ID: {"needs-you"},
+		w.session("Upgrade logging").ID: {"failed"}, w.session("Search facets").ID: {"finished"},
+	}
+	w.waitEqual("notifications", incidents, once)
 
 	jump := func(args ...string) string {
 		w.meanwhile(append([]string{"jump"}, args...)...)
@@ -98,6 +115,7 @@ func TestFiveSessionsAreNamedAndEachIsReached(t *testing.T) {
 	for _, title := range []string{"Upgrade logging", "Search facets"} {
 		equal(t, title+" waits after a jump", w.session(title).YourTurnSince.IsZero(), true)
 	}
+	equal(t, "notifications in the end", incidents(), once)
 }
 
 func TestASessionGoesByItsHarnesssTitle(t *testing.T) {
