@@ -42,7 +42,7 @@ func TestSteerAndAskReachOneChildAlone(t *testing.T) {
 		w.env = append(w.env, onlyReminders)
 		p := w.start()
 		kid := w.waitBothBlocked()
-		if said := w.meanwhile("steer", kid, message); !strings.Contains(strings.ToLower(said), "waits for bash, running") {
+		if said := w.meanwhile("steer", kid, message); !strings.Contains(said, "waits for "+h.aboutScript()+", running") {
 			t.Errorf("steer said: %s", said)
 		}
 		w.meanwhile("ask", kid)
