@@ -37,6 +37,9 @@ token that is new for each run: whoever has it can read, steer and stop your age
 					_, err := in.daemon.Status(ctx)
 					return err
 				}
+				jumper := in.jumper()
+				jumper.Daemon = in.running()
+				o.Jump = jumper.To
 			}
 			server, err := web.Listen(listen, o)
 			if err != nil {

@@ -31,7 +31,7 @@ func (s callRoutes) getCall(w http.ResponseWriter, r *http.Request) {
 	var call wire.CallPreview
 	err := s.listed(ctx, id)
 	if err == nil {
-		call, err = s.stopper.CallToStop(ctx, id)
+		call, err = s.stopper.CallToStop(ctx, wire.Exactly(id))
 	}
 	if err != nil {
 		http.Error(w, redact.Plain(err.Error()), http.StatusConflict)
@@ -51,12 +51,7 @@ func (s callRoutes) deleteCall(w http.ResponseWriter, r *http.Request) {
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 	defer cancel()
-	if err := s.stopper.StopCall(ctx, call.Agent, call); err != nil {
-		http.Error(w, redact.Plain(err.Error()), http.StatusConflict)
-		return
-	}
-	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	_, _ = w.Write([]byte(stopcall.Done(call)))
+	answer(w, stopcall.Done(call), s.stopper.StopCall(ctx, wire.Exactly(call.Agent), call))
 }
 
 // maxPreview leaves room for a call with thousands of processes.

@@ -7,7 +7,6 @@ import (
 	"net/http"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/redact"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
@@ -30,23 +29,18 @@ func (s *Server) postCommand(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 	defer cancel()
 	a, err := s.command(ctx, c)
-	if err != nil {
-		http.Error(w, redact.Plain(err.Error()), http.StatusConflict)
-		return
-	}
-	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	_, _ = w.Write([]byte(s.view().Requested(a, c.Kind)))
+	answer(w, s.view().Requested(a, c.Kind), err)
 }
 
 func (s *Server) command(ctx context.Context, c command) (meanwhile.Agent, error) {
 	if err := s.listed(ctx, c.Agent); err != nil {
 		return meanwhile.Agent{}, err
 	}
-	return s.Source.Command(ctx, c.Agent, c.Kind, c.Text)
+	return s.Source.Command(ctx, wire.Exactly(c.Agent), c.Kind, c.Text)
 }
 
-// listed insists on the exact id. The source would also take it for a prefix
-// or a name, so a stop for a forgotten agent could reach another.
+// listed comes before a command, so that none is left with a daemon that hangs:
+// it would run when the daemon wakes, after the page has said that it failed.
 func (s *Server) listed(ctx context.Context, id string) error {
 	snapshot, err := s.Source.Snapshot(ctx, wire.Query{All: true, Agent: id})
 	if err != nil {

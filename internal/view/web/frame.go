@@ -23,6 +23,8 @@ type frame struct {
 	Groups  []group `json:"groups,omitempty"`
 	// Changed leaves out the agents that read as they did in the frame before.
 	Changed []agent `json:"changed,omitempty"`
+	// Recaps says that the source can give a recap.
+	Recaps bool `json:"recaps,omitempty"`
 }
 
 // group is a project on a host, with its agents' ids in the order to show.
@@ -63,12 +65,19 @@ type agent struct {
 	Answer *card `json:"answer,omitempty"`
 	// Call says that it has a call that the page may offer to stop.
 	Call bool `json:"call,omitempty"`
+	// Waits says what its latest command waits for, while that has not left.
+	Waits string `json:"waits,omitempty"`
+	// YourTurn says that it is a session, idle or failed, that waits for its user.
+	YourTurn bool `json:"yourTurn,omitempty"`
+	// Jump and Dismiss say that the page may offer those.
+	Jump    bool `json:"jump,omitempty"`
+	Dismiss bool `json:"dismiss,omitempty"`
 }
 
 // framer makes the frames of one viewer.
 type framer struct {
-	// stopsCalls says that the source can stop calls.
-	stopsCalls bool
+	// These say that the source can stop calls, that it has Sessions, and that there is a Jump.
+	stopsCalls, sessions, jumps bool
 
 	groups []group
 	agents map[string]*drawn
@@ -102,7 +111,7 @@ func (fr *framer) take(agents []meanwhile.Agent) {
 }
 
 func (fr *framer) next(v view.View) frame {
-	f := frame{Now: v.Now.UnixMilli(), Groups: fr.groups}
+	f := frame{Now: v.Now.UnixMilli(), Groups: fr.groups, Recaps: fr.sessions}
 	for _, g := range fr.groups {
 		for _, id := range g.IDs {
 			w := fr.agents[id]
@@ -111,6 +120,7 @@ func (fr *framer) next(v view.View) frame {
 			}
 			a := describe(v, w.from)
 			a.Call = fr.stopsCalls && stopcall.Offered(w.from.Agent)
+			a.Jump, a.Dismiss = fr.jumps && (a.EndedAt == 0 || a.YourTurn), fr.sessions && a.YourTurn
 			// A row that has ticked settles it, without the slow comparison.
 			a.Version = w.version
 			if a.Row != w.sent.Row || !reflect.DeepEqual(a, w.sent) {
@@ -129,11 +139,13 @@ func describe(v view.View, n view.Node) agent {
 		ID: a.ID, Depth: n.Depth, Name: parts.Name, Label: parts.Label, Title: parts.Title, Detail: parts.Detail,
 		State: string(a.State), Phase: string(a.State), StartedAt: millis(a.StartedAt), EndedAt: millis(a.EndedAt),
 		Row: stateRow(v, a), Elapsed: parts.Elapsed, About: about(a, parts), Facts: facts(v, a, parts), Asides: a.Asides,
+		Waits: waits(v, a), YourTurn: !a.YourTurnSince.IsZero(),
 	}
 	switch {
 	case view.Unheard(a):
 		// Its host is silent, so it counts neither as running nor as needing the user.
 		out.State, out.Phase, out.Since, out.Facts = "stale", "stale", millis(a.StaleSince), nil
+		out.Waits, out.YourTurn = "", false
 	case a.Activity != nil:
 		out.Phase, out.Since = string(a.Activity.Phase), millis(a.Activity.Since)
 	case a.Input != nil:

@@ -43,7 +43,7 @@ func TestAnAgentIsWordedAsInTheTerminal(t *testing.T) {
 			{"step", "", "step 2 of 5 · Scan"},
 			{"checkin", "", "check-in · asked 4m ago, no answer"},
 		},
-		Card: &card{980_000, "Progress · explore · reported 20s ago", []field{{"Current", "Two spaces."}, {"Next", "<b>Verify</b> it."}}},
+		Card: &card{980_000, "Progress · Map config · reported 20s ago", []field{{"Current", "Two spaces."}, {"Next", "<b>Verify</b> it."}}},
 	}
 	if diff := cmp.Diff(want, describe(view.View{Now: now}, view.Node{Agent: a, Depth: 1})); diff != "" {
 		t.Error(diff)

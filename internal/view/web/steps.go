@@ -1,12 +1,14 @@
 package web
 
 import (
+	"context"
 	"strconv"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/redact"
 	"github.com/meanwhile/meanwhile/internal/steps"
 	"github.com/meanwhile/meanwhile/internal/view"
+	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
 // maxSteps bounds the rows of a table, sub-steps included.
@@ -18,6 +20,19 @@ type table struct {
 	Problem string `json:"problem,omitempty"`
 	Rows    []step `json:"rows"`
 	Omitted int    `json:"omitted,omitempty"`
+	// Errors is the latest rows of the file's table of them.
+	Errors    []failure `json:"errors,omitempty"`
+	StartedAt int64     `json:"startedAt,omitempty"`
+	// Later says that the file has passed to a later run, which is Owner's if that agent is listed.
+	Later bool   `json:"later,omitempty"`
+	Owner string `json:"owner,omitempty"`
+}
+
+type failure struct {
+	At       int64  `json:"at"`
+	Step     string `json:"step"`
+	Error    string `json:"error"`
+	Recovery string `json:"recovery"`
 }
 
 // step is a step or, without a number, a sub-step of the one before. Numbers may begin at 0.
@@ -57,5 +72,30 @@ func loadTable(v view.View, a meanwhile.Agent, scrubber *redact.Scrubber) *table
 			add(step{Name: sub.Name, Status: string(sub.Status), Notes: sub.Detail})
 		}
 	}
+	if file.Started != nil {
+		t.StartedAt = millis(*file.Started)
+	}
+	for _, e := range file.Errors[max(0, len(file.Errors)-maxSteps):] {
+		row := failure{Step: scrub(e.Step), Error: scrub(e.Error), Recovery: scrub(e.Recovery)}
+		if e.Timestamp != nil {
+			row.At = millis(*e.Timestamp)
+		}
+		t.Errors = append(t.Errors, row)
+	}
 	return t
+}
+
+// attribute says whose run t is. An agent's file passes to the next agent of its name.
+func (s *Server) attribute(ctx context.Context, t *table, a meanwhile.Agent) {
+	if a.EndedAt.IsZero() {
+		return
+	}
+	t.Later = t.StartedAt > millis(a.EndedAt)
+	snapshot, _ := s.Source.Snapshot(ctx, wire.Query{All: true}) // without it, the file's own date tells
+	latest := a.StartedAt
+	for _, other := range snapshot.Agents {
+		if other.ID != a.ID && other.StatusFile == a.StatusFile && other.StartedAt.After(latest) {
+			t.Later, t.Owner, latest = true, s.view().Parts(other).Title, other.StartedAt
+		}
+	}
 }

@@ -41,6 +41,8 @@ func (s *Server) getEvents(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	var frames framer
 	_, frames.stopsCalls = s.Source.(stopcall.Source)
+	_, frames.sessions = s.Source.(Sessions)
+	frames.jumps = s.Jump != nil
 	var latest update
 	var tick <-chan time.Time
 	for {
@@ -72,7 +74,7 @@ func (s *Server) getEvents(w http.ResponseWriter, r *http.Request) {
 }
 
 func hasTimer(a meanwhile.Agent) bool {
-	return a.Activity != nil || a.Input != nil || len(a.BackgroundCalls) > 0
+	return a.Activity != nil || a.Input != nil || len(a.BackgroundCalls) > 0 || !a.YourTurnSince.IsZero()
 }
 
 func send(w http.ResponseWriter, f frame) error {

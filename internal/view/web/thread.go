@@ -14,14 +14,17 @@ import (
 	"github.com/meanwhile/meanwhile/internal/event/history"
 	"github.com/meanwhile/meanwhile/internal/redact"
 	"github.com/meanwhile/meanwhile/internal/view"
+	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
-// maxEntries is how much of a long thread the page gets: the end.
+// maxEntries is how much of a long thread one answer has: the end.
 const maxEntries = 5000
 
 // thread is an agent's history, from which the page also draws its lane.
 type thread struct {
 	Entries []entry `json:"entries"`
+	// Earlier says that entries were left out before these.
+	Earlier bool    `json:"earlier,omitempty"`
 	Shares  []share `json:"shares"`
 	Steps   *table  `json:"steps,omitempty"`
 }
@@ -34,6 +37,8 @@ type entry struct {
 	Phase string `json:"phase,omitempty"`
 	Text  string `json:"text,omitempty"`
 	Card  *card  `json:"card,omitempty"`
+	// Failed is for a call that failed and a command that expired.
+	Failed bool `json:"failed,omitempty"`
 }
 
 // share is the time that an agent has spent in one phase.
@@ -44,7 +49,7 @@ type share struct {
 	Time  string `json:"time"`
 }
 
-// getThread takes agent=ID, after=SEQ, and steps=1 to read its status file too.
+// getThread takes agent=ID, after=SEQ, before=SEQ, and steps=1 to read its status file too.
 func (s *Server) getThread(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 	defer cancel()
@@ -54,24 +59,34 @@ func (s *Server) getThread(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "after must be the number of an entry", http.StatusBadRequest)
 		return
 	}
-	t, err := s.Source.ThreadAfter(ctx, q.Get("agent"), after)
+	before, err := strconv.ParseInt(cmp.Or(q.Get("before"), "0"), 10, 64)
+	if err != nil {
+		http.Error(w, "before must be the number of an entry", http.StatusBadRequest)
+		return
+	}
+	t, err := s.Source.ThreadAfter(ctx, wire.Exactly(q.Get("agent")), after)
 	if err != nil {
 		http.Error(w, redact.Plain(err.Error()), http.StatusBadGateway)
 		return
 	}
+	if before > 0 {
+		t.History = slices.DeleteFunc(t.History, func(e history.Entry) bool { return e.Seq >= before })
+	}
 	v := s.view()
-	out := thread{Entries: []entry{}, Shares: shares(v, t.Tally)}
+	out := thread{Entries: []entry{}, Earlier: len(t.History) > maxEntries, Shares: shares(v, t.Tally)}
 	for _, e := range t.History[max(0, len(t.History)-maxEntries):] {
 		out.Entries = append(out.Entries, newEntry(v, t.Agent, e))
 	}
 	if q.Get("steps") == "1" && t.StatusFile != "" {
 		out.Steps = loadTable(v, t.Agent, redact.New(s.Environ, t.Project))
+		s.attribute(ctx, out.Steps, t.Agent)
 	}
 	writeJSON(w, out)
 }
 
 func newEntry(v view.View, a meanwhile.Agent, e history.Entry) entry {
 	out := entry{Seq: e.Seq, At: millis(e.At), Kind: string(e.Kind)}
+	out.Failed = e.Failed || e.Command != nil && e.Command.State == meanwhile.CommandExpired
 	switch {
 	case e.Report != nil:
 		r := *e.Report

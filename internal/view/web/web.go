@@ -41,6 +41,8 @@ type Options struct {
 	// Wake, if set, is called when a page connects, and not when its source
 	// goes away: an open tab must not undo `meanwhile daemon stop`.
 	Wake func(context.Context) error
+	// Jump, if set, is offered for the sessions of Source.
+	Jump Jump
 	// Language is as for [view.View].
 	Language string
 	// Environ holds values to scrub from status files, which agents may write by hand.
@@ -110,6 +112,14 @@ func (s *Server) handler() http.Handler {
 		calls := callRoutes{s, stopper}
 		mux.HandleFunc("GET /{token}/call", calls.getCall)
 		mux.HandleFunc("DELETE /{token}/call", calls.deleteCall)
+	}
+	if sessions, ok := s.Source.(Sessions); ok {
+		routes := sessionRoutes{s, sessions}
+		mux.HandleFunc("POST /{token}/dismiss", routes.postDismiss)
+		mux.HandleFunc("GET /{token}/recap", routes.getRecap)
+	}
+	if s.Jump != nil {
+		mux.HandleFunc("POST /{token}/jump", s.postJump)
 	}
 	mux.HandleFunc("GET /{token}/{asset}", getAsset)
 	return s.guard(mux)

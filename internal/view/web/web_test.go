@@ -194,7 +194,7 @@ func TestCommands(t *testing.T) {
 	}
 	f.source.mu.Lock()
 	defer f.source.mu.Unlock()
-	if diff := cmp.Diff([]command{{"kid", "steer", "Only the typo."}}, f.source.commands); diff != "" {
+	if diff := cmp.Diff([]command{{wire.Exactly("kid"), "steer", "Only the typo."}}, f.source.commands); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"slices"
+
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/view"
 )
@@ -10,7 +12,7 @@ type fact struct {
 	// Kind is step, signal, evidence, checkin or command; notable for a signal
 	// that deserves a look, and unknown for a long call that cannot be seen.
 	Kind string `json:"kind"`
-	// Code tells one signal from another while their texts tick.
+	// Code tells one signal from another while their texts tick, and is a command's state.
 	Code string `json:"code,omitempty"`
 	Text string `json:"text"`
 }
@@ -42,9 +44,18 @@ func facts(v view.View, a meanwhile.Agent, parts view.Parts) (facts []fact) {
 	add(fact{Kind: "step", Text: parts.Step})
 	add(fact{Kind: "checkin", Text: parts.Checkin})
 	for _, c := range a.Commands {
-		add(fact{Kind: "command", Text: v.Command(c)})
+		add(fact{"command", string(c.State), v.Command(c)})
 	}
 	return facts
+}
+
+func waits(v view.View, a meanwhile.Agent) string {
+	for _, c := range slices.Backward(a.Commands) {
+		if c.State == meanwhile.CommandRequested {
+			return v.Requested(a, c.Kind)
+		}
+	}
+	return ""
 }
 
 // signalKind sets apart a long call that is merely long.
@@ -70,7 +81,7 @@ func stateRow(v view.View, a meanwhile.Agent) string {
 }
 
 func newCard(v view.View, a meanwhile.Agent, r meanwhile.Report) *card {
-	heading, fields := v.CardParts(meanwhile.Agent{Name: a.Name}, r)
+	heading, fields := v.CardParts(meanwhile.Agent{Name: v.Parts(a).Title}, r)
 	c := &card{At: millis(r.At), Heading: heading, Fields: make([]field, len(fields))}
 	for i, f := range fields {
 		c.Fields[i] = field(f)

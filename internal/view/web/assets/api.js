@@ -1,6 +1,6 @@
 // Talks to the server. Its routes sit beside this module, under the token.
 
-/** @import { Frame, Preview, Thread } from "./types.js" */
+/** @import { Frame, Preview, Recap, Thread } from "./types.js" */
 
 /** The server sends a frame at least every ten seconds, even while its source hangs. */
 const silenceLimit = 15_000;
@@ -54,12 +54,13 @@ async function request(route, options) {
 
 /**
  * @param {string} agent
- * @param {number} after
+ * @param {{ after: number } | { before: number }} entries
  * @param {boolean} steps
  * @returns {Promise<Thread>}
  */
-export async function thread(agent, after, steps) {
-	const query = new URLSearchParams({ agent, after: String(after), steps: steps ? "1" : "0" });
+export async function thread(agent, entries, steps) {
+	const query = new URLSearchParams({ agent, steps: steps ? "1" : "0" });
+	for (const [side, seq] of Object.entries(entries)) query.set(side, String(seq));
 	return (await request(`thread?${query}`)).json();
 }
 
@@ -86,6 +87,24 @@ export async function callToStop(agent) {
 /** @param {Preview} preview */
 export async function stopCall({ call }) {
 	return (await request("call", { method: "DELETE", body: call })).text();
+}
+
+/** @param {string} agent */
+export async function jump(agent) {
+	return (await request(`jump?${new URLSearchParams({ agent })}`, { method: "POST" })).text();
+}
+
+/** @param {string} agent */
+export async function dismiss(agent) {
+	return (await request(`dismiss?${new URLSearchParams({ agent })}`, { method: "POST" })).text();
+}
+
+/**
+ * @param {number} since
+ * @returns {Promise<Recap[]>}
+ */
+export async function recap(since) {
+	return (await request(`recap?since=${since}`)).json();
 }
 
 /** @param {unknown} error */

@@ -3,11 +3,22 @@
 
 /** @import { Agent } from "./types.js" */
 import { url } from "./api.js";
-import { byId, clock, h, patch } from "./dom.js";
+import { byId, h, patch, when } from "./dom.js";
 import { needsUser, notable } from "./parts.js";
 
 const newsInterval = 2000;
 const newsAtOnce = 3;
+
+/**
+ * Whom each count includes.
+ * @type {Record<string, (agent: Agent) => boolean>}
+ */
+export const counted = {
+	needed: needsUser,
+	turn: (agent) => agent.yourTurn === true,
+	signalled: (agent) => !agent.endedAt && notable(agent).length > 0,
+	working: (agent) => agent.state === "running",
+};
 
 /**
  * @param {Agent[]} agents
@@ -15,16 +26,20 @@ const newsAtOnce = 3;
  * @param {number} asOf
  */
 export function drawAttention(agents, problem, asOf) {
-	const needed = agents.filter(needsUser);
-	const signalled = agents.filter((agent) => !agent.endedAt && notable(agent).length > 0).length;
-	const running = agents.filter((agent) => agent.state === "running").length;
-	const need = `${needed.length} ${needed.length === 1 ? "needs" : "need"} you`;
-	const signals = `${signalled} with ${signalled === 1 ? "a signal" : "signals"}`;
+	const among = (/** @type {string} */ count) => agents.filter((agent) => counted[count]?.(agent));
+	const [needed, turn] = [among("needed"), among("turn")];
+	const [signalled, working] = [among("signalled").length, among("working").length];
+	const counts = Object.entries({
+		needed: needed.length > 0 && `${needed.length} ${needed.length === 1 ? "needs" : "need"} you`,
+		turn: turn.length > 0 && `${turn.length} your turn`,
+		signalled: signalled > 0 && `${signalled} with ${signalled === 1 ? "a signal" : "signals"}`,
+		working: working > 0 && `${working} working`,
+	}).filter(([, text]) => text);
 
-	let title = running > 0 && `${running} running`;
-	if (signalled > 0) title = signals;
+	let title = counts[0]?.[1];
+	if (turn.length === 1) title = `Your turn: ${turn[0]?.title}`;
 	if (needed.length > 0)
-		title = `(${needed.length}) ${needed.length === 1 ? `${needed[0]?.name} needs` : "agents need"} you`;
+		title = `(${needed.length}) ${needed.length === 1 ? `${needed[0]?.title} needs` : "agents need"} you`;
 	if (problem) title = "Reconnecting";
 	document.title = title ? `${title} · meanwhile` : "meanwhile";
 
@@ -33,15 +48,15 @@ export function drawAttention(agents, problem, asOf) {
 
 	patch(
 		byId("counts", HTMLElement),
-		needed.length > 0 && h("span", { class: "needed" }, need),
-		signalled > 0 && h("span", { class: "signalled" }, signals),
-		running > 0 && h("span", {}, `${running} running`),
+		...counts.map(([count, text]) =>
+			h("button", { type: "button", class: count, "data-key": count, "data-count": count, title: "Go to the next" }, text),
+		),
 	);
 	document.body.dataset.connection = problem ? "stale" : "live";
 	patch(byId("connection", HTMLElement), problem ? "Reconnecting" : "Live");
 	const stale = byId("stale", HTMLElement);
 	stale.hidden = !problem;
-	patch(stale, h("b", {}, asOf ? `Not updated since ${clock(asOf)}` : "Not connected"), `: ${problem}.`);
+	patch(stale, h("b", {}, asOf ? `Not updated since ${when(asOf)}` : "Not connected"), `: ${problem}.`);
 }
 
 /**
@@ -51,13 +66,18 @@ export function drawAttention(agents, problem, asOf) {
  */
 export function newsOf(was, is) {
 	const news = [];
-	if (is.state !== was?.state && is.state !== "running") news.push(is.row);
+	if ((is.state !== was?.state && is.state !== "running") || (is.yourTurn && !was?.yourTurn)) news.push(is.row);
+	const command = lastCommand(is);
+	if (command && command.code !== lastCommand(was)?.code) news.push(command.text);
 	const known = was ? notable(was).map((fact) => fact.code) : [];
 	for (const fact of notable(is)) if (!known.includes(fact.code)) news.push(fact.text);
 	if (is.card && is.card.at !== was?.card?.at) news.push(`says “${is.card.fields[0]?.value}”`);
 	if (is.answer && is.answer.at !== was?.answer?.at) news.push(`answers “${is.answer.fields[0]?.value}”`);
-	return news.map((text) => `${is.name}: ${text}`);
+	return news.map((text) => `${is.title}: ${text}`);
 }
+
+/** @param {Agent | undefined} agent */
+const lastCommand = (agent) => (agent?.facts ?? []).filter((fact) => fact.kind === "command").at(-1);
 
 /** Speaks a few things at a time, and counts the rest. */
 export class Announcer {

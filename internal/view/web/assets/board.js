@@ -1,13 +1,15 @@
-// The agents by project, each with its facts, its lane and its latest card.
+// The agents by repository, each with its facts, its lane and its latest card.
 
 /** @import { Agent, Group } from "./types.js" */
+/** @import { Commands, Notice } from "./commands.js" */
 /** @import { Span } from "./timeline.js" */
 /** @import { Threads } from "./threads.js" */
 import { arrange, byId, h, morph, patch } from "./dom.js";
-import { facts, quote, said } from "./parts.js";
+import { facts, needsUser, quote, said, sessionButtons } from "./parts.js";
 import { axis, lane } from "./timeline.js";
 
 /** @typedef {{ group: Group, agents: Agent[] }} Section */
+/** @typedef {{ threads: Threads, commands: Commands }} Sources */
 
 const maxIndent = 4;
 
@@ -18,6 +20,10 @@ export class Board {
 	cursor = "";
 
 	#root = byId("groups", HTMLElement);
+	#scroller = byId("board", HTMLElement);
+	#top = "";
+	/** The board has yet to be scrolled to #top, which takes rows and a place on the screen. */
+	#restoring = false;
 	/** @type {Map<string, { element: Element, stamp: string }>} */
 	#rows = new Map();
 	/** @type {Map<string, { element: Element, heading: Element, list: Element }>} */
@@ -39,7 +45,7 @@ export class Board {
 				}
 				onChange();
 			},
-			{ root: byId("board", HTMLElement), rootMargin: "200px" },
+			{ root: this.#scroller, rootMargin: "200px" },
 		);
 		this.#root.addEventListener("focusin", (event) => {
 			this.cursor = idAt(event.target) || this.cursor;
@@ -48,17 +54,37 @@ export class Board {
 		this.#root.addEventListener("click", (event) => {
 			// Dragging over a report to copy it ends in a click too.
 			const selecting = !(event.target instanceof HTMLButtonElement) && getSelection()?.isCollapsed === false;
-			if (idAt(event.target) && !selecting) onOpen(idAt(event.target));
+			const command = event.target instanceof HTMLElement && event.target.dataset.verb;
+			if (idAt(event.target) && !selecting && !command) onOpen(idAt(event.target));
 		});
+	}
+
+	/** The agent whose row has the focus, or "". */
+	get focused() {
+		return idAt(document.activeElement);
+	}
+
+	/** The agent whose row the board is scrolled to, or "" at its beginning. */
+	get top() {
+		if (this.#restoring || !this.#scroller.checkVisibility()) return this.#top;
+		const edge = this.#scroller.getBoundingClientRect().top;
+		const rows = this.#scroller.scrollTop > 0 ? [...this.#root.querySelectorAll(".agent")] : [];
+		this.#top = idAt(rows.find((element) => element.getBoundingClientRect().top >= edge) ?? rows.at(-1) ?? null);
+		return this.#top;
+	}
+
+	set top(id) {
+		this.#restoring = id !== this.top;
+		this.#top = id;
 	}
 
 	/**
 	 * @param {Section[]} sections
 	 * @param {Span} span
-	 * @param {Threads} threads
+	 * @param {Sources} sources
 	 * @param {string | undefined} openId
 	 */
-	draw(sections, span, threads, openId) {
+	draw(sections, span, sources, openId) {
 		const hadFocus = this.#root.contains(document.activeElement);
 		const ids = new Set(sections.flatMap(({ agents }) => agents.map((agent) => agent.id)));
 		if (!ids.has(this.cursor)) this.cursor = [...ids][0] ?? "";
@@ -82,7 +108,7 @@ export class Board {
 			patch(section.heading, h("span", { title: group.project }, group.name), " ", h("small", {}, place));
 			arrange(
 				section.list,
-				agents.map((agent) => this.#row(agent, span, threads, agent.id === openId)),
+				agents.map((agent) => this.#row(agent, span, sources, agent.id === openId)),
 			);
 		}
 		arrange(
@@ -91,22 +117,28 @@ export class Board {
 		);
 		patch(byId("axis", HTMLElement), ...axis(span));
 		if (hadFocus && !this.#root.contains(document.activeElement)) this.focus();
+		if (this.#restoring && ids.size > 0 && this.#scroller.checkVisibility()) {
+			this.#restoring = false;
+			this.#scroller.scrollTop = 0;
+			this.#rows.get(this.#top)?.element.scrollIntoView({ block: "start" });
+		}
 	}
 
 	/**
 	 * @param {Agent} agent
 	 * @param {Span} span
-	 * @param {Threads} threads
+	 * @param {Sources} sources
 	 * @param {boolean} open
 	 */
-	#row(agent, span, threads, open) {
+	#row(agent, span, { threads, commands }, open) {
 		const [visible, atCursor] = [this.visible.has(agent.id), agent.id === this.cursor];
-		const stamp = [agent.version, agent.depth, open, atCursor].join();
+		const notice = open ? undefined : commands.notice(agent.id);
+		const stamp = [agent.version, agent.depth, open, atCursor, notice?.text].join();
 		const old = this.#rows.get(agent.id);
 		if (old?.stamp === stamp && !visible) return old.element;
 
 		const drawn = visible ? lane(agent, threads.get(agent.id)?.entries ?? [], span) : h("div", { class: "lane" });
-		const element = row(agent, drawn, open, atCursor);
+		const element = row(agent, drawn, open, atCursor, notice);
 		if (old) morph(old.element, element);
 		else this.#observer.observe(element);
 		this.#rows.set(agent.id, { element: old?.element ?? element, stamp });
@@ -121,10 +153,11 @@ export class Board {
 		this.#onChange();
 	}
 
-	focus() {
+	/** @param {ScrollLogicalPosition} block */
+	focus(block = "nearest") {
 		const element = this.#rows.get(this.cursor)?.element;
 		element?.querySelector("button")?.focus({ preventScroll: true });
-		element?.scrollIntoView({ block: "nearest" });
+		element?.scrollIntoView({ block });
 	}
 }
 
@@ -143,8 +176,9 @@ function newSection() {
  * @param {Element} drawnLane
  * @param {boolean} open
  * @param {boolean} atCursor
+ * @param {Notice | undefined} notice
  */
-function row(agent, drawnLane, open, atCursor) {
+function row(agent, drawnLane, open, atCursor, notice) {
 	const button = {
 		type: "button",
 		tabindex: atCursor ? 0 : -1,
@@ -154,7 +188,8 @@ function row(agent, drawnLane, open, atCursor) {
 	return h(
 		"li",
 		{
-			class: agent.endedAt ? "agent ended" : "agent",
+			class: agent.endedAt && !agent.yourTurn ? "agent ended" : "agent",
+			"data-turn": agent.yourTurn && "",
 			"data-id": agent.id,
 			"data-state": agent.state,
 			"aria-level": agent.depth + 1,
@@ -171,6 +206,8 @@ function row(agent, drawnLane, open, atCursor) {
 				h("time", {}, agent.elapsed),
 			),
 			facts(agent, 1),
+			(agent.yourTurn || needsUser(agent)) && sessionButtons(agent, atCursor),
+			notice && h("p", { class: `notice ${notice.kind}` }, notice.text),
 		),
 		h(
 			"div",

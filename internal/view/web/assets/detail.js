@@ -1,15 +1,15 @@
 // The pane of one agent, with a person's commands. Its forms are part of the
 // page and are never redrawn, so that no update disturbs what is being typed.
 
-/** @import { Agent, Preview } from "./types.js" */
+/** @import { Commands } from "./commands.js" */
+/** @import { Agent } from "./types.js" */
 /** @import { Known } from "./threads.js" */
 import * as api from "./api.js";
+import { Confirm } from "./confirm.js";
 import { byId, h, patch } from "./dom.js";
 import { Draft } from "./draft.js";
-import { facts, quote, said } from "./parts.js";
+import { facts, quote, said, sessionButtons } from "./parts.js";
 import { record } from "./record.js";
-
-const pageSize = 60;
 
 export class Detail {
 	/**
@@ -19,19 +19,22 @@ export class Detail {
 	agent;
 
 	#pane = byId("detail", HTMLElement);
-	#answer = byId("answer", HTMLElement);
-	#confirm = byId("confirm", HTMLDialogElement);
-	#confirmCall = byId("confirm-call", HTMLDialogElement);
-	/** @type {Preview | undefined} */
-	#preview;
-	#limit = pageSize;
+	#confirm = new Confirm();
+	#listed = true;
+	/** How many of the thread's entries lead up to the page that is shown. */
+	#upTo = Infinity;
 	#steer;
 	#question;
+	#commands;
 	#onChange;
 
-	/** @param {() => void} onChange */
-	constructor(onChange) {
+	/**
+	 * @param {() => void} onChange
+	 * @param {Commands} commands
+	 */
+	constructor(onChange, commands) {
 		this.#onChange = onChange;
+		this.#commands = commands;
 		const [form, message] = [byId("act", HTMLFormElement), byId("message", HTMLTextAreaElement)];
 		this.#steer = new Draft(form, message, (text) => this.#send("steer", text));
 		this.#question = new Draft(byId("inquire", HTMLFormElement), byId("question", HTMLInputElement), (text) =>
@@ -44,17 +47,10 @@ export class Detail {
 		});
 		byId("ask", HTMLElement).addEventListener("click", () => this.ask());
 		byId("stop", HTMLElement).addEventListener("click", () => this.stop());
-		byId("keep", HTMLElement).addEventListener("click", () => this.#confirm.close());
-		byId("really-stop", HTMLElement).addEventListener("click", () => {
-			this.#confirm.close();
-			this.#send("stop", "");
-		});
 		byId("stop-call", HTMLElement).addEventListener("click", () => this.stopCall());
-		byId("keep-call", HTMLElement).addEventListener("click", () => this.#confirmCall.close());
-		byId("really-stop-call", HTMLElement).addEventListener("click", () => this.#endCall());
 		this.#pane.addEventListener("click", ({ target }) => {
-			if (!(target instanceof Element) || target.id !== "earlier") return;
-			this.#limit *= 4;
+			if (!(target instanceof HTMLElement) || !target.dataset.upTo) return;
+			this.#upTo = Number(target.dataset.upTo);
 			onChange();
 		});
 	}
@@ -62,11 +58,12 @@ export class Detail {
 	/** @param {Agent | undefined} agent none closes the pane */
 	show(agent) {
 		if (agent?.id !== this.agent?.id) {
+			this.#commands.seen(this.agent?.id ?? "");
+			this.#confirm.cancel();
 			this.#steer.open(agent?.id ?? "");
 			this.#question.open(agent?.id ?? "");
-			this.#limit = pageSize;
+			this.#upTo = Infinity;
 			this.#pane.scrollTop = 0;
-			patch(this.#answer);
 		}
 		this.agent = agent;
 		this.#pane.hidden = !agent;
@@ -76,11 +73,12 @@ export class Detail {
 	/**
 	 * @param {Agent | undefined} latest none if the open agent is no longer listed
 	 * @param {Known | undefined} thread
+	 * @param {number} now
 	 */
-	draw(latest, thread) {
+	draw(latest, thread, now) {
 		const agent = latest ?? this.agent;
 		if (!agent) return;
-		this.agent = agent;
+		[this.agent, this.#listed] = [agent, latest !== undefined];
 		const hadFocus = this.#pane.contains(document.activeElement);
 		patch(byId("detail-name", HTMLElement), agent.title);
 		patch(
@@ -91,8 +89,12 @@ export class Detail {
 			agent.card && quote(agent.card),
 			agent.said && said(agent.said),
 			agent.answer && quote(agent.answer),
+			latest && sessionButtons(latest, true),
 		);
-		patch(byId("record", HTMLElement), ...record(thread, this.#limit));
+		const notice = this.#commands.notice(agent.id);
+		patch(byId("notice", HTMLElement), notice && h("span", { class: notice.kind }, notice.text));
+		patch(byId("waits", HTMLElement), latest?.waits);
+		patch(byId("record", HTMLElement), ...record(agent, thread, now, this.#upTo));
 		byId("stop-call", HTMLElement).hidden = !latest?.call;
 		this.#steer.offer(latest?.endedAt === 0);
 		this.#question.offer(latest?.asides === true);
@@ -107,68 +109,63 @@ export class Detail {
 		this.#send("ask", "");
 	}
 
+	/** The field takes the focus even after a refusal, or the sentence that follows would run as keys. */
 	question() {
-		if (this.agent?.asides) this.#question.focus();
-		else this.#refuse(`${this.agent?.name} takes no questions: it cannot be asked on the side.`);
+		this.#taker(true);
+		this.#question.focus();
 	}
 
+	/** Likewise. */
 	steer() {
+		this.#taker(false);
 		this.#steer.focus();
 	}
 
-	/** The dialog is modal, so the open agent cannot change before the answer. */
 	stop() {
-		if (!this.agent) return;
-		patch(byId("confirm-title", HTMLElement), `Stop ${this.agent.name}?`);
-		patch(byId("confirm-task", HTMLElement), this.agent.label);
-		this.#confirm.showModal();
+		const agent = this.#taker(false);
+		if (!agent) return;
+		const text = "Only this agent is asked to stop, and its parent, if it has one, is told. This cannot be taken back.";
+		this.#confirm.ask({ title: `Stop “${agent.title}”?`, text, yes: "Stop it" }, () =>
+			this.#commands.send(agent, "stop", ""),
+		);
 	}
 
 	/** Says what would be ended, and asks. */
-	async stopCall() {
-		const { agent } = this;
-		if (!agent?.call) return this.#refuse("This agent has no call that can be stopped from here.");
-		patch(this.#answer);
-		try {
+	stopCall() {
+		const agent = this.#taker(false);
+		if (!agent) return;
+		if (!agent.call) return this.#commands.refuse(agent, "This agent has no call that can be stopped from here.");
+		const verb = "stop the call of";
+		this.#commands.run(agent, verb, async () => {
 			const preview = await api.callToStop(agent.id);
-			if (this.agent?.id !== agent.id || this.#confirmCall.open) return;
-			this.#preview = preview;
-			patch(byId("call-preview", HTMLElement), preview.text);
-			this.#confirmCall.showModal();
-		} catch (error) {
-			this.#refuse(`Cannot stop the call: ${api.reason(error)}`);
-		}
-	}
-
-	async #endCall() {
-		this.#confirmCall.close();
-		if (!this.#preview) return;
-		try {
-			patch(this.#answer, h("span", {}, await api.stopCall(this.#preview)));
-		} catch (error) {
-			this.#refuse(`Cannot stop the call: ${api.reason(error)}`);
-		}
+			if (this.agent?.id !== agent.id) return "";
+			this.#confirm.ask({ title: "Stop this call?", text: preview.text, yes: "Stop the call" }, () =>
+				this.#commands.run(agent, verb, () => api.stopCall(preview)),
+			);
+			return "";
+		});
 	}
 
 	/**
-	 * @param {"ask" | "steer" | "stop"} kind
+	 * @param {"ask" | "steer"} kind
 	 * @param {string} text
 	 */
 	async #send(kind, text) {
-		const { agent } = this;
-		if (!agent) return false;
-		patch(this.#answer);
-		try {
-			patch(this.#answer, h("span", {}, await api.command(agent.id, kind, text)));
-			return true;
-		} catch (error) {
-			this.#refuse(`Cannot ${kind} ${agent.name}: ${api.reason(error)}`);
-			return false;
-		}
+		const agent = this.#taker(kind === "ask" && text !== "");
+		return agent ? this.#commands.send(agent, kind, text) : false;
 	}
 
-	/** @param {string} why */
-	#refuse(why) {
-		patch(this.#answer, h("span", { class: "problem" }, why));
+	/**
+	 * The open agent, if it can take a command. Otherwise the pane says why not.
+	 * @param {boolean} question
+	 */
+	#taker(question) {
+		const { agent } = this;
+		if (!agent) return undefined;
+		let why = question && !agent.asides && "takes no questions: it cannot be asked on the side";
+		if (agent.endedAt) why = "has ended";
+		if (!this.#listed) why = "is no longer listed";
+		if (why) this.#commands.refuse(agent, `“${agent.title}” ${why}. Nothing is sent.`);
+		return why ? undefined : agent;
 	}
 }

@@ -111,3 +111,14 @@ const clockFormat = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", ho
 
 /** @param {number} time */
 export const clock = (time) => clockFormat.format(time);
+
+const dayFormat = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+
+/** @param {number} time */
+export const day = (time) => dayFormat.format(time);
+
+/**
+ * The time of day, with the date unless that is today's.
+ * @param {number} time
+ */
+export const when = (time) => (day(time) === day(Date.now()) ? clock(time) : `${day(time)}, ${clock(time)}`);

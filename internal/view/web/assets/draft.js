@@ -5,7 +5,8 @@ export class Draft {
 	/** @type {Map<string, string>} */
 	#texts = new Map();
 	#agent = "";
-	#sending = false;
+	/** The agents whose text is on its way. */
+	#sending = new Set(/** @type {string[]} */ ([]));
 	#form;
 	#field;
 
@@ -22,10 +23,10 @@ export class Draft {
 			event.preventDefault();
 			const [agent, text] = [this.#agent, field.value];
 			if (!text.trim()) return this.focus();
-			if (this.#sending) return;
-			this.#sending = true;
+			if (this.#sending.has(agent)) return;
+			this.#sending.add(agent);
 			const taken = await send(text);
-			this.#sending = false;
+			this.#sending.delete(agent);
 			// What has been typed since stays, as does a text that was refused.
 			if (!taken || this.#texts.get(agent) !== text) return;
 			this.#texts.delete(agent);
@@ -45,6 +46,7 @@ export class Draft {
 	}
 
 	focus() {
+		this.#form.hidden = false;
 		this.#field.focus();
 	}
 }

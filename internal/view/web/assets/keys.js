@@ -2,15 +2,16 @@
 
 import { byId } from "./dom.js";
 
-/** @typedef {"open" | "ask" | "question" | "steer" | "stop" | "stopCall"} Verb */
+/** @typedef {"open" | "ask" | "question" | "steer" | "stop" | "stopCall" | "jump" | "dismiss"} Verb */
 
 /**
  * @param {object} page
  * @param {(rows: number) => void} page.move
  * @param {(verb: Verb) => void} page.act
  * @param {() => void} page.back
+ * @param {() => void} page.next
  */
-export function bindKeys({ move, act, back }) {
+export function bindKeys({ move, act, back, next }) {
 	const help = byId("keys", HTMLDialogElement);
 	const filter = byId("filter", HTMLInputElement);
 	const useLetters = byId("letters", HTMLInputElement);
@@ -26,6 +27,10 @@ export function bindKeys({ move, act, back }) {
 		s: () => act("steer"),
 		x: () => act("stop"),
 		c: () => act("stopCall"),
+		g: () => act("jump"),
+		d: () => act("dismiss"),
+		n: next,
+		r: () => byId("show-recap", HTMLElement).hidden || byId("show-recap", HTMLElement).click(),
 		e: () => byId("ended", HTMLElement).click(),
 		"/": () => filter.focus(),
 		"?": () => help.showModal(),

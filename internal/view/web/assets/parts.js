@@ -14,8 +14,10 @@ export function facts(agent, commands) {
 	return h(
 		"ul",
 		{ class: "facts" },
-		h("li", { "data-kind": "row", "data-phase": agent.phase }, agent.row),
-		...all.filter((fact) => !older.includes(fact)).map((fact) => h("li", { "data-kind": fact.kind }, fact.text)),
+		h("li", { "data-kind": "row", "data-phase": agent.phase, "data-turn": agent.yourTurn && "" }, agent.row),
+		...all
+			.filter((fact) => !older.includes(fact))
+			.map((fact) => h("li", { "data-kind": fact.kind, "data-code": fact.code }, fact.text)),
 	);
 }
 
@@ -43,6 +45,30 @@ export function said({ heading, fields: [field] }) {
 		h("b", {}, field?.label),
 		h("q", { dir: "auto" }, field?.value),
 		h("small", {}, heading),
+	);
+}
+
+/**
+ * What can be done about an agent's session.
+ * @param {Agent} agent
+ * @param {boolean} tabStops
+ */
+export function sessionButtons({ id, title, jump, dismiss }, tabStops) {
+	/** @type {(verb: string, text: string, label: string) => Element} */
+	const button = (verb, text, label) =>
+		h(
+			"button",
+			{ type: "button", tabindex: !tabStops && -1, "data-verb": verb, "data-agent": id, "aria-label": label },
+			text,
+		);
+	return (
+		(jump || dismiss) &&
+		h(
+			"p",
+			{ class: "session-buttons", "data-key": "session" },
+			jump && button("jump", "Jump", `Jump to ${title}`),
+			dismiss && button("dismiss", "Dismiss", `Dismiss ${title}`),
+		)
 	);
 }
 

@@ -6,6 +6,7 @@ import * as api from "./api.js";
 
 /** @typedef {Thread & { version: string, fetchedAt: number, problem?: string }} Known */
 
+/** Of an agent that is not open. */
 const maxEntries = 5000;
 /** A status file or a failed request can change while the agent does not. */
 const maxAge = 2000;
@@ -44,7 +45,7 @@ export class Threads {
 		const due = [...new Set(open ? [open, ...visible] : visible)].filter((agent) => {
 			const known = this.#known.get(agent.id);
 			if (known?.version !== agent.version) return true;
-			return agent === open && Date.now() - known.fetchedAt > maxAge;
+			return agent === open && (Date.now() - known.fetchedAt > maxAge || (known.earlier && !known.problem));
 		});
 		if (due.length === 0) return;
 		this.#busy = true;
@@ -64,13 +65,22 @@ export class Threads {
 	 * @param {boolean} open
 	 */
 	async #fetch({ id, version }, open) {
-		const { entries = [], shares = [], steps } = this.#known.get(id) ?? {};
+		const { entries = [], shares = [], steps, earlier } = this.#known.get(id) ?? {};
 		// A fetch without the step table leaves the thread due for when it is opened.
-		const known = { entries, shares, steps, version, fetchedAt: open ? Date.now() : 0 };
+		const known = { entries, earlier, shares, steps, version, fetchedAt: open ? Date.now() : 0 };
 		try {
-			const more = await api.thread(id, entries.at(-1)?.seq ?? 0, open);
-			const all = entries.concat(more.entries).slice(-maxEntries);
-			this.#known.set(id, { ...known, entries: all, shares: more.shares, steps: open ? more.steps : steps });
+			const more = await api.thread(id, { after: entries.at(-1)?.seq ?? 0 }, open);
+			// If the answer leaves some out, what was known no longer joins on to it.
+			let all = more.earlier ? more.entries : entries.concat(more.entries);
+			let cut = more.earlier || earlier;
+			if (open && cut && all[0]) {
+				const page = await api.thread(id, { before: all[0].seq }, false);
+				[all, cut] = [page.entries.concat(all), page.earlier];
+			} else if (!open && all.length > maxEntries) {
+				[all, cut] = [all.slice(-maxEntries), true];
+			}
+			const table = open ? more.steps : steps;
+			this.#known.set(id, { ...known, entries: all, earlier: cut, shares: more.shares, steps: table });
 		} catch (error) {
 			this.#known.set(id, { ...known, problem: api.reason(error) });
 		}

@@ -1,7 +1,7 @@
 // Draws the lanes, which share one axis.
 
 /** @import { Agent, Entry } from "./types.js" */
-import { clock, h, svg } from "./dom.js";
+import { clock, day, h, svg, when } from "./dom.js";
 
 /** @typedef {{ end: number, length: number, live: boolean }} Span */
 
@@ -31,12 +31,25 @@ export function spanOf(agents, now, minutes) {
 	return { end, length: lengths.find((length) => length >= end - start) ?? Math.max(...lengths), live };
 }
 
+/**
+ * An agent's own time, from the first that is known of it.
+ * @param {Agent} agent
+ * @param {Entry[]} entries
+ * @param {number} now
+ * @returns {Span}
+ */
+export function lifeOf(agent, entries, now) {
+	const end = agent.endedAt || now;
+	const start = Math.min(agent.startedAt || end, entries[0]?.at || end);
+	return { end, length: Math.max(1, end - start), live: !agent.endedAt };
+}
+
 /** @param {Span} span */
 export function axis(span) {
 	const labels = Array.from({ length: ticks }, (_, i) =>
 		h("span", {}, `−${round((span.length * (ticks - i)) / ticks)}`),
 	);
-	return [...labels, h("span", {}, span.live ? "now" : clock(span.end))];
+	return [...labels, h("span", {}, span.live ? "now" : when(span.end))];
 }
 
 /** @param {number} ms */
@@ -55,6 +68,9 @@ function round(ms) {
 export function lane(agent, entries, span) {
 	/** @param {number} time */
 	const x = (time) => Math.round(Math.min(1, Math.max(0, 1 - (span.end - time) / span.length)) * width);
+	if (agent.endedAt && agent.endedAt < span.end - span.length) {
+		return h("div", { class: "lane past" }, `ended ${day(agent.endedAt)}, ${clock(agent.endedAt)}`);
+	}
 	const changes = entries.flatMap(({ at, phase }) => (phase ? { at, phase } : []));
 	// The stream runs ahead of the thread, and some sources have no threads.
 	const last = changes.at(-1);
@@ -88,7 +104,7 @@ export function lane(agent, entries, span) {
 				class: "mark",
 				"data-kind": entry.kind,
 				style: `left: ${(100 * x(entry.at)) / width}%`,
-				title: `${clock(entry.at)}  ${entry.text ?? entry.card?.fields[0]?.value ?? ""}`,
+				title: `${when(entry.at)}  ${entry.text ?? entry.card?.fields[0]?.value ?? ""}`,
 			}),
 		),
 	);

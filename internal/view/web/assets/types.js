@@ -1,7 +1,7 @@
 // What the server sends; its Go types have the contracts. Times are Unix
 // milliseconds, and 0 where unknown. Every string is text, never markup.
 
-/** @typedef {{ now: number, problem?: string, groups?: Group[], changed?: Agent[] }} Frame */
+/** @typedef {{ now: number, problem?: string, groups?: Group[], changed?: Agent[], recaps?: boolean }} Frame */
 /** @typedef {{ name: string, project: string, host: string, ids: string[] }} Group */
 
 /**
@@ -27,16 +27,36 @@
  * @property {boolean} [asides]
  * @property {Card} [answer]
  * @property {boolean} [call]
+ * @property {string} [waits]
+ * @property {boolean} [yourTurn]
+ * @property {boolean} [jump]
+ * @property {boolean} [dismiss]
  */
 
 /** @typedef {{ text: string, call: string }} Preview */
 /** @typedef {{ kind: string, code?: string, text: string }} Fact */
 /** @typedef {{ at: number, heading: string, fields: { label: string, value: string }[] }} Card */
 
-/** @typedef {{ entries: Entry[], shares: Share[], steps?: Table }} Thread */
-/** @typedef {{ seq: number, at: number, kind: string, phase?: string, text?: string, card?: Card }} Entry */
+/** @typedef {{ entries: Entry[], earlier?: boolean, shares: Share[], steps?: Table }} Thread */
+/** @typedef {{ seq: number, at: number, kind: string, phase?: string, text?: string, card?: Card, failed?: boolean }} Entry */
 /** @typedef {{ phase: string, name: string, ms: number, time: string }} Share */
-/** @typedef {{ file: string, problem?: string, rows: Step[], omitted?: number }} Table */
+
+/**
+ * @typedef {object} Table
+ * @property {string} file
+ * @property {string} [problem]
+ * @property {Step[]} rows
+ * @property {number} [omitted]
+ * @property {Failure[]} [errors]
+ * @property {number} [startedAt]
+ * @property {boolean} [later]
+ * @property {string} [owner]
+ */
+
+/** @typedef {{ at: number, step: string, error: string, recovery: string }} Failure */
 /** @typedef {{ number?: string, name: string, status: string, time?: string, notes?: string }} Step */
+
+/** @typedef {{ id: string, heading: string, lines: { text: string, nested?: boolean }[], calls: Calls[] }} Recap */
+/** @typedef {{ time: string, count: number, failed: number, name: string }} Calls */
 
 export {};
