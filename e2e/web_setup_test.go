@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -162,6 +163,49 @@ func (s *site) see(selector, text string) {
 func (s *site) focusIn(selector string) {
 	s.t.Helper()
 	s.until(fmt.Sprintf("document.activeElement.closest(%q)", selector))
+}
+
+func (s *site) click(selector string) {
+	s.t.Helper()
+	s.see(selector, "")
+	s.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+func (s *site) eval(script string) {
+	s.t.Helper()
+	s.until("((" + script + "), true)")
+}
+
+// onScreen waits until the top of the element is what the user sees at its place.
+func (s *site) onScreen(selector string) {
+	s.t.Helper()
+	s.until(fmt.Sprintf(`((e) => { const r = e?.getBoundingClientRect(); return e?.contains(document.elementFromPoint(r.x + 20, r.y + 10)) })(document.querySelector(%q))`, selector))
+}
+
+// pauseDaemon makes the site's daemon hang until resume is called, or the test ends.
+func (s *site) pauseDaemon() (resume func()) {
+	s.t.Helper()
+	out, err := s.command("daemon", "status", "--json").Output()
+	must(s.t, err)
+	var daemon struct{ PID int }
+	must(s.t, json.Unmarshal(out, &daemon))
+	if daemon.PID <= 0 {
+		s.t.Fatalf("no pid in %s", out)
+	}
+	must(s.t, syscall.Kill(daemon.PID, syscall.SIGSTOP))
+	resume = sync.OnceFunc(func() { _ = syscall.Kill(daemon.PID, syscall.SIGCONT) })
+	s.t.Cleanup(resume)
+	return resume
+}
+
+// wantNoCommands fails if anything waits for one of the agents.
+func (s *site) wantNoCommands(agents ...string) {
+	s.t.Helper()
+	for _, id := range agents {
+		if got := s.emit(meanwhile.Event{Agent: id, Kind: "boundary"}).Directives; len(got) > 0 {
+			s.t.Errorf("%s was sent %+v", id, got)
+		}
+	}
 }
 
 func agentRow(id string) string { return fmt.Sprintf(".agent[data-id=%q]", id) }

@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"html"
 	"net"
@@ -14,7 +13,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -41,7 +39,7 @@ func TestWebUpdatesLive(t *testing.T) {
 	s.press("jj")
 	s.focusIn(agentRow("two"))
 	s.emit(meanwhile.Event{Agent: "two", Kind: "input-needed", Reason: "permission"})
-	s.until(`document.title === "(1) two needs you · meanwhile"`)
+	s.until(`document.title === "(1) The task of two needs you · meanwhile"`)
 	s.see(".agent:nth-child(2)", "needs you (permission)")
 	s.see("#news", "two: needs you")
 	s.focusIn(agentRow("two"))
@@ -85,29 +83,29 @@ func TestWebSteersAsksAndStopsByKeyboard(t *testing.T) {
 	s.see("#detail-name", "two")
 	s.until(`document.querySelector("#message").value === ""`)
 	s.press(kb.Escape, "ks", " typo.", kb.Enter)
-	s.see("#answer", "steer requested for one")
+	s.see("#answer", "steer requested for")
 	wantDirective("two", "", "")
 	wantDirective("one", meanwhile.DirectiveSteer, "Only fix the typo.")
 	s.see(agentRow("one"), "steer delivered")
 
 	s.press(kb.Escape, "a")
-	s.see("#answer", "ask requested for one")
+	s.see("#answer", "ask requested for")
 	wantDirective("one", meanwhile.DirectiveRemind, "")
 
 	s.emit(meanwhile.Event{Agent: "one", Kind: "tool-start", Call: "fetch", Tool: "Bash", About: "Download the schema"})
 	s.see(agentRow("one"), "Download the schema")
 	s.until(`!document.querySelector("#stop-call").hidden`)
 	s.press("c")
-	s.see("#answer .problem", "Cannot stop the call: ")
+	s.see("#answer .problem", "Cannot stop the call of “The task of one”: ")
 
 	// Enter alone declines a stop.
 	s.press("jx")
-	s.see("#confirm", "Stop two?")
+	s.see("#confirm", "Stop “The task of two”?")
 	s.press(kb.Enter)
 	s.until(`!document.querySelector("#confirm").open`)
 	wantDirective("two", "", "")
 	s.press("x", kb.Tab, kb.Enter)
-	s.see("#answer", "stop requested for two")
+	s.see("#answer", "stop requested for")
 	wantDirective("two", meanwhile.DirectiveStop, "")
 
 	must(t, s.command("checkins", "off").Run())
@@ -190,17 +188,9 @@ func TestWebSaysWhenItIsStaleAndReconnects(t *testing.T) {
 	s.see("#connection", "Live")
 
 	// A daemon that hangs closes no connection.
-	out, err := s.command("daemon", "status", "--json").Output()
-	must(t, err)
-	var daemon struct{ PID int }
-	must(t, json.Unmarshal(out, &daemon))
-	if daemon.PID <= 0 {
-		t.Fatalf("no pid in %s", out)
-	}
-	must(t, syscall.Kill(daemon.PID, syscall.SIGSTOP))
-	defer func() { _ = syscall.Kill(daemon.PID, syscall.SIGCONT) }()
+	resume := s.pauseDaemon()
 	s.see("#stale", "did not answer")
-	must(t, syscall.Kill(daemon.PID, syscall.SIGCONT))
+	resume()
 	s.see("#connection", "Live")
 
 	must(t, s.server.Process.Kill())

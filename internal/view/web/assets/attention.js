@@ -49,7 +49,11 @@ export function drawAttention(agents, problem, asOf) {
 	patch(
 		byId("counts", HTMLElement),
 		...counts.map(([count, text]) =>
-			h("button", { type: "button", class: count, "data-key": count, "data-count": count, title: "Go to the next" }, text),
+			h(
+				"button",
+				{ type: "button", class: count, "data-key": count, "data-count": count, title: "Go to the next" },
+				text,
+			),
 		),
 	);
 	document.body.dataset.connection = problem ? "stale" : "live";

@@ -206,7 +206,7 @@ function lead(counts) {
 byId("controls", HTMLElement).addEventListener("input", () => {
 	held = "";
 	address.amend();
-	redraw();
+	draw();
 });
 byId("board", HTMLElement).addEventListener("scroll", () => address.amend());
 byId("close", HTMLElement).addEventListener("click", back);
