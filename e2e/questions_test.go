@@ -63,8 +63,8 @@ func TestWebTakesAQuestion(t *testing.T) {
 	asker := adaptertest.StartAsker(t, wire.Client{Home: home.Under(filepath.Join(s.dir, "instance"))}, askable)
 	s.browse()
 	s.press("jA")
-	s.see("#answer .problem", "one takes no questions")
-	s.until(`document.querySelector("#inquire").hidden`)
+	s.see("#answer .problem", "“The task of one” takes no questions")
+	s.focusIn("#question")
 
 	// Its letters are not taken for keys.
 	const question, markup = "Is <u>x</u> as slow?", `<img src=x onerror="document.title = 'ran'">`

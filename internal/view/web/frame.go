@@ -23,11 +23,19 @@ type frame struct {
 	Groups  []group `json:"groups,omitempty"`
 	// Changed leaves out the agents that read as they did in the frame before.
 	Changed []agent `json:"changed,omitempty"`
+	Counts  counts  `json:"counts,omitzero"`
 	// Recaps says that the source can give a recap.
 	Recaps bool `json:"recaps,omitempty"`
 }
 
-// group is a project on a host, with its agents' ids in the order to show.
+// counts is the words for each count of sessions that is not zero.
+type counts struct {
+	Needed  string `json:"needed,omitempty"`
+	Turn    string `json:"turn,omitempty"`
+	Working string `json:"working,omitempty"`
+}
+
+// group is a repository, or else a project, on a host, with its agents' ids in the order to show.
 type group struct {
 	Name    string   `json:"name"`
 	Project string   `json:"project"`
@@ -43,7 +51,7 @@ type agent struct {
 	Depth   int    `json:"depth"`
 	Name    string `json:"name"`
 	Label   string `json:"label"`
-	// Title is what it goes by, and Detail the other of Name and Label.
+	// Title is what it goes by, and Detail its type, and a session's branch and pane.
 	Title  string `json:"title"`
 	Detail string `json:"detail"`
 	State  string `json:"state"`
@@ -80,6 +88,7 @@ type framer struct {
 	stopsCalls, sessions, jumps bool
 
 	groups []group
+	counts view.Counts
 	agents map[string]*drawn
 	// second is that of the last frame. Within it only an agent that has changed
 	// is drawn again, which is cheaper and makes all timers tick together.
@@ -95,6 +104,7 @@ type drawn struct {
 // take makes agents those of the frames that follow.
 func (fr *framer) take(agents []meanwhile.Agent) {
 	before := fr.agents
+	fr.counts = view.Count(agents)
 	fr.groups, fr.agents = nil, make(map[string]*drawn, len(agents))
 	for _, g := range view.Order(agents) {
 		out := group{Name: g.Title(), Project: redact.Plain(g.Project), Host: redact.Plain(g.Host)}
@@ -112,6 +122,7 @@ func (fr *framer) take(agents []meanwhile.Agent) {
 
 func (fr *framer) next(v view.View) frame {
 	f := frame{Now: v.Now.UnixMilli(), Groups: fr.groups, Recaps: fr.sessions}
+	f.Counts.Needed, f.Counts.Turn, f.Counts.Working = v.CountParts(fr.counts)
 	for _, g := range fr.groups {
 		for _, id := range g.IDs {
 			w := fr.agents[id]
@@ -136,16 +147,17 @@ func (fr *framer) next(v view.View) frame {
 func describe(v view.View, n view.Node) agent {
 	a, parts := n.Agent, v.Parts(n.Agent)
 	out := agent{
-		ID: a.ID, Depth: n.Depth, Name: parts.Name, Label: parts.Label, Title: parts.Title, Detail: parts.Detail,
-		State: string(a.State), Phase: string(a.State), StartedAt: millis(a.StartedAt), EndedAt: millis(a.EndedAt),
+		ID: a.ID, Depth: n.Depth, Name: parts.Name, Label: parts.Label, Title: parts.Title,
+		Detail: view.Join(parts.Detail, parts.Branch, parts.Place),
+		State:  string(a.State), Phase: string(a.State), StartedAt: millis(a.StartedAt), EndedAt: millis(a.EndedAt),
 		Row: stateRow(v, a), Elapsed: parts.Elapsed, About: about(a, parts), Facts: facts(v, a, parts), Asides: a.Asides,
-		Waits: waits(v, a), YourTurn: !a.YourTurnSince.IsZero(),
+		Waits: waits(v, a), YourTurn: view.YourTurn(a),
 	}
 	switch {
 	case view.Unheard(a):
 		// Its host is silent, so it counts neither as running nor as needing the user.
 		out.State, out.Phase, out.Since, out.Facts = "stale", "stale", millis(a.StaleSince), nil
-		out.Waits, out.YourTurn = "", false
+		out.Waits = ""
 	case a.Activity != nil:
 		out.Phase, out.Since = string(a.Activity.Phase), millis(a.Activity.Since)
 	case a.Input != nil:

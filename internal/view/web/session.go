@@ -31,7 +31,7 @@ func (s sessionRoutes) postDismiss(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 	defer cancel()
 	session, err := s.sessions.Dismiss(ctx, wire.Exactly(r.URL.Query().Get("agent")))
-	answer(w, "Dismissed "+s.view().Parts(session).Title+".", err)
+	answer(w, "Dismissed "+s.view().Title(session)+".", err)
 }
 
 // postJump takes agent=ID, and answers in plain text.
@@ -39,7 +39,7 @@ func (s *Server) postJump(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 	defer cancel()
 	session, hint, err := s.Jump(ctx, wire.Exactly(r.URL.Query().Get("agent")))
-	answer(w, strings.TrimSpace("Jumped to "+s.view().Parts(session).Title+". "+redact.Plain(hint)), err)
+	answer(w, strings.TrimSpace("Jumped to "+s.view().Title(session)+". "+redact.Plain(hint)), err)
 }
 
 // answer sends what was done, unless it was refused.

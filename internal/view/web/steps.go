@@ -95,7 +95,7 @@ func (s *Server) attribute(ctx context.Context, t *table, a meanwhile.Agent) {
 	latest := a.StartedAt
 	for _, other := range snapshot.Agents {
 		if other.ID != a.ID && other.StatusFile == a.StatusFile && other.StartedAt.After(latest) {
-			t.Later, t.Owner, latest = true, s.view().Parts(other).Title, other.StartedAt
+			t.Later, t.Owner, latest = true, s.view().Title(other), other.StartedAt
 		}
 	}
 }

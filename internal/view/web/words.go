@@ -81,7 +81,7 @@ func stateRow(v view.View, a meanwhile.Agent) string {
 }
 
 func newCard(v view.View, a meanwhile.Agent, r meanwhile.Report) *card {
-	heading, fields := v.CardParts(meanwhile.Agent{Name: v.Parts(a).Title}, r)
+	heading, fields := v.CardParts(meanwhile.Agent{Name: v.Title(a)}, r)
 	c := &card{At: millis(r.At), Heading: heading, Fields: make([]field, len(fields))}
 	for i, f := range fields {
 		c.Fields[i] = field(f)

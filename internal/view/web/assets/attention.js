@@ -1,7 +1,7 @@
 // What the page tells someone who is not looking at the board: the tab, the
 // counts, the stale notice and a screen reader's announcements.
 
-/** @import { Agent } from "./types.js" */
+/** @import { Agent, Counts } from "./types.js" */
 import { url } from "./api.js";
 import { byId, h, patch, when } from "./dom.js";
 import { needsUser, notable } from "./parts.js";
@@ -22,18 +22,19 @@ export const counted = {
 
 /**
  * @param {Agent[]} agents
+ * @param {Counts} words
  * @param {string} problem why they are not current, or ""
  * @param {number} asOf
  */
-export function drawAttention(agents, problem, asOf) {
+export function drawAttention(agents, words, problem, asOf) {
 	const among = (/** @type {string} */ count) => agents.filter((agent) => counted[count]?.(agent));
 	const [needed, turn] = [among("needed"), among("turn")];
-	const [signalled, working] = [among("signalled").length, among("working").length];
+	const signalled = among("signalled").length;
 	const counts = Object.entries({
-		needed: needed.length > 0 && `${needed.length} ${needed.length === 1 ? "needs" : "need"} you`,
-		turn: turn.length > 0 && `${turn.length} your turn`,
+		needed: words.needed,
+		turn: words.turn,
 		signalled: signalled > 0 && `${signalled} with ${signalled === 1 ? "a signal" : "signals"}`,
-		working: working > 0 && `${working} working`,
+		working: words.working,
 	}).filter(([, text]) => text);
 
 	let title = counts[0]?.[1];

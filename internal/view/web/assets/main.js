@@ -1,6 +1,6 @@
 // Holds what the stream has said, and draws the page from it.
 
-/** @import { Agent, Frame, Group } from "./types.js" */
+/** @import { Agent, Counts, Frame, Group } from "./types.js" */
 import { Address } from "./address.js";
 import { dismiss, follow, jump } from "./api.js";
 import { Announcer, counted, drawAttention, newsOf } from "./attention.js";
@@ -18,6 +18,8 @@ import { spanOf } from "./timeline.js";
 let agents = new Map();
 /** @type {Group[]} */
 let groups = [];
+/** @type {Counts} */
+let counts = {};
 /** The server's time at the last frame with data, and why there has been none since. */
 let asOf = 0;
 let problem = "";
@@ -54,6 +56,7 @@ function onFrame(frame) {
 		agents.set(agent.id, agent);
 	}
 	groups = frame.groups ?? [];
+	counts = frame.counts ?? {};
 	const listed = new Set(groups.flatMap((group) => group.ids));
 	held = board.focused;
 	// Its pane says that it is gone, and takes the keys that were meant for it.
@@ -64,7 +67,7 @@ function onFrame(frame) {
 	// After a gap the history may be another daemon's, with other numbers.
 	threads.keep(problem ? new Set() : listed);
 	[asOf, problem] = [frame.now, ""];
-	drawAttention([...agents.values()], problem, asOf);
+	drawAttention([...agents.values()], counts, problem, asOf);
 	redraw();
 }
 
@@ -72,7 +75,7 @@ function onFrame(frame) {
 function onLost(why) {
 	if (!problem) announcer.say([`Reconnecting: ${why}.`], true);
 	problem = why;
-	drawAttention([...agents.values()], problem, asOf);
+	drawAttention([...agents.values()], counts, problem, asOf);
 	redraw();
 }
 
@@ -186,11 +189,11 @@ function back() {
 
 /**
  * Goes to the next agent of a count, and clears whatever hides it.
- * @param {string[]} counts
+ * @param {string[]} kinds of count
  */
-function lead(counts) {
+function lead(kinds) {
 	const all = groups.flatMap((group) => lookUp(group.ids).map((agent) => ({ agent, group })));
-	const found = counts.flatMap((count) => all.filter(({ agent }) => counted[count]?.(agent)));
+	const found = kinds.flatMap((kind) => all.filter(({ agent }) => counted[kind]?.(agent)));
 	const next = found[(found.findIndex(({ agent }) => agent.id === (board.focused || led)) + 1) % found.length];
 	if (!next) return;
 	led = next.agent.id;

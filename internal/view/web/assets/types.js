@@ -1,7 +1,17 @@
 // What the server sends; its Go types have the contracts. Times are Unix
 // milliseconds, and 0 where unknown. Every string is text, never markup.
 
-/** @typedef {{ now: number, problem?: string, groups?: Group[], changed?: Agent[], recaps?: boolean }} Frame */
+/**
+ * @typedef {object} Frame
+ * @property {number} now
+ * @property {string} [problem]
+ * @property {Group[]} [groups]
+ * @property {Agent[]} [changed]
+ * @property {Counts} [counts]
+ * @property {boolean} [recaps]
+ */
+
+/** @typedef {{ needed?: string, turn?: string, working?: string }} Counts */
 /** @typedef {{ name: string, project: string, host: string, ids: string[] }} Group */
 
 /**
