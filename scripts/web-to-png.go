@@ -31,7 +31,7 @@ func photograph(url string) error {
 	}
 	defer stop()
 	err = chromedp.Do(tab,
-		chromedp.EmulateViewport(1440, 880, chromedp.EmulateScale(1.5)),
+		chromedp.EmulateViewport(1440, 920, chromedp.EmulateScale(1.5)),
 		chromedp.Navigate(url),
 		chromedp.Click(chromedp.CSS(`[data-id="docs"] button`)),
 		chromedp.Poll[chromedp.Void](complete),
