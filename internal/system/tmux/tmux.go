@@ -8,7 +8,12 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
+	"time"
 )
+
+// pipeGrace is how long output is read once the client has gone. It hands its
+// stdout to the server, so one that is stuck would keep that open for ever.
+const pipeGrace = 250 * time.Millisecond
 
 // Pane is one pane of the server at Socket.
 type Pane struct {
@@ -28,7 +33,12 @@ func Socket(variable string) string {
 }
 
 func run(ctx context.Context, socket string, args ...string) (string, error) {
-	out, err := exec.CommandContext(ctx, "tmux", append([]string{"-u", "-S", socket}, args...)...).Output()
+	cmd := exec.CommandContext(ctx, "tmux", append([]string{"-u", "-S", socket}, args...)...)
+	cmd.WaitDelay = pipeGrace
+	out, err := cmd.Output()
+	if errors.Is(err, exec.ErrWaitDelay) {
+		err = nil // the command has succeeded
+	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		err = fmt.Errorf("tmux: %s", strings.TrimSpace(string(exit.Stderr)))
 	}
