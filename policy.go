@@ -18,7 +18,7 @@ type Policy struct {
 	ManyFiles int `json:"manyFiles,omitempty"`
 	// SpendUSD is the same for what one subagent costs: 5 when zero.
 	SpendUSD float64 `json:"spendUsd,omitempty"`
-	// Detail is DetailStandard when empty.
+	// Detail, when empty, is the user's setting, or DetailStandard under a Supervisor.
 	Detail Detail `json:"detail,omitempty"`
 	// Steps is StepsAuto when empty. A status file needs the agent's project.
 	Steps StepsMode `json:"steps,omitempty"`

@@ -27,7 +27,10 @@ func (m *Machine) Apply(now Stamp, e event.Event) ([]meanwhile.Directive, error)
 	elsewhere := !a.runsUnder(&e)
 	m.describe(a, &e)
 	e.Limit(a.policy().Detail)
-	a.Branch, a.Label = cmp.Or(e.Branch, a.Branch), cmp.Or(e.Title, a.Label)
+	if e.Branch != "" || e.Repository != "" { // a checkout may be on no branch
+		a.Branch = e.Branch
+	}
+	a.Label = cmp.Or(e.Title, a.Label)
 	a.Repository, a.Terminal = cmp.Or(e.Repository, a.Repository), cmp.Or(e.Terminal, a.Terminal)
 	if m.disproves(a, &e) {
 		m.revive(a, &e)

@@ -62,10 +62,12 @@ func (em *Emitter) Emit(ctx context.Context, public meanwhile.Event) meanwhile.R
 	project := cmp.Or(e.Project, known.Project, em.dir)
 	// A todo list is judged by the policy that its agent started with.
 	if e.Policy == nil && e.Kind != meanwhile.KindStep {
-		settings, _ := config.Resolve(config.Sources{
-			Flags: em.flags, Getenv: harness.Getenv(em.environ), Dir: project, UserFile: em.daemon.Home.ConfigFile,
-		})
-		e.Policy, e.DefaultPolicy = settings.Policy(), true
+		e.Policy, e.DefaultPolicy = em.policy(project), true
+	}
+	// A policy that is silent on detail must not undo the user's choice.
+	if e.Policy != nil && e.Policy.Detail == "" {
+		e.Policy = new(*e.Policy)
+		e.Policy.Detail = em.policy(project).Detail
 	}
 
 	if e.Kind == meanwhile.KindStart {
@@ -80,6 +82,13 @@ func (em *Emitter) Emit(ctx context.Context, public meanwhile.Event) meanwhile.R
 		sent[0].Reply.Error = err.Error()
 	}
 	return sent[0].Reply
+}
+
+func (em *Emitter) policy(project string) *meanwhile.Policy {
+	settings, _ := config.Resolve(config.Sources{
+		Flags: em.flags, Getenv: harness.Getenv(em.environ), Dir: project, UserFile: em.daemon.Home.ConfigFile,
+	})
+	return settings.Policy()
 }
 
 // lookUp asks the daemon for what an earlier event said of the agent's project

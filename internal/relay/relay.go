@@ -14,6 +14,7 @@ import (
 	"fmt"
 	mathrand "math/rand/v2"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/meanwhile/meanwhile"
@@ -44,20 +45,22 @@ func Prepare(env harness.Env, call harness.Call) (prepared []event.Event, err er
 		return nil, nil
 	}
 	reader := checkin.Reader{Scrubber: env.Scrubber(call.Session.Project)}
-	var policy *meanwhile.Policy
+	policy := sync.OnceValue(func() *meanwhile.Policy { return Settings(env, call.Session.Project).Policy() })
 	for _, e := range call.Events {
 		if !e.Inferred {
-			if policy == nil {
-				policy = Settings(env, call.Session.Project).Policy()
-			}
-			e.Policy, e.DefaultPolicy = policy, true
+			e.Policy, e.DefaultPolicy = policy(), true
 		}
 		place(&e, cmp.Or(call.Session.Dir, call.Session.Project), env.Getenv)
-		if e, refusal := prepare(e, env.Now, reader); refusal != nil {
+		e, refusal := prepare(e, env.Now, reader)
+		if refusal != nil {
 			err = errors.Join(err, refusal)
-		} else {
-			prepared = append(prepared, e)
+			continue
 		}
+		// It carries no policy, and may reach the spool before the core can limit it.
+		if e.Inferred && (e.Title != "" || e.About != "" || len(e.Changed) > 0) {
+			e.Limit(policy().Detail)
+		}
+		prepared = append(prepared, e)
 	}
 	return prepared, err
 }
