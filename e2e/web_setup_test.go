@@ -73,7 +73,7 @@ func newSite(t *testing.T) *site {
 
 func (s *site) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(filepath.Join(binDir, "meanwhile"), args...)
-	cmd.Dir, cmd.Env = s.dir, []string{"HOME=" + s.dir, "MEANWHILE_HOME=" + filepath.Join(s.dir, "instance")}
+	cmd.Dir, cmd.Env = s.dir, []string{"HOME=" + s.dir, "PATH=" + filepath.Join(s.dir, "bin"), "MEANWHILE_HOME=" + filepath.Join(s.dir, "instance")}
 	return cmd
 }
 
