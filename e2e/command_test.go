@@ -73,7 +73,7 @@ func TestStopEndsOneChildAloneAndItsParentIsTold(t *testing.T) {
 				w.open().prompt()
 				said := w.meanwhile("stop", w.waitBothBlocked())
 				if !w.agent("kid").StopsAtOnce {
-					if !strings.Contains(said, h.shell("").Name+", running") || !strings.Contains(said, "To interrupt now") {
+					if !strings.Contains(said, h.aboutScript()+", running") || !strings.Contains(said, "To interrupt now") {
 						t.Errorf("stop said: %s", said)
 					}
 					equal(t, "state before the boundary", w.agent("kid").State, meanwhile.StateRunning)

@@ -58,7 +58,12 @@ func (m *Machine) Lose(now Stamp, p Process) {
 	m.Tick(now)
 	for _, a := range m.sorted(func(a *Agent) bool { return m.processOf(a) == p }) {
 		if a.live() {
-			m.end(a, ending{outcome: meanwhile.StateLost, presumed: true, at: m.wall})
+			outcome := meanwhile.StateLost
+			// A harness that is going down may still report a child's call, which revives it.
+			if parent := m.agents[a.Parent]; parent != nil && parent.Outcome == meanwhile.StateCancelled && !a.Background && m.processOf(parent) == p {
+				outcome = meanwhile.StateCancelled
+			}
+			m.end(a, ending{outcome: outcome, presumed: true, at: m.wall})
 		} else if a.waitsForUser() {
 			a.Attention = attention{}
 			m.touch(a)

@@ -29,8 +29,16 @@ func (d *daemon) find(ref, tree string) (meanwhile.Agent, error) {
 	if len(found) == 0 && !only && ref != "" {
 		found = ended
 	}
-	if len(found) == 0 {
-		found = wire.Match(ref, d.engine.Snapshot(core.Filter{All: true, Tree: tree}).Agents)
+	recent := func() []meanwhile.Agent {
+		return wire.Match(ref, d.engine.Snapshot(core.Filter{All: true, Tree: tree}).Agents)
+	}
+	named := func(a meanwhile.Agent) bool { return a.Name == ref }
+	switch {
+	case len(found) == 0:
+		found = recent()
+	case !slices.ContainsFunc(found, named) && !found[0].State.Ended():
+		// The name of an agent that has just ended must not reach another whose task has that word.
+		found = append(found, slices.DeleteFunc(recent(), func(a meanwhile.Agent) bool { return !named(a) })...)
 	}
 	switch len(found) {
 	case 0:

@@ -117,7 +117,7 @@ func (j Jumper) show(ctx context.Context, a meanwhile.Agent) (hint string, err e
 	if err != nil {
 		return "", fmt.Errorf("jump.command: %w", err)
 	}
-	if len(argv) == 0 || t.PID == 0 {
+	if len(argv) == 0 || t.PID == 0 || !proc.Alive(t.PID, 0) {
 		return "", fmt.Errorf("that session is in no tmux pane that can be found; it is %s. The setting jump.command can name a program that goes there", whereabouts(a, t))
 	}
 	// Each word is one argument, whatever is put into it: no shell reads them.

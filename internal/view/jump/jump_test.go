@@ -5,6 +5,7 @@ package jump
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -17,17 +18,18 @@ func TestTheUsersCommandGetsEachValueAsOneArgument(t *testing.T) {
 	if err := os.WriteFile("focus.sh", []byte(`printf '%s\n' "$@" >arguments`), 0o600); err != nil {
 		t.Fatal(err)
 	}
+	pid := strconv.Itoa(os.Getpid())
 	// Its pane has gone with its server.
-	terminal := &meanwhile.Terminal{PID: 7, Pane: "%1", Socket: filepath.Join(t.TempDir(), "gone")}
+	terminal := &meanwhile.Terminal{PID: os.Getpid(), Pane: "%1", Socket: filepath.Join(t.TempDir(), "gone")}
 	session := meanwhile.Agent{ID: "s1", Harness: "pi", Project: "/my shop", Label: "a; $(touch b) '{pid}'", Terminal: terminal}
 
-	if _, err := (Jumper{}).show(t.Context(), session); err == nil || !strings.Contains(err.Error(), "pi (pid 7) in /my shop") {
+	if _, err := (Jumper{}).show(t.Context(), session); err == nil || !strings.Contains(err.Error(), "pi (pid "+pid+") in /my shop") {
 		t.Errorf("without a command got %v, want where the session is", err)
 	}
 	if _, err := (Jumper{Command: "sh focus.sh --pid={pid} 'id {id}' {project} {label}"}).show(t.Context(), session); err != nil {
 		t.Fatal(err)
 	}
-	if got, _ := os.ReadFile("arguments"); string(got) != "--pid=7\nid s1\n/my shop\n"+session.Label+"\n" {
+	if got, _ := os.ReadFile("arguments"); string(got) != "--pid="+pid+"\nid s1\n/my shop\n"+session.Label+"\n" {
 		t.Errorf("the arguments are %q", got)
 	}
 }
