@@ -235,7 +235,7 @@ func TestCodexStatusLineShowsTheRowAndTheCheckin(t *testing.T) {
 	w.meanwhile("ask", w.waitBothBlocked())
 	s.waitFor(`Waiting for 2 subagents .*GPT-.*\n\s*kid · Running.*\n\s*sibling · Running`)
 	w.release("kid")
-	t.Log(s.waitFor(`Waiting for 2 subagents .*\n\s*Progress · kid .*\n\s*Current  Tracing how the retry budget`), s.text())
+	t.Log(s.waitFor(`Waiting for 2 subagents .*\n\s*Progress · .*kid .*\n\s*Current  Tracing how the retry budget`), s.text())
 	equal(t, "mentions of the status line's server to the model", w.last("main").Count("mcp__meanwhile"), 0)
 	w.release("long")
 	w.release("sibling")

@@ -17,7 +17,7 @@ func TestPiSlashCommandsActWhileTheParentIsBlocked(t *testing.T) {
 	s.enter("/meanwhile stop nobody")
 	s.waitFor(`no agent matches "nobody"`)
 	s.enter("/meanwhile steer sibling Mind the gap")
-	s.waitFor(`steer requested for sibling`)
+	s.waitFor(`steer requested for .*sibling`)
 	s.enter("/meanwhile stop kid")
 	w.wait("the child to be cancelled inside its tool", func() bool { return w.agent("kid").State == meanwhile.StateCancelled })
 	equal(t, "the parent's requests", len(w.model.Requests("main")), 1)

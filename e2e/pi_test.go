@@ -119,7 +119,7 @@ func TestPiRunOnAnInstalledCopyDoublesNothingAcrossAReload(t *testing.T) {
 	w.waitEqual("tokens", func() any { return w.agent("kid").OutputTokens }, int64(40))
 
 	s.enter("/meanwhile")
-	s.waitFor(`• main · .*\n\s+Waiting for kid.*\n(?s:.*)• kid · `)
+	s.waitFor(`• .*\n\s+Waiting for kid.*\n(?s:.*)• .*kid · `)
 	equal(t, "the parent's requests", len(w.model.Requests("main")), 1)
 
 	// Pi exits on a line that is wider than its screen.

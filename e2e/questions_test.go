@@ -37,7 +37,7 @@ func TestWatchTakesAQuestion(t *testing.T) {
 	s.waitFor("A question")
 	ask := func(question string) {
 		s.press("A")
-		s.waitFor("Ask main:")
+		s.waitFor("Ask .+:")
 		s.enter(question)
 		wantQuestion(t, asker, question)
 	}

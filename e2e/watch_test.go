@@ -114,12 +114,12 @@ func TestWatchCommands(t *testing.T) {
 	}
 	w.meanwhile("checkins", "off")
 	s.press("a")
-	s.waitFor("Cannot ask main: check-ins are off")
+	s.waitFor("Cannot ask Review the migration: check-ins are off")
 	w.meanwhile("checkins", "default")
 
 	s.press("End", "s")
 	s.enter("Skip the global profile.")
-	s.waitFor(`steer requested for explore\. It waits for Grep`)
+	s.waitFor(`steer requested for Map config precedence\. It waits for Grep`)
 	boundary("Skip the global profile.")
 	s.waitFor("steer delivered")
 
@@ -129,7 +129,7 @@ func TestWatchCommands(t *testing.T) {
 	s.waitFor(`asked \w+ ago, no answer yet`)
 
 	s.press("x")
-	s.waitFor(`Stop explore · Map config precedence\?`)
+	s.waitFor(`Stop Map config precedence · explore\?`)
 	s.press("y")
 	s.waitFor("stop requested")
 	boundary(`"stop"`)

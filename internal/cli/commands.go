@@ -115,7 +115,7 @@ func printAnswer(in *invocation, source wire.Source, asked meanwhile.Agent) erro
 	// Ctrl-C ends only the wait, so that its line is erased.
 	ctx, stop := signal.NotifyContext(in.cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	done := showWaiting(in.cmd.ErrOrStderr(), "Asking "+redact.Plain(cmp.Or(asked.Label, asked.Name)))
+	done := showWaiting(in.cmd.ErrOrStderr(), "Asking "+in.view().Title(asked))
 	question, err := wire.AwaitAnswer(ctx, source, asked)
 	done()
 	switch {

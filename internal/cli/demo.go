@@ -14,7 +14,7 @@ func newDemo() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Watch scripted agents for 20 seconds; needs no harness or key",
-		Long: `Run a scripted parent and five scripted subagents through a real, temporary daemon,
+		Long: `Run four scripted sessions, one with five subagents, through a real, temporary daemon,
 in the dashboard of "meanwhile watch". Their words, edits and costs are a script; the
 reminders, rows and signals are meanwhile's own, with thresholds of seconds in place
 of minutes. It ends by itself, and nothing is left behind.`,

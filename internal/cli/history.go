@@ -15,13 +15,14 @@ import (
 )
 
 func newShow() *cobra.Command {
-	var asJSON bool
+	var all, asJSON bool
 	cmd := &cobra.Command{
 		Use:   "show ID",
 		Short: "Show one agent's whole thread, also after it has ended",
 		Long: `Show one agent's check-ins, tool calls, phases, steps and signals, the reason for
 each reminder or aside that was sent or withheld, and where its time went. ID is an agent's
-id, a unique prefix of it, or its name.`,
+id, a unique prefix of it, its name, or a word of its task. A run of quick calls that succeeded
+takes one line.`,
 		Example: `  meanwhile show a5c24aba
   meanwhile show explore --json`,
 		Args: cobra.ExactArgs(1),
@@ -35,15 +36,16 @@ id, a unique prefix of it, or its name.`,
 			case asJSON:
 				return in.printJSON(thread)
 			}
-			in.print(threadLines(in.view(), thread)...)
+			in.print(threadLines(in.view(), thread, all)...)
 			return nil
 		}),
 	}
+	cmd.Flags().BoolVar(&all, "all", false, "list every call and phase, also the routine ones")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the agent, its totals and its history as JSON")
 	return cmd
 }
 
-func threadLines(v view.View, t history.Thread) []string {
+func threadLines(v view.View, t history.Thread, all bool) []string {
 	v.Codes = true
 	head := t.Agent
 	head.Checkin.Report, head.Commands = nil, nil // they follow, in their places
@@ -56,7 +58,8 @@ func threadLines(v view.View, t history.Thread) []string {
 	// A call is recorded when it ends, and dated by its start.
 	slices.SortStableFunc(t.History, func(a, b history.Entry) int { return a.At.Compare(b.At) })
 	day := v.Now.Local().Format(time.DateOnly)
-	for _, e := range t.History {
+	for i := 0; i < len(t.History); i++ {
+		e := t.History[i]
 		if e.Kind == history.Start {
 			head.StartedAt = e.At
 		}
@@ -64,6 +67,13 @@ func threadLines(v view.View, t history.Thread) []string {
 			lines, day = append(lines, d), d
 		}
 		prefix := e.At.Local().Format(time.TimeOnly) + "  "
+		if !all {
+			if line, n := v.Routine(t.History[i:]); n > 0 {
+				lines = append(lines, prefix+line)
+				i += n - 1
+				continue
+			}
+		}
 		for _, line := range v.Entry(head, e) {
 			lines, prefix = append(lines, prefix+line), indent
 		}

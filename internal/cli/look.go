@@ -39,7 +39,7 @@ func newStatus() *cobra.Command {
 			case in.wantsFleet():
 				in.print(fleetLines(in.view(), snapshot)...)
 			default:
-				in.print(in.view().Tree(snapshot.Agents)...)
+				in.print(in.view().Status(snapshot.Agents)...)
 			}
 			return nil
 		}),
@@ -82,7 +82,7 @@ when there is nothing to say, and never starts the daemon.`,
 			}
 			row, err := lineFor(in, v, agent, activityFile)
 			if row != "" {
-				in.print(row)
+				in.print(view.Inert(row))
 			}
 			return err
 		}),

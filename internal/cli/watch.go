@@ -20,8 +20,9 @@ func newWatch() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "watch",
 		Short: "Follow every agent in a dashboard, and ask, steer or stop one",
-		Long: `Show every agent by project, those that need you first, with what meanwhile sees
-beside what each agent says. Enter opens an agent's thread, and ? lists the keys.`,
+		Long: `Show every agent by repository, those that need you first, with what meanwhile sees
+beside what each agent says. Enter opens an agent's thread, J jumps to its terminal,
+and ? lists the keys.`,
 		Example: `  meanwhile watch
   meanwhile watch --plain | tee agents.log`,
 		Args: cobra.NoArgs,
@@ -33,7 +34,11 @@ beside what each agent says. Enter opens an agent's thread, and ? lists the keys
 			defer release()
 			ctx, stop := in.untilSignal()
 			defer stop()
-			return in.watch(ctx, tui.Options{Source: agents}, plain)
+			o := tui.Options{Source: agents}
+			if !in.wantsFleet() {
+				o.Jump = in.jumper().To
+			}
+			return in.watch(ctx, o, plain)
 		}),
 	}
 	cmd.Flags().BoolVar(&plain, "plain", false, plainUsage)

@@ -40,9 +40,6 @@ func (v View) Band(root string, agents []meanwhile.Agent, rowed []string) (lines
 	lines = v.childLines(others, maxStatusLines-1)
 	if reporter >= 0 {
 		a := live[reporter]
-		if a.Label != "" {
-			a.Name = a.Label // its siblings are of the same type
-		}
 		card := v.Card(a, *a.Checkin.Report)
 		changed := Join(card[0], v.changesFact(a.Changes).full)
 		card[0] = firstFit(v.room(), Join(changed, money(a.CostUSD)), changed, card[0])

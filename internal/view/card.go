@@ -58,7 +58,7 @@ func (v View) CardParts(a meanwhile.Agent, r meanwhile.Report) (header string, f
 // headerForms keeps the report's age longest: without it old words would pass
 // for new ones.
 func (v View) headerForms(a meanwhile.Agent, r meanwhile.Report) []string {
-	name, elapsed := v.name(a.Name), v.elapsed(a)
+	name, elapsed := cut(v.Title(a), maxName), v.elapsed(a)
 	var reported, ago string
 	if age := v.age(r.At); age != "" {
 		reported, ago = v.say("card.reported", "time", age), v.say("ago", "time", age)

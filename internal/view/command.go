@@ -46,13 +46,13 @@ func (v View) commandState(c meanwhile.Command) string {
 
 // Answer is a question with its answer, on one line.
 func (v View) Answer(a meanwhile.Agent, c meanwhile.Command) string {
-	return fmt.Sprintf("%s, asked “%s”: %s", v.name(a.Name), clean(c.Text), cleanAnswer(c.Answer))
+	return fmt.Sprintf("%s, asked “%s”: %s", v.Title(a), clean(c.Text), cleanAnswer(c.Answer))
 }
 
 // Requested answers the person who has just given a command, with what it
 // waits for. Like the commands' other messages, it is in English.
 func (v View) Requested(a meanwhile.Agent, kind meanwhile.CommandKind) string {
-	text := fmt.Sprintf("%s requested for %s.", kind, v.name(a.Name))
+	text := fmt.Sprintf("%s requested for %s.", kind, v.Title(a))
 	if kind == meanwhile.CommandStop && a.StopsAtOnce {
 		return text + " Its harness is told to abort it now."
 	}

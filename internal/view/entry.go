@@ -64,6 +64,8 @@ func (v View) entryText(e history.Entry) string {
 		return "started"
 	case e.Kind == history.State:
 		return v.stateText(e)
+	case e.Kind == history.YourTurn:
+		return v.TurnEnd(e, nil)
 	case e.Kind == history.Tool:
 		text := Join(cmp.Or(cleanName(e.Tool), "tool"), clean(e.About), v.span(e.DurationMs))
 		if e.Failed {

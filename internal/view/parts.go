@@ -84,6 +84,14 @@ func (v View) Gist(r meanwhile.Report) string {
 	return Join(current, v.paint(dim, cut(ago, v.room())))
 }
 
+// Reasons is the Why and the Found of r, a line each, to go under its Gist.
+func (v View) Reasons(r meanwhile.Report) (lines []string) {
+	for _, f := range v.fields(meanwhile.Report{Why: r.Why, Found: r.Found}) {
+		lines = append(lines, v.fieldLines(f, v.room(), 1)...)
+	}
+	return lines
+}
+
 // Refs maps each agent's id to a short prefix that none of the others shares.
 func Refs(agents []meanwhile.Agent) map[string]string { return shortIDs(agents) }
 

@@ -25,6 +25,9 @@ func (v View) Said(a meanwhile.Agent, limit int) []string {
 	if room < minValue {
 		return nil
 	}
+	if YourTurn(a) {
+		f.value = ending(f.value, min(room-v.valueColumn(), maxBytes)*limit)
+	}
 	lines := v.fieldLines(f, room, limit)
 	lines[len(lines)-1] = Join(lines[len(lines)-1], v.paint(dim, ago))
 	return lines

@@ -18,7 +18,8 @@ const (
 // StatusLine is the tree of agents under root, in at most six lines for a
 // harness's status line: root's row, a line for each live descendant, and the
 // newest check-in of a live agent, whose header doubles as that agent's line.
-// The check-in gives way to agents that need a look. Root may be idle, ended
+// The check-in gives way to agents that need a look, and what is healthy, root's
+// row too, gives way to those and to the check-in's Why and Found. Root may be idle, ended
 // or missing, and then has no row. The result is empty when nothing is live.
 func (v View) StatusLine(root string, agents []meanwhile.Agent) []string {
 	live := liveAgents(agents)
@@ -38,19 +39,54 @@ func (v View) StatusLine(root string, agents []meanwhile.Agent) []string {
 	}
 	limit := cmp.Or(v.Lines, maxStatusLines)
 	free := limit - len(lines)
-	// The card needs its header and one line, and the calm children one to be counted on.
-	if n := needingALook(others); reporter < 0 || n > 0 && min(n+1, len(others)) > free-2 {
+	if reporter < 0 {
 		return append(lines, v.childLines(children, free)...)
 	}
-
-	a := live[reporter]
-	rows := v.childLines(others, free-2)
-	card := append([]string{v.headerLine(a, a.ID != root)}, v.squeeze(v.fields(*a.Checkin.Report), v.room(), free-len(rows)-1)...)
+	a, n := live[reporter], needingALook(others)
+	fields, needs := v.statusFields(a)
+	if n > 0 && n+needs > free && n+2 <= limit && len(lines) > 0 && a.ID != root && isCalmRoot(root, live) {
+		lines, free = nil, limit
+	}
+	// The card needs its header and one line.
+	if n > 0 && n > free-2 {
+		return append(lines, v.childLines(children, free)...)
+	}
+	room := max(n, min(free-needs, max(n+1, free-len(fields))))
+	if room == n {
+		others = urgentFirst(others)[:n]
+	}
+	rows := v.childLines(others, room)
+	if free-len(rows) == 2 && needs > 2 {
+		fields = v.fields(*a.Checkin.Report) // a Why alone would explain nothing
+	}
+	card := append([]string{v.headerLine(a, a.ID != root)}, v.squeeze(fields, v.room(), free-len(rows)-1)...)
 	at := len(rows)
 	if a.ID != root && urgency(a) >= unknown {
 		at = min(at, needingALook(others))
 	}
 	return append(lines, slices.Insert(rows, at, card...)...)
+}
+
+// statusFields is a's check-in with Why and Found as the last to go, and the lines that
+// they and a header need. Beside a signal, Current is what the user judges by.
+func (v View) statusFields(a meanwhile.Agent) (fields []field, needs int) {
+	fields = v.allFields(*a.Checkin.Report)
+	const current, why, found, next, essential = 0, 1, 2, 3, 2
+	fields[next].keep, fields[current].keep, fields[why].keep, fields[found].keep = 0, 1, essential, essential+1
+	if Signalled(a) {
+		fields[current].keep = essential + 2
+	}
+	fields = slices.DeleteFunc(fields, func(f field) bool { return f.value == "" })
+	for _, f := range fields {
+		if f.keep >= essential {
+			needs++
+		}
+	}
+	return fields, 1 + max(needs, 1)
+}
+
+func isCalmRoot(root string, live []meanwhile.Agent) bool {
+	return slices.ContainsFunc(live, func(a meanwhile.Agent) bool { return a.ID == root && urgency(a) < unknown })
 }
 
 func needingALook(agents []meanwhile.Agent) (n int) {
@@ -129,6 +165,8 @@ func mark(a meanwhile.Agent) string {
 	switch urgency(a) {
 	case needed:
 		return "! "
+	case turnFailed, turnOver:
+		return Mark(a) + " "
 	case signalled:
 		return "◆ "
 	case unknown:
@@ -179,9 +217,6 @@ func (v View) headerLine(a meanwhile.Agent, withRow bool) string {
 	room, r := v.room(), v.agentRow(a)
 	forms := v.headerForms(a, *a.Checkin.Report)
 	if label := cleanName(a.Label); withRow && label != "" {
-		byTask := a
-		byTask.Name = label
-		forms = v.headerForms(byTask, *a.Checkin.Report)
 		forms = slices.DeleteFunc(forms, func(form string) bool { return !strings.Contains(form, prefix(label, 16)) })
 		forms = append(forms, Join(cut(label, 20), v.reportAge(*a.Checkin.Report)))
 		for i := range forms {

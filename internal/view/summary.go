@@ -12,22 +12,41 @@ import (
 // for the user, or "" if there are none. For a single tree it is the root's
 // row, with the notable facts of its descendants added. Otherwise, and
 // whenever that row would hide that the user is needed, it lists the agents:
-// those that need the user, then those with signals, then the rest.
+// those that wait for the user, then those with signals, then the rest.
 func (v View) Summary(agents []meanwhile.Agent) string {
 	v.Color = false
-	live := liveAgents(agents)
-	if len(live) == 0 {
+	var live []meanwhile.Agent
+	for _, n := range forest(agents) {
+		if n.State == meanwhile.StateRunning || needsUser(n.Agent) || YourTurn(n.Agent) {
+			live = append(live, n.Agent)
+		}
+	}
+	switch {
+	case len(live) == 0:
 		return ""
+	case speaksForAll(live) && !inFleet(live[0]) && !YourTurn(live[0]):
+		return Inert(v.fit(v.treeRow(live[0], live[1:]), v.room()))
 	}
-	var line string
-	if speaksForAll(live) && !inFleet(live[0]) {
-		line = v.fit(v.treeRow(live[0], live[1:]), v.room())
-	} else {
-		line = v.roll(urgentFirst(live))
+	return Inert(v.roll(urgentFirst(live), Count(agents)))
+}
+
+// Inert keeps line text in tmux, which reads a # in a command's output as the start of a
+// style or a format. Its own escape, a doubled #, would show in any other program.
+func Inert(line string) string {
+	var b strings.Builder
+	for {
+		before, after, found := strings.Cut(line, "#")
+		b.WriteString(before)
+		switch {
+		case !found:
+			return b.String()
+		case after != "" && strings.Contains(" 0123456789", after[:1]):
+			b.WriteString("#")
+		default:
+			b.WriteString("♯")
+		}
+		line = after
 	}
-	// tmux reads these in a command's output as styles and formats. Its own
-	// escape, a doubled #, would show in any other program.
-	return strings.NewReplacer("#[", "♯[", "#{", "♯{", "#(", "♯(").Replace(line)
 }
 
 // speaksForAll reports whether the first of live is the root of all the others
@@ -79,13 +98,24 @@ func (v View) treeRow(root meanwhile.Agent, descendants []meanwhile.Agent) row {
 }
 
 // roll lists agents with their whole rows if all of those fit, and else with a
-// word or two each.
-func (v View) roll(agents []meanwhile.Agent) string {
+// word or two each. Where that would hide one that waits for the user, it has the counts.
+func (v View) roll(agents []meanwhile.Agent, c Counts) string {
 	var rows []string
 	for _, a := range agents[:min(len(agents), maxListed)] {
 		rows = append(rows, v.say("labelled", "label", v.title(a), "text", v.full(v.agentRow(a))))
 	}
 	forms := append(lists(rows, " | ", len(agents))[:1], lists(v.entries(agents), v.comma(), len(agents))...)
+	if waiting := c.NeedYou + c.YourTurn; waiting > 1 && (waiting > maxListed || !fits(forms[len(forms)-waiting], v.room())) {
+		needYou, yourTurn, working := v.CountParts(c)
+		for _, counts := range []string{Join(needYou, yourTurn, working), Join(needYou, yourTurn)} {
+			if spare := v.room() - Cells(counts) - sepCells; spare >= minValue {
+				return Join(counts, cut(mark(agents[0])+v.title(agents[0]), spare))
+			}
+		}
+		if counts := Join(needYou, yourTurn); fits(counts, v.room()) {
+			return counts
+		}
+	}
 	if line := firstFit(v.room(), forms...); slices.Contains(forms, line) {
 		return line
 	}
@@ -116,7 +146,7 @@ func (v View) entries(agents []meanwhile.Agent) []string {
 
 // agentEntry gives a's title the cells in room.
 func (v View) agentEntry(a meanwhile.Agent, room int) string {
-	if a.Parent == "" || inFleet(a) {
+	if inFleet(a) {
 		a.Label = "" // it does not go by that
 	}
 	return v.taskEntry(a.Label, cut(v.title(a), room), v.word(a))
@@ -125,27 +155,18 @@ func (v View) agentEntry(a meanwhile.Agent, room int) string {
 // word is the most telling thing about a, as briefly as it can be said.
 func (v View) word(a meanwhile.Agent) string {
 	r := v.agentRow(a)
-	if len(r.facts) > 0 && !needsUser(a) {
+	if len(r.facts) > 0 && !needsUser(a) && !YourTurn(a) {
 		return r.facts[0].brief
 	}
 	return r.forms[len(r.forms)-1]
 }
 
-// title names a among agents of other trees. Main agents tend to share a name,
-// so they go by their project, or in a fleet by their host.
+// title names a among agents of other trees. In a fleet it goes by its host.
 func (v View) title(a meanwhile.Agent) string {
 	if inFleet(a) {
 		return cleanName(a.Host) + "/" + v.name(a.Name)
 	}
-	if a.Parent == "" && a.Project != "" {
-		if base := folder(a.Project); len(base) > 1 {
-			return base
-		}
-	}
-	if a.Parent != "" {
-		return v.task(a.Label, a.Name)
-	}
-	return v.name(a.Name)
+	return cut(v.Title(a), maxName)
 }
 
 // full is r with nothing given up but its extras.

@@ -29,19 +29,29 @@ func (v View) Tree(agents []meanwhile.Agent) []string {
 		if n.Depth == 0 && i > 0 {
 			lines = append(lines, "")
 		}
-		// Indentation stops where it would leave too little for the text.
-		indent := 2 * min(n.Depth, max(v.room()-2*minRow, v.room()/5)/2)
-		for _, line := range v.agentLines(n.Agent, ids[n.Agent.ID], v.room()-indent) {
-			lines = append(lines, strings.Repeat(" ", indent)+line)
-		}
+		lines = append(lines, v.nodeLines(n, ids[n.Agent.ID], nil)...)
 	}
 	return lines
 }
 
-func (v View) agentLines(a meanwhile.Agent, id string, room int) []string {
+// nodeLines puts a session into columns, if there are any.
+func (v View) nodeLines(n Node, id string, columns *Columns) []string {
+	// Indentation stops where it would leave too little for the text.
+	indent := 2 * min(n.Depth, max(v.room()-2*minRow, v.room()/5)/2)
+	if !InInbox(n.Agent) || indent > 0 {
+		columns = nil
+	}
+	lines := v.agentLines(n.Agent, id, v.room()-indent, columns)
+	for i := range lines {
+		lines[i] = strings.Repeat(" ", indent) + lines[i]
+	}
+	return lines
+}
+
+func (v View) agentLines(a meanwhile.Agent, id string, room int, columns *Columns) []string {
 	bullet, margin, bar := "• ", "  ", v.paint(dim, "│")+" "
-	if m := mark(a); m != "" && a.StaleSince.IsZero() && !a.State.Ended() {
-		bullet = m
+	if columns != nil || YourTurn(a) || mark(a) != "" && a.StaleSince.IsZero() && !a.State.Ended() {
+		bullet = Mark(a) + " "
 	}
 	if room < minValue {
 		bullet, margin, bar = "", "", ""
@@ -56,7 +66,17 @@ func (v View) agentLines(a meanwhile.Agent, id string, room int) []string {
 	if v.Codes && a.Activity != nil && a.Activity.Inferred {
 		r.facts = append(r.facts, fact{full: v.say("inferred"), brief: v.say("inferred")})
 	}
-	if state := v.fit(r, room); state != "" {
+	usage := Join(parts.Cost, parts.Tokens)
+	if columns != nil {
+		bare := a
+		bare.Signals = nil // they have lines of their own
+		head := v.within(room).SessionLines(bare, *columns, true)
+		heading, details, usage = head[0], head[1:], Join(id, usage)
+		if Waits(a) {
+			parts, usage = Parts{Excerpts: parts.Excerpts, Step: parts.Step}, ""
+			a.Checkin, a.Said = meanwhile.Checkin{}, nil
+		}
+	} else if state := v.fit(r, room); state != "" {
 		details = append(details, state)
 	}
 	add := func(st style, text string) {
@@ -76,7 +96,7 @@ func (v View) agentLines(a meanwhile.Agent, id string, room int) []string {
 		add(plain, text)
 	}
 	add(plain, parts.Changes)
-	add(dim, Join(parts.Cost, parts.Tokens))
+	add(dim, usage)
 	add(dim, parts.Session)
 	add(dim, v.checkinFact(a.Checkin))
 	for _, c := range a.Commands {
@@ -113,27 +133,18 @@ func (v View) Step(a meanwhile.Agent) string {
 	return text
 }
 
-// heading is a's name, id, elapsed time and label, which comes first for a child.
-// A label that does not fit is returned as lines of its own: it is what a
-// check-in is judged against.
+// heading is a's title, type, branch, pane, id and elapsed time. A title that does
+// not fit beside them goes on in lines of its own: it is what a check-in is judged against.
 func (v View) heading(a meanwhile.Agent, id string, room int) (heading string, below []string) {
-	name, label := v.name(a.Name), clean(a.Label)
-	tail := Join(id, v.elapsed(a))
-	if line := Join(v.paint(bold, label), v.paint(dim, Join(name, tail))); a.Parent != "" && label != "" && fits(line, room) {
+	p := v.Parts(a)
+	tail := Join(p.Detail, p.Branch, p.Place, id, p.Elapsed)
+	if line := Join(v.paint(bold, p.Title), v.paint(dim, tail)); fits(line, room) {
 		return line, nil
 	}
-	if Cells(Join(cut(name, 8), tail)) > room {
-		tail = id
+	for _, line := range wrap(p.Title, room, 2) {
+		below = append(below, v.paint(bold, line))
 	}
-	if spare := room - sepCells - Cells(tail); spare >= min(Cells(name), 4) {
-		heading = Join(v.paint(bold, cut(name, spare)), v.paint(dim, tail))
-	} else {
-		heading = v.paint(bold, cut(Join(name, id), room))
-	}
-	if line := Join(heading, label); fits(line, room) {
-		return line, nil
-	}
-	return heading, wrap(label, room, 2)
+	return below[0], append(below[1:], v.paint(dim, firstFit(room, tail, Join(id, p.Elapsed), id)))
 }
 
 // shortIDs maps each id to its first characters, and more of them where two

@@ -2,6 +2,7 @@ package demo
 
 import (
 	"fmt"
+	"os"
 	"sync"
 	"time"
 
@@ -100,11 +101,11 @@ func explore(a *agent, _ *host) {
 
 // play is the whole script. Agents report only when they are reminded.
 func (s *stage) play() {
-	const elsewhere = "the scripted parent only waits; try one of its subagents"
 	parent := s.start(meanwhile.Event{
-		Agent: parentID, Name: "main", Label: "Prepare the release (scripted)",
-		Cannot: map[meanwhile.CommandKind]string{meanwhile.CommandAsk: elsewhere, meanwhile.CommandSteer: elsewhere, meanwhile.CommandStop: elsewhere},
+		Agent: parentID, Name: "main", Label: "Prepare the release", Branch: "release",
+		Cannot: onlyWaits(),
 	})
+	s.playOthers()
 	parent.pause(300 * time.Millisecond)
 	parent.think(700 * time.Millisecond)
 
@@ -117,6 +118,32 @@ func (s *stage) play() {
 
 	parent.think(500 * time.Millisecond)
 	parent.send(meanwhile.Event{Kind: meanwhile.KindEnd})
+}
+
+// playOthers starts three sessions that come to wait for the user, each in its own way.
+func (s *stage) playOthers() {
+	start := func(id, title, branch string) *agent {
+		// A failed session waits only while its process lives.
+		a := s.start(meanwhile.Event{Agent: id, Name: "main", Label: title, Branch: branch, PID: os.Getpid(), Cannot: onlyWaits()})
+		a.think(0)
+		return a
+	}
+	clean := start("clean", "Clean the build", "main")
+	clean.send(meanwhile.Event{Kind: meanwhile.KindToolStart, Call: "1", Tool: "Bash", About: "Discard changes (git reset)"})
+	clean.send(meanwhile.Event{Kind: meanwhile.KindInputNeeded, Call: "1", Reason: "permission"})
+
+	start("logging", "Upgrade logging", "deps/log").send(meanwhile.Event{
+		Kind: meanwhile.KindEnd, Outcome: meanwhile.StateFailed, Error: &meanwhile.RetryError{Code: "overloaded", ProviderStatus: 529},
+	})
+
+	facets := start("facets", "Search facets", "feat/facets")
+	facets.narrate("Two tests still fail. Should I drop them?")
+	facets.send(meanwhile.Event{Kind: meanwhile.KindIdle})
+}
+
+func onlyWaits() map[meanwhile.CommandKind]string {
+	const elsewhere = "a scripted session only waits; try one of the subagents"
+	return map[meanwhile.CommandKind]string{meanwhile.CommandAsk: elsewhere, meanwhile.CommandSteer: elsewhere, meanwhile.CommandStop: elsewhere}
 }
 
 func (s *stage) playChild(p part) {

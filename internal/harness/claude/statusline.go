@@ -26,7 +26,7 @@ func readStatusLine(env harness.Env, payload []byte) (harness.StatusLineCall, er
 	// The session's duration is the one part that changes with every call.
 	state := strings.Replace(string(payload), `"total_duration_ms":`+p["cost"].Get("total_duration_ms").Raw, "", 1)
 	mod := modOf(env, session)
-	call := harness.StatusLineCall{Session: session, Margin: statusLineMargin, State: state, RowOnly: mod.draws}
+	call := harness.StatusLineCall{Session: session, Margin: statusLineMargin + 2*padding(env), State: state, RowOnly: mod.draws}
 	if !mod.runs {
 		call.CostUSD = p["cost"].Get("total_cost_usd").Num
 		for _, limit := range harness.Members(p["rate_limits"]) {
@@ -34,6 +34,12 @@ func readStatusLine(env harness.Env, payload []byte) (harness.StatusLineCall, er
 		}
 	}
 	return call, err
+}
+
+// padding is the user's statusLine.padding, which the harness keeps free on each side.
+func padding(env harness.Env) int {
+	value, _ := decide(loadSettings(settingsFiles(env)), "statusLine", "padding")
+	return int(min(max(value.Num, 0), 20))
 }
 
 // usersStatusLine returns the user's own statusLine setting, if there is one,

@@ -26,21 +26,37 @@ const (
 
 // block is an agent in the list: meanwhile's facts, and behind a bar any new answer and its
 // latest card and words. Unless it is open the card is one line, and an ended agent has none.
-func (p pen) block(n view.Node, open, selected bool) []string {
-	a := n.Agent
-	margin := strings.Repeat("  ", min(n.Depth, p.Width/16))
+func (p pen) block(n view.Node, columns *view.Columns, sz size, selected bool) []string {
+	a, margin, open := n.Agent, p.margin(n), sz == opened
+	ended := a.State.Ended() && !view.YourTurn(a)
+	if sz < usual && !ended {
+		return p.briefBlock(n, columns, sz)
+	}
+	inColumns := columns != nil && view.InInbox(a)
 	width, cardWidth := p.Width, p.Width-len(margin)-4
-	wide := p.Width >= wideScreen-gutter
+	wide := p.Width >= wideScreen-gutter && !inColumns
 	if wide {
 		width = min(p.Width*11/20, maxFacts)
 		cardWidth = p.Width - width - 4
 	}
 	left := p.within(width - len(margin))
-	if a.State.Ended() && !open {
+	if ended && !open {
 		note := view.Join(left.within(left.Width/2).Standing(a), p.paint(dim, p.Parts(a).Cost))
 		return []string{margin + left.heading(a, note)}
 	}
-	lines := indent(margin, left.facts(a, selected))
+	var lines []string
+	if inColumns {
+		lines = left.sessionFacts(a, *columns, selected)
+		if view.Waits(a) && !selected {
+			a.Checkin.Report = nil // its line says what it wants
+		}
+		if view.YourTurn(a) || !selected {
+			a.Said = nil
+		}
+	} else {
+		lines = left.facts(a, selected)
+	}
+	lines = indent(margin, lines)
 
 	var card []string
 	right := p.within(min(cardWidth, maxCard))
@@ -73,6 +89,8 @@ func (p pen) block(n view.Node, open, selected bool) []string {
 	return lines
 }
 
+func (p pen) margin(n view.Node) string { return strings.Repeat("  ", min(n.Depth, p.Width/16)) }
+
 // heading is a's mark, title and detail, then at the far end note and the elapsed time.
 func (p pen) heading(a meanwhile.Agent, note string) string {
 	parts := p.Parts(a)
@@ -81,20 +99,19 @@ func (p pen) heading(a meanwhile.Agent, note string) string {
 		right = note + " " + pad("", timerCells-view.Cells(right)) + right
 	}
 	room := p.Width - 2 - view.Cells(right) - 2
-	nameStyle, labelStyle := bold, unstyled
-	if a.State.Ended() {
-		nameStyle, labelStyle = dim, dim
-	}
-	if parts.Title != parts.Name {
-		labelStyle = dim
+	nameStyle := bold
+	if a.State.Ended() && !view.YourTurn(a) {
+		nameStyle = dim
 	}
 	left := p.within(room).line(nameStyle, parts.Title)
 	room -= view.Cells(left) + 2
-	if room >= 4 && parts.Detail != "" {
-		left += "  " + p.within(room).line(labelStyle, parts.Detail)
+	if detail := detailOf(parts); room >= 4 && detail != "" {
+		left += "  " + p.within(room).line(dim, detail)
 	}
 	return p.spread(p.mark(a)+" "+left, right)
 }
+
+func detailOf(parts view.Parts) string { return view.Join(parts.Detail, parts.Branch, parts.Place) }
 
 // facts is all that meanwhile knows of a, under its heading. Unless it is selected,
 // a cost stands for the model and the tokens.
@@ -119,7 +136,7 @@ func (p pen) facts(a meanwhile.Agent, selected bool) []string {
 	var note string
 	below := q.Standings(a)
 	switch {
-	case usage == "" || view.Cells(parts.Name)+2+view.Cells(parts.Label)+need+1+timerCells <= q.Width:
+	case usage == "" || view.Cells(parts.Title)+2+view.Cells(detailOf(parts))+need+1+timerCells <= q.Width:
 		note, below = usage, append(below, step)
 	case step != "" && view.Cells(step)+need <= q.Width:
 		below = append(below, q.spread(step, usage))
@@ -129,25 +146,36 @@ func (p pen) facts(a meanwhile.Agent, selected bool) []string {
 	default:
 		below = append(below, step, usage)
 	}
+	below = append(below, q.notes(a, parts, session)...)
+	below = slices.DeleteFunc(below, func(line string) bool { return line == "" })
+	return append([]string{p.heading(a, note)}, indent("  ", below)...)
+}
+
+// notes is the facts that have lines of their own, some of them empty.
+func (p pen) notes(a meanwhile.Agent, parts view.Parts, session string) (lines []string) {
 	for _, text := range append(parts.Excerpts, parts.Background) {
-		below = append(below, q.line(unstyled, text))
+		lines = append(lines, p.line(unstyled, text))
 	}
-	below = append(below, q.lines(dim, session, 2)...)
+	lines = append(lines, p.lines(dim, session, 2)...)
 
 	switch a.Checkin.State {
 	case meanwhile.CheckinAnswered: // the card says so
 	case meanwhile.CheckinUnanswered, meanwhile.CheckinSuspended:
-		below = append(below, q.line(magenta, parts.Checkin))
+		lines = append(lines, p.line(magenta, parts.Checkin))
 	default:
-		below = append(below, q.line(dim, parts.Checkin))
+		lines = append(lines, p.line(dim, parts.Checkin))
 	}
+	return append(lines, p.commands(a)...)
+}
+
+// commands is those that wait, or were settled a moment ago.
+func (p pen) commands(a meanwhile.Agent) (lines []string) {
 	for _, c := range a.Commands {
 		if c.State == meanwhile.CommandRequested || p.Now.Sub(c.SettledAt) < settledFor {
-			below = append(below, q.command(c)...)
+			lines = append(lines, p.command(c)...)
 		}
 	}
-	below = slices.DeleteFunc(below, func(line string) bool { return line == "" })
-	return append([]string{p.heading(a, note)}, indent("  ", below)...)
+	return lines
 }
 
 // command gives a question that got no answer the room to say why.
@@ -158,24 +186,19 @@ func (p pen) command(c meanwhile.Command) []string {
 	return p.lines(dim, p.Command(c), 1)
 }
 
-// mark tells states apart by shape, so that it needs no colour.
 func (p pen) mark(a meanwhile.Agent) string {
+	mark := view.Mark(a)
 	switch {
-	case view.Unheard(a):
-		return p.paint(dim, "?")
-	case a.State == meanwhile.StateNeedsInput:
-		return p.paint(alert, "!")
-	case a.State == meanwhile.StateFailed, a.State == meanwhile.StateLost:
-		return p.paint(red, "×")
-	case a.State.Ended():
-		return p.paint(dim, "-")
-	case view.Signalled(a):
-		return p.paint(magenta, "◆")
-	case view.Unseen(a):
-		return "?"
-	case a.State == meanwhile.StateIdle:
-		return p.paint(dim, "○")
-	default:
-		return "●"
+	case view.Unheard(a), mark == "-", mark == "○":
+		return p.paint(dim, mark)
+	case mark == "!":
+		return p.paint(alert, mark)
+	case mark == "×":
+		return p.paint(red, mark)
+	case mark == "✓":
+		return p.paint(cyan, mark)
+	case mark == "◆":
+		return p.paint(magenta, mark)
 	}
+	return mark
 }

@@ -37,7 +37,7 @@ func (m *model) previewCall(agent meanwhile.Agent) tea.Cmd {
 	return func() tea.Msg {
 		ctx, cancel := context.WithTimeout(m.ctx, answerTimeout)
 		defer cancel()
-		call, err := stopper.CallToStop(ctx, agent.ID)
+		call, err := stopper.CallToStop(ctx, wire.Exactly(agent.ID))
 		return previewed{agent, call, err}
 	}
 }

@@ -118,7 +118,8 @@ func (f *fake) Snapshot(ctx context.Context, q wire.Query) (meanwhile.Snapshot, 
 	return f.snapshot(ctx, q)
 }
 
-func (f *fake) agent(id string) meanwhile.Agent {
+func (f *fake) agent(ref string) meanwhile.Agent {
+	id, _ := wire.Exact(ref)
 	return f.agents[slices.IndexFunc(f.agents, func(a meanwhile.Agent) bool { return a.ID == id })]
 }
 
@@ -131,7 +132,7 @@ func (f *fake) ThreadAfter(_ context.Context, id string, seq int64) (history.Thr
 }
 
 func (f *fake) Command(_ context.Context, id string, kind meanwhile.CommandKind, text string) (meanwhile.Agent, error) {
-	f.commands = append(f.commands, strings.TrimSpace(fmt.Sprint(kind, " ", id, " ", text)))
+	f.commands = append(f.commands, strings.TrimSpace(fmt.Sprint(kind, " ", f.agent(id).ID, " ", text)))
 	return f.agent(id), f.refusal
 }
 

@@ -1,11 +1,13 @@
 package tui
 
 import (
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/meanwhile/meanwhile"
+	"github.com/meanwhile/meanwhile/internal/view"
 	"github.com/meanwhile/meanwhile/internal/view/stopcall"
 )
 
@@ -44,7 +46,7 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 			m.list.allEnded = !m.list.allEnded
 			m.arrange()
 		}
-	case "enter", "right", "l", "a", "A", "s", "x", "c":
+	case "enter", "right", "l", "a", "A", "s", "x", "c", "J", "d":
 		return m.act(name)
 	}
 	return nil
@@ -96,11 +98,18 @@ func (m *model) act(key string) tea.Cmd {
 	}
 	m.list.chosen = agent.ID
 	switch key {
+	case "J":
+		return m.jump(agent)
+	case "d":
+		if m.thread == nil && view.YourTurn(agent) {
+			m.list.chosen = "" // the next one moves up under the cursor
+		}
+		return m.dismiss(agent)
 	case "a":
 		return m.send(prompt{kind: meanwhile.CommandAsk, agent: agent})
 	case "A":
 		if !agent.Asides {
-			m.notice = notice{m.pen().Parts(agent).Name + " takes no questions: it cannot be asked on the side.", red, m.now()}
+			m.notice = notice{m.pen().Title(agent) + " takes no questions: it cannot be asked on the side.", red, m.now()}
 			return nil
 		}
 		m.compose(meanwhile.CommandAsk, agent)
@@ -184,6 +193,12 @@ func (m *model) hints() [][2]string {
 		hints = [][2]string{{"?", "help"}, {"esc", "back"}, {"a", "ask"}}
 	}
 	agent, _ := m.target()
+	if _, ok := m.Source.(dismisser); ok && view.YourTurn(agent) {
+		hints = slices.Insert(hints, 1, [2]string{"d", "dismiss"})
+	}
+	if m.Jump != nil && (agent.Terminal != nil || agent.Parent != "") {
+		hints = slices.Insert(hints, 1, [2]string{"J", "jump"})
+	}
 	if agent.Asides {
 		hints = append(hints, [2]string{"A", "question"})
 	}
@@ -197,8 +212,9 @@ func (m *model) hints() [][2]string {
 const helpText = `Keys
   ↑ ↓  j k   move or scroll; also PgUp, PgDn, Home, End
   enter      open the agent's thread: check-ins, calls, phases, signals
+  J  d       jump to its session's terminal; dismiss a turn that is over
   esc        go back, or clear the filter
-  /          filter by name, task, project, host, state, tool or check-in
+  /          filter by name, task, branch, project, host, state, tool or check-in
   e          show or hide agents that ended over 10 minutes ago
   a          ask the agent for a check-in, due or not
   A          put a question to it on the side: one request, on your account
@@ -208,8 +224,8 @@ const helpText = `Keys
   q          quit; the agents go on
 
 Marks
-  !  needs you   ◆  has a signal   ●  running   ○  idle
-  -  done or cancelled             ×  failed or lost
+  !  needs you   ✓  your turn   ◆  has a signal   ●  running   ○  idle
+  -  done or cancelled          ×  failed or lost
   ?  unknown: its long call cannot be seen, or its host is silent
   │  the agent's own words; all else is what meanwhile observed
 

@@ -50,7 +50,7 @@ func TestACommandGoesToTheAgentThatItsPromptNames(t *testing.T) {
 
 func TestTheAnswerToACommandIsShownForAWhile(t *testing.T) {
 	d := newDesk(80, 24, team()).keys("jjxy")
-	wantText(t, d.screen(), "stop requested for deploy. It waits for Bash, running 6m30s.")
+	wantText(t, d.screen(), "stop requested for Publish to staging. It waits for Bash, running 6m30s.")
 	d.time = noon.Add(noticeFor)
 	if strings.Contains(d.screen(), "stop requested") {
 		t.Errorf("the answer stays:\n%s", d.screen())

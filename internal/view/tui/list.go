@@ -32,11 +32,15 @@ type list struct {
 	// drawn holds the items as the current frame has them, so that measuring
 	// one and drawing it word it once.
 	drawn map[drawing][]string
+	// columns lines up the sessions in the current frame, if there are several.
+	columns *view.Columns
+	// sessions is the roots among items.
+	sessions []meanwhile.Agent
 }
 
 type drawing struct {
 	item int
-	open bool
+	size size
 }
 
 type item struct {
@@ -50,16 +54,19 @@ func (l *list) arrange(agents []meanwhile.Agent, now time.Time) {
 	l.manyHosts = false
 	for _, a := range agents {
 		l.manyHosts = l.manyHosts || a.Host != agents[0].Host
-		if (l.allEnded || !a.State.Ended() || now.Sub(a.EndedAt) < endedFor) && matches(a, words) {
+		if (l.allEnded || !a.State.Ended() || view.YourTurn(a) || now.Sub(a.EndedAt) < endedFor) && matches(a, words) {
 			shown = append(shown, a)
 		}
 	}
-	l.items = l.items[:0]
+	l.items, l.sessions = l.items[:0], l.sessions[:0]
 	groups := view.Order(shown)
 	for i := range groups {
 		for _, n := range groups[i].Nodes {
 			if n.Agent.ID == l.chosen {
 				l.cursor = len(l.items)
+			}
+			if n.Depth == 0 {
+				l.sessions = append(l.sessions, n.Agent)
 			}
 			l.items = append(l.items, item{n, &groups[i]})
 		}
@@ -72,7 +79,7 @@ func matches(a meanwhile.Agent, words []string) bool {
 	if len(words) == 0 {
 		return true
 	}
-	fields := []string{a.ID, a.Name, a.Label, a.Project, a.Host, a.Harness, a.Model, string(a.State)}
+	fields := []string{a.ID, a.Name, a.Label, a.Branch, a.Project, a.Repository, a.Host, a.Harness, a.Model, string(a.State)}
 	if a.Activity != nil {
 		fields = append(fields, string(a.Activity.Phase), a.Activity.Tool, a.Activity.About)
 	}
@@ -101,14 +108,20 @@ func (l *list) move(by int) {
 }
 
 // draw returns at most height lines, scrolled to the cursor, and whether they
-// leave anything out. The selected agent's card is open, and as many others as
-// there is room for.
+// leave anything out. Agents are brief where that keeps more of them on screen.
 func (l *list) draw(p pen, height int) (lines []string, partial bool) {
 	l.drawn = map[drawing][]string{}
-	lines = l.drawAll(p, height)
-	if lines != nil {
-		l.top = 0
-		return lines, false
+	l.columns = p.within(p.Width - 2*gutter).Columns(l.sessions)
+	// Until the user chooses an agent, seeing all of them matters more than seeing all of one.
+	tries := [][2]size{{usual, opened}, {brief, opened}}
+	if l.chosen == "" {
+		tries = [][2]size{{usual, opened}, {brief, brief}}
+	}
+	for _, sizes := range tries {
+		if lines = l.drawAll(p, height, sizes[0], sizes[1]); lines != nil {
+			l.top = 0
+			return lines, false
+		}
 	}
 	l.top = min(l.top, l.cursor)
 	if len(l.items)-l.top < height {
@@ -117,19 +130,19 @@ func (l *list) draw(p pen, height int) (lines []string, partial bool) {
 	l.top = max(l.top, l.topFor(p, l.cursor, height))
 	i := l.top
 	for ; i < len(l.items) && len(lines) < height; i++ {
-		lines = append(lines, l.lines(p, i, l.top, i == l.cursor)...)
+		lines = append(lines, l.lines(p, i, l.top, l.sizeOf(i, brief, opened))...)
 	}
 	return lines[:min(len(lines), height)], l.top > 0 || i < len(l.items) || len(lines) > height
 }
 
 // drawAll returns nil if the whole list does not fit.
-func (l *list) drawAll(p pen, height int) []string {
+func (l *list) drawAll(p pen, height int, others, selected size) []string {
 	if len(l.items) > height {
 		return nil
 	}
 	var blocks [][]string
 	for i := range l.items {
-		blocks = append(blocks, l.lines(p, i, 0, i == l.cursor))
+		blocks = append(blocks, l.lines(p, i, 0, l.sizeOf(i, others, selected)))
 		height -= len(blocks[i])
 		if height < 0 {
 			return nil
@@ -138,40 +151,47 @@ func (l *list) drawAll(p pen, height int) []string {
 	// Cards get the room first, and then the others' words.
 	for _, hasCard := range []bool{true, false} {
 		for i, it := range l.items {
-			if (it.Agent.Checkin.Report != nil) != hasCard || it.Agent.State.Ended() {
+			if (it.Agent.Checkin.Report != nil) != hasCard || it.Agent.State.Ended() || l.sizeOf(i, others, selected) == opened {
 				continue
 			}
-			if open := l.lines(p, i, 0, true); len(open)-len(blocks[i]) <= height {
-				blocks[i], height = open, height-len(open)+len(blocks[i])
+			if larger := l.lines(p, i, 0, others+1); len(larger)-len(blocks[i]) <= height {
+				blocks[i], height = larger, height-len(larger)+len(blocks[i])
 			}
 		}
 	}
 	return slices.Concat(blocks...)
 }
 
+func (l *list) sizeOf(i int, others, selected size) size {
+	if i == l.cursor {
+		return selected
+	}
+	return others
+}
+
 // topFor is the earliest item from which the item last is on screen in full.
 func (l *list) topFor(p pen, last, height int) int {
 	used := 0
 	for i := last; i >= 0; i-- {
-		if i < last && used+len(l.lines(p, i, i, i == l.cursor)) > height {
+		if i < last && used+len(l.lines(p, i, i, l.sizeOf(i, brief, opened))) > height {
 			return i + 1
 		}
-		used += len(l.lines(p, i, -1, i == l.cursor))
+		used += len(l.lines(p, i, -1, l.sizeOf(i, brief, opened)))
 	}
 	return 0
 }
 
 // lines is item i, under its project's heading if it is the first of its
 // project or is at the top of the screen.
-func (l *list) lines(p pen, i, top int, open bool) []string {
+func (l *list) lines(p pen, i, top int, sz size) []string {
 	it, margin := l.items[i], "  "
 	if i == l.cursor {
 		margin = p.paint(bold, "▌") + " "
 	}
-	lines, ok := l.drawn[drawing{i, open}]
+	lines, ok := l.drawn[drawing{i, sz}]
 	if !ok {
-		lines = indent(margin, p.within(p.Width-gutter).block(it.Node, open, i == l.cursor))
-		l.drawn[drawing{i, open}] = lines
+		lines = indent(margin, p.within(p.Width-gutter).block(it.Node, l.columns, sz, i == l.cursor))
+		l.drawn[drawing{i, sz}] = lines
 	}
 	if i != top && i > 0 && l.items[i-1].group == it.group {
 		return lines

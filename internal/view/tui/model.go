@@ -13,6 +13,7 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event/history"
+	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
 const (
@@ -132,6 +133,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.confirmCall(msg)
 	case callStopped:
 		m.tellCall(msg)
+	case attended:
+		m.tellAttended(msg)
 	}
 	return m, nil
 }
@@ -171,7 +174,7 @@ func (m *model) fetch() tea.Cmd {
 	return func() tea.Msg {
 		ctx, cancel := context.WithTimeout(m.ctx, answerTimeout)
 		defer cancel()
-		thread, err := m.Source.ThreadAfter(ctx, id, seq)
+		thread, err := m.Source.ThreadAfter(ctx, wire.Exactly(id), seq)
 		return fetched{t, thread, err}
 	}
 }
@@ -188,8 +191,7 @@ func (m *model) extend(f fetched) tea.Cmd {
 	return nil
 }
 
-// send insists that the agent is still listed. The source would take its id for
-// a prefix or a name, so a stop for a forgotten agent could reach another.
+// send names the agent exactly: as a prefix or a name, a forgotten agent's id could reach another.
 func (m *model) send(request prompt) tea.Cmd {
 	if !slices.ContainsFunc(m.agents, func(a meanwhile.Agent) bool { return a.ID == request.agent.ID }) {
 		m.tell(answered{request: request, err: errors.New("it is no longer listed")})
@@ -198,7 +200,7 @@ func (m *model) send(request prompt) tea.Cmd {
 	return func() tea.Msg {
 		ctx, cancel := context.WithTimeout(m.ctx, answerTimeout)
 		defer cancel()
-		agent, err := m.Source.Command(ctx, request.agent.ID, request.kind, request.text())
+		agent, err := m.Source.Command(ctx, wire.Exactly(request.agent.ID), request.kind, request.text())
 		return answered{request, agent, err}
 	}
 }
@@ -209,7 +211,7 @@ func (m *model) tell(a answered) {
 		m.notice = notice{p.Requested(a.agent, kind), unstyled, m.now()}
 		return
 	}
-	text := "Cannot " + string(kind) + " " + p.Parts(a.request.agent).Name + ": " + outage(a.err) + "."
+	text := "Cannot " + string(kind) + " " + p.Title(a.request.agent) + ": " + outage(a.err) + "."
 	if errors.Is(a.err, context.DeadlineExceeded) {
 		text = "No answer to the " + string(kind) + ". If it arrived, it will show as requested."
 	}

@@ -10,10 +10,14 @@ import (
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event/history"
 	"github.com/meanwhile/meanwhile/internal/view"
+	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
 // whoWidth lines up the text after short names.
 const whoWidth = 7
+
+// maxWho is the cells that a task may take at the start of a line.
+const maxWho = 28
 
 // Plain prints a line for each change and each card once, until o.Until holds,
 // ctx is done or out fails. Changes of phase within one pace are merged.
@@ -43,8 +47,8 @@ type narrator struct {
 
 type told struct {
 	agent meanwhile.Agent
-	// who begins each of its lines, and stays the same so that it can be searched for.
-	who string
+	// who begins each of its lines, and ends with ref, which stays the same so that it can be searched for.
+	who, ref string
 	// seq is how much of its history has been searched for cards.
 	seq int64
 }
@@ -73,12 +77,13 @@ func (n *narrator) tell(ctx context.Context, u update) (lines []string) {
 			if refs == nil {
 				refs = view.Refs(u.snapshot.Agents)
 			}
-			t.who = p.Parts(a).Name
-			if t.who != a.ID {
-				t.who += " " + refs[a.ID]
-			}
+			t.ref = refs[a.ID]
 		}
-		if !first || !a.State.Ended() {
+		t.who = p.within(maxWho).line(unstyled, p.Title(a))
+		if t.who != a.ID {
+			t.who += " " + t.ref
+		}
+		if !first || !a.State.Ended() || view.YourTurn(a) {
 			lead := stamp + p.paint(bold, pad(t.who, whoWidth)) + "  "
 			lines = append(lines, indent(lead, n.news(ctx, p.less(view.Cells(lead)), &t, a, first))...)
 		}
@@ -93,13 +98,17 @@ func (n *narrator) tell(ctx context.Context, u update) (lines []string) {
 func (n *narrator) news(ctx context.Context, p pen, t *told, is meanwhile.Agent, first bool) (lines []string) {
 	was := t.agent
 	say := func(text string) { lines = append(lines, p.line(unstyled, text)) }
-	if is.Label != "" && is.Label != was.Label {
+	if is.Label != was.Label && view.Cells(p.Title(is)) > maxWho {
 		say("task: " + is.Label)
 	}
 	routine := n.Brief && is.Parent != "" && is.State == meanwhile.StateRunning
 	row := raised(was, is) || view.Unheard(is) != view.Unheard(was) || !routine && (is.State != was.State || phaseOf(is) != phaseOf(was))
-	if row && !is.State.Ended() {
+	turn := view.YourTurn(is) && !view.YourTurn(was)
+	if (row || turn) && !is.State.Ended() {
 		lines = append(lines, p.Standings(is)...)
+	}
+	if turn {
+		lines = append(lines, p.quote(p.less(2).Said(is, 2))...)
 	}
 	if parts := p.Parts(is); parts.Background != "" && len(is.BackgroundCalls) > len(was.BackgroundCalls) {
 		say(parts.Background)
@@ -144,7 +153,7 @@ func (n *narrator) news(ctx context.Context, p pen, t *told, is meanwhile.Agent,
 func (n *narrator) missed(ctx context.Context, t *told, id string, latest meanwhile.Report) (reports []meanwhile.Report) {
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
-	thread, err := n.Source.ThreadAfter(ctx, id, t.seq)
+	thread, err := n.Source.ThreadAfter(ctx, wire.Exactly(id), t.seq)
 	if err != nil {
 		return nil
 	}

@@ -73,7 +73,7 @@ func lastCharacter(s string) int {
 // draw returns the prompt's line, scrolled to its cursor, and the cursor's column.
 func (q *prompt) draw(p pen) (line string, column int) {
 	parts := p.Parts(q.agent)
-	name := p.within(p.Width/3).line(unstyled, parts.Name)
+	name := p.within(p.Width/3).line(unstyled, parts.Title)
 	lead := "Filter: "
 	switch q.kind {
 	case meanwhile.CommandAsk:
@@ -82,7 +82,7 @@ func (q *prompt) draw(p pen) (line string, column int) {
 		lead = "Steer " + name + ": "
 	case meanwhile.CommandStop:
 		const ask = "? (y/n) "
-		what := view.Join("Stop "+name, parts.Label)
+		what := view.Join("Stop "+parts.Title, parts.Detail)
 		if q.call != nil {
 			what = "Stop this call"
 		}

@@ -83,19 +83,14 @@ func (m *model) emptiness() string {
 
 // header counts every agent, so that no filter or scroll hides that one needs the user.
 func (m *model) header(p pen) []string {
-	var needed, signals, running, idle, stale int
+	var signals, idle, stale int
 	for i := range m.agents {
 		a := &m.agents[i]
 		if view.Unheard(*a) {
 			stale++
 			continue
 		}
-		switch a.State {
-		case meanwhile.StateNeedsInput:
-			needed++
-		case meanwhile.StateRunning:
-			running++
-		case meanwhile.StateIdle:
+		if a.State == meanwhile.StateIdle && !view.YourTurn(*a) {
 			idle++
 		}
 		if !a.State.Ended() && view.Signalled(*a) {
@@ -111,10 +106,12 @@ func (m *model) header(p pen) []string {
 		}
 		return p.paint(st, fmt.Sprintf(many, n))
 	}
+	needYou, yourTurn, working := p.CountParts(view.Count(m.agents))
 	counts := view.Join(
-		count(alert, needed, "%d needs you", "%d need you"),
+		p.paint(alert, needYou),
+		p.paint(cyan, yourTurn),
 		count(magenta, signals, "%d with a signal", "%d with signals"),
-		count(unstyled, running, "%d running", "%d running"),
+		working,
 		count(dim, idle, "%d idle", "%d idle"),
 		count(dim, stale, "%d stale", "%d stale"),
 	)

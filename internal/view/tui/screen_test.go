@@ -149,11 +149,11 @@ func TestAnAgentOfASilentHostIsNotSaidToNeedYou(t *testing.T) {
 	n.tell(t.Context(), update{snapshot: meanwhile.Snapshot{Agents: agents}})
 	agents[len(agents)-1].StaleSince = ago(90)
 	screen := newDesk(80, 30, agents).screen()
-	wantText(t, screen, "4 running · 1 stale", "? Review the migration")
+	wantText(t, screen, "1 working · 1 stale", "? Review the migration")
 	if strings.Contains(screen, "needs you") {
 		t.Errorf("old news passes for new:\n%s", screen)
 	}
-	wantText(t, strings.Join(n.tell(t.Context(), update{snapshot: meanwhile.Snapshot{Agents: agents}}), "\n"), "review   stale")
+	wantText(t, strings.Join(n.tell(t.Context(), update{snapshot: meanwhile.Snapshot{Agents: agents}}), "\n"), "Review the migration review  stale")
 }
 
 func TestAFleetIsGroupedByHost(t *testing.T) {

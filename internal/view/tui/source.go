@@ -32,6 +32,8 @@ type Options struct {
 	Source Source
 	// View gives the language and colour, and for Plain the width.
 	View view.View
+	// Jump, if set, goes to the terminal of an agent's session, and returns that session and any hint.
+	Jump func(ctx context.Context, ref string) (meanwhile.Agent, string, error)
 	// Title follows the program's name at the top of the dashboard.
 	Title string
 	// Brief makes Plain leave out the routine phases of subagents.
