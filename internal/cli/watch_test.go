@@ -29,7 +29,7 @@ func TestPipedWatchPrintsLinesAndOutlivesTheDaemon(t *testing.T) {
 		}
 		t.Fatalf("the output ended without %q", want)
 	}
-	expect("a5c24aba  ")
+	expect("Map config")
 
 	const report = `{"agent":"a5c24abab0b4","kind":"report","next":"Verify the result.","current":`
 	in.run(report+`"Tracing the loader."}`+"\n"+report+`"Reading \u001b[31mprofiles on disk."}`, "emit")

@@ -65,7 +65,7 @@ func (v View) entryText(e history.Entry) string {
 	case e.Kind == history.State:
 		return v.stateText(e)
 	case e.Kind == history.YourTurn:
-		return v.TurnEnd(e, nil)
+		return Join(v.say("your-turn"), "after "+v.span(e.DurationMs))
 	case e.Kind == history.Tool:
 		text := Join(cmp.Or(cleanName(e.Tool), "tool"), clean(e.About), v.span(e.DurationMs))
 		if e.Failed {

@@ -56,7 +56,7 @@ func (v View) StatusLine(root string, agents []meanwhile.Agent) []string {
 		others = urgentFirst(others)[:n]
 	}
 	rows := v.childLines(others, room)
-	if free-len(rows) == 2 && needs > 2 {
+	if free-len(rows) == 2 {
 		fields = v.fields(*a.Checkin.Report) // a Why alone would explain nothing
 	}
 	card := append([]string{v.headerLine(a, a.ID != root)}, v.squeeze(fields, v.room(), free-len(rows)-1)...)

@@ -106,7 +106,7 @@ func TestSignals(t *testing.T) {
 
 func TestCard(t *testing.T) {
 	want := []string{
-		"Progress · explore · 8m · reported 20s ago",
+		"Progress · " + explore.Label + " · 8m · reported 20s ago",
 		"Current  Tracing configuration precedence across global and project profiles.",
 		"Why      Two sources disagree.",
 		"Found    Repository pins override the global profile.",

@@ -14,7 +14,8 @@ import (
 // local is a fake that can stop calls.
 type local struct{ *fake }
 
-func (l local) CallToStop(_ context.Context, agent string) (wire.CallPreview, error) {
+func (l local) CallToStop(_ context.Context, ref string) (wire.CallPreview, error) {
+	agent, _ := wire.Exact(ref)
 	return wire.CallPreview{
 		Agent: agent, Label: "Publish", Call: "7", About: "Upload it (curl)", Since: ago(390),
 		Processes: []wire.CallProcess{{PID: 41, Name: "bash"}, {PID: 42, Name: "cu\x1b[2Jrl"}},

@@ -89,7 +89,7 @@ func (r *rig) stall() {
 		blocked.Add(1)
 		var once sync.Once
 		return writerFunc(func(p []byte) {
-			if bytes.Contains(p, []byte("agent-")) {
+			if bytes.Contains(p, []byte("Map config")) {
 				once.Do(blocked.Done)
 				<-r.Context().Done()
 			}

@@ -41,7 +41,7 @@ func TestACommandGoesToTheAgentThatItsPromptNames(t *testing.T) {
 	if len(d.source.commands) > 0 {
 		t.Fatal("a paste confirmed a stop")
 	}
-	wantText(t, d.screen(), "Stop deploy · Publish to staging? (y/n)")
+	wantText(t, d.screen(), "Stop Publish to staging · deploy? (y/n)")
 	d.keys("y")
 	if !cmp.Equal(d.source.commands, []string{"stop deploy"}) {
 		t.Errorf("got %q", d.source.commands)
@@ -60,8 +60,8 @@ func TestTheAnswerToACommandIsShownForAWhile(t *testing.T) {
 func TestARefusedSteerIsKept(t *testing.T) {
 	d := newDesk(80, 24, team())
 	d.source.refusal = errors.New("5 commands already wait")
-	wantText(t, d.keys("s", "use staging", "enter").screen(), "Cannot steer review: 5 commands already wait.")
-	wantText(t, d.keys("s").screen(), "Steer review: use staging")
+	wantText(t, d.keys("s", "use staging", "enter").screen(), "Cannot steer Review the migration: 5 commands already wait.")
+	wantText(t, d.keys("s").screen(), "Steer Review the migration: use staging")
 }
 
 func TestTheCursorStaysWithItsAgent(t *testing.T) {
@@ -115,7 +115,7 @@ func TestNoCommandIsSentForAForgottenAgent(t *testing.T) {
 	d := newDesk(80, 24, team()).keys("jjx")
 	agents := team()
 	agents[5].ID += "-2"
-	wantText(t, d.show(agents).keys("y").screen(), "Cannot stop deploy: it is no longer listed.")
+	wantText(t, d.show(agents).keys("y").screen(), "Cannot stop Publish to staging: it is no longer listed.")
 	if len(d.source.commands) > 0 {
 		t.Errorf("got %q", d.source.commands)
 	}

@@ -103,12 +103,16 @@ func TestEveryScreenFitsAndTextStaysText(t *testing.T) {
 }
 
 func TestTheSelectedAgentIsAlwaysOnScreen(t *testing.T) {
-	d := newDesk(80, 24, crowd(60))
+	agents := crowd(60)
+	for i := range agents {
+		agents[i].Label = ""
+	}
+	d := newDesk(80, 24, agents)
 	for i := range 60 {
 		wantText(t, d.screen(), fmt.Sprintf(" agent-%d ", i), "Verify launch-time", fmt.Sprintf("project-%d ─", i/50), fmt.Sprintf("%d of 60", i+1))
 		d.keys("j")
 	}
-	wantText(t, d.keys("g").screen(), "▌ ● Map config precedence  agent-0 ")
+	wantText(t, d.keys("g").screen(), "▌ ● agent-0 ")
 	wantText(t, d.do(tea.WindowSizeMsg{Width: 200, Height: 8}).keys("G").screen(), "agent-59 ")
 }
 
