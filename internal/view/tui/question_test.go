@@ -17,7 +17,7 @@ func askable(commands ...meanwhile.Command) []meanwhile.Agent {
 
 func TestOnlyAnAgentWithAsidesTakesAQuestion(t *testing.T) {
 	d := newDesk(80, 24, team())
-	if screen := d.keys("A").screen(); !strings.Contains(screen, "review takes no questions") || strings.Contains(screen, "A question") {
+	if screen := d.keys("A").screen(); !strings.Contains(screen, "Review the migration takes no questions") || strings.Contains(screen, "A question") {
 		t.Errorf("without asides:\n%s", screen)
 	}
 	wantText(t, d.show(askable()).screen(), "A question")
@@ -33,7 +33,7 @@ func TestARefusedQuestionIsKeptAndNeverBecomesASteer(t *testing.T) {
 	if screen := d.keys("A", "Why?", "enter", "s").screen(); strings.Contains(screen, "Why?") {
 		t.Errorf("the steer has the question:\n%s", screen)
 	}
-	wantText(t, d.keys("esc", "A").screen(), "Ask tests: Why?")
+	wantText(t, d.keys("esc", "A").screen(), "Ask Run the suite: Why?")
 }
 
 func TestPlainLinesTellAWaitAndAnAnswerOnce(t *testing.T) {
