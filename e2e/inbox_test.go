@@ -92,6 +92,17 @@ func TestFiveSessionsAreNamedAndEachIsReached(t *testing.T) {
 	equal(t, "the failure", w.session("Upgrade logging").Error.ProviderStatus, 400)
 	equal(t, "last words", w.session("Search facets").Said.Text, "Two tests still fail. Should I drop them?")
 
+	s.tmux("new-window", "-t", "9", "env", "meanwhile", "watch")
+	for _, width := range []string{"160", "80"} {
+		s.tmux("resize-window", "-x", width, "-y", "24")
+		s.waitFor(`(?s)2 need you.*2 your turn · 1 working.*Clean the build.*Discard.*Tax rounding.*Upgrade logging.*400.*Search facets.*Should I drop.*Full suite.*Run the suite`)
+	}
+	for _, view := range []string{"status", "line", "recap"} {
+		if out := w.meanwhile(view); !strings.Contains(out, "Upgrade logging") || !strings.Contains(out, "Search facets") {
+			t.Errorf("%s leaves out a session that waits:\n%s", view, out)
+		}
+	}
+
 	incidents := func() any {
 		got := map[string][]string{}
 		gjson.ForEachLine(notified(), func(n gjson.Result) bool {

@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/meanwhile/meanwhile"
@@ -44,7 +45,6 @@ func TestSixChildrenAndTheirDrifterFitEightyColumns(t *testing.T) {
 	}
 	s.waitFor(`(?s)` + excuse.Why + `.*` + excuse.Found)
 	s.waitFor(`◆ Fix the README typo.*18 files`)
-	t.Log(s.text())
 
 	s.tmux("new-window", "env", "meanwhile", "watch")
 	s.tmux("resize-window", "-x", "80", "-y", "24")
@@ -52,4 +52,15 @@ func TestSixChildrenAndTheirDrifterFitEightyColumns(t *testing.T) {
 	for _, child := range work {
 		s.waitFor(child[1])
 	}
+}
+
+func TestTheUsersPaddingDoesNotCutTheTimer(t *testing.T) {
+	t.Parallel()
+	call := claude.blocked("long")
+	call.Calls[0].Input["description"] = strings.Repeat("Check the links ", 8)
+	w := newWorld(t, claude, scripted.Script{"main": {Steps: []scripted.Step{call}}})
+	claudeSettings(w, object{"statusLine": object{"type": "command", "command": usersLine, "padding": 6}})
+	s := w.open()
+	s.tmux("resize-window", "-x", "80", "-y", "40")
+	s.prompt().waitFor(`(?m)^ {8}Check the links.*… · \d+s · session: <\$0.01$`)
 }

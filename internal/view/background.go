@@ -48,3 +48,15 @@ func (v View) backgroundFact(a meanwhile.Agent, timers bool) fact {
 	labelled := func(text string) string { return v.say("labelled", "label", v.say("background"), "text", text) }
 	return fact{full: labelled(forms[0]), brief: labelled(forms[len(forms)-1])}
 }
+
+// Idle reports whether a's turn is over, with no command of its own at work and no wait for the user.
+func Idle(a meanwhile.Agent) bool {
+	return a.State == meanwhile.StateIdle && !YourTurn(a) && !worksInBackground(a)
+}
+
+// worksInBackground reports whether all that a does is a command that has not been seen to rest.
+func worksInBackground(a meanwhile.Agent) bool {
+	return a.State == meanwhile.StateIdle && !YourTurn(a) && !Unheard(a) && slices.ContainsFunc(a.BackgroundCalls, func(c meanwhile.BackgroundCall) bool {
+		return !slices.ContainsFunc(a.Signals, func(s meanwhile.Signal) bool { return isAbout(s, c) && s.Process == meanwhile.ProcessIdle })
+	})
+}

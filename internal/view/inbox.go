@@ -84,7 +84,9 @@ func lastOf(place string, room int) string {
 
 // what is what a wants of the user, or else its row.
 func (v View) what(a meanwhile.Agent) string {
-	switch {
+	switch calls := v.backgroundFact(a, false); {
+	case worksInBackground(a) && len(a.Signals) == 0:
+		return firstFit(v.room(), calls.full, calls.brief)
 	case !Waits(a):
 		return v.Standing(a)
 	case needsUser(a):

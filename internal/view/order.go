@@ -127,7 +127,7 @@ func rank(a meanwhile.Agent) int {
 		return urgency(a)
 	case a.State.Ended():
 		return -2
-	case !a.StaleSince.IsZero(), a.State == meanwhile.StateIdle && urgency(a) == calm:
+	case !a.StaleSince.IsZero(), Idle(a) && urgency(a) == calm:
 		return -1
 	default:
 		return urgency(a)

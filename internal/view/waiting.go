@@ -44,7 +44,7 @@ func Mark(a meanwhile.Agent) string {
 		return "◆"
 	case Unseen(a):
 		return "?"
-	case a.State == meanwhile.StateIdle:
+	case Idle(a):
 		return "○"
 	}
 	return "●"
@@ -126,7 +126,7 @@ func Count(agents []meanwhile.Agent) Counts {
 			case Waits(n.Agent):
 				c.NeedYou++
 				waits = true
-			case n.State == meanwhile.StateRunning && !Unheard(n.Agent):
+			case n.State == meanwhile.StateRunning && !Unheard(n.Agent), worksInBackground(n.Agent):
 				runs = true
 			}
 		}

@@ -6,7 +6,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/view"
 	"github.com/meanwhile/meanwhile/internal/view/stopcall"
 )
@@ -90,7 +89,7 @@ func (m *model) header(p pen) []string {
 			stale++
 			continue
 		}
-		if a.State == meanwhile.StateIdle && !view.YourTurn(*a) {
+		if view.Idle(*a) {
 			idle++
 		}
 		if !a.State.Ended() && view.Signalled(*a) {
