@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -29,14 +30,19 @@ type bench struct {
 
 func main() {
 	log.SetFlags(0)
-	// hooks comes first: Linux starts a child's peak memory at its parent's.
+	// hooks and limits come first: Linux starts a child's peak memory at its parent's.
 	parts := []part{
-		{"hooks", (*bench).hooks}, {"load", (*bench).load}, {"quiet", (*bench).quiet},
-		{"history", (*bench).history}, {"text", (*bench).text},
+		{"hooks", (*bench).hooks}, {"limits", (*bench).limits}, {"load", (*bench).load}, {"quiet", (*bench).quiet},
+		{"followers", (*bench).followers}, {"history", (*bench).history}, {"journal", (*bench).journal},
+		{"thread", (*bench).thread}, {"text", (*bench).text},
+	}
+	var names []string
+	for _, p := range parts {
+		names = append(names, p.name)
 	}
 	for _, name := range os.Args[1:] {
-		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
-			log.Fatalf("unknown part %q; choose from hooks, load, quiet, history and text", name)
+		if !slices.Contains(names, name) {
+			log.Fatalf("unknown part %q; choose from %s", name, strings.Join(names, ", "))
 		}
 	}
 	b := &bench{dir: must(os.MkdirTemp("", "mw"))}
