@@ -2,9 +2,7 @@ package store
 
 import (
 	"database/sql"
-	"encoding/json"
 	"errors"
-	"time"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event/history"
@@ -80,56 +78,6 @@ func (s *Store) Cursor(reader string) (seq int64, found bool, err error) {
 // SaveCursor stores how far a reader has got.
 func (s *Store) SaveCursor(reader string, seq int64) error {
 	return exec(s.putMeta, "cursor:"+reader, seq)
-}
-
-// EndedBefore returns the ids of up to limit agents that ended before t.
-func (s *Store) EndedBefore(t time.Time, limit int) ([]string, error) {
-	return query[string](s, `SELECT json_quote(id) FROM agents WHERE ended_at < ? LIMIT ?`, t.UnixMilli(), limit)
-}
-
-// Forget erases ended agents with all their history.
-func (s *Store) Forget(ids []string) error {
-	// Or the backlog would bring them back.
-	if err := s.Fold(); err != nil {
-		return err
-	}
-	list, _ := json.Marshal(ids) // strings always encode
-	const ended = `(SELECT id FROM agents WHERE ended_at IS NOT NULL AND id IN (SELECT value FROM json_each(?)))`
-	return s.transact(func(tx *sql.Tx) error {
-		for _, statement := range []string{
-			`DELETE FROM history WHERE agent IN ` + ended,
-			`DELETE FROM seen WHERE agent IN ` + ended,
-			`DELETE FROM agents WHERE id IN ` + ended,
-		} {
-			if _, err := tx.Exec(statement, string(list)); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// Trim erases up to limit of the oldest entries from before t, which after a
-// Forget are those of long-lived agents, and returns how many.
-func (s *Store) Trim(t time.Time, limit int) (int64, error) {
-	result, err := s.db.Exec(`
-		DELETE FROM history WHERE seq IN (SELECT seq FROM history ORDER BY seq LIMIT ?) AND unixepoch(entry ->> 'at') < ?`, limit, t.Unix())
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
-}
-
-// Scrub leaves no copy of erased rows in the write-ahead log. The database
-// itself overwrites them as they are deleted.
-func (s *Store) Scrub() error {
-	var busy bool
-	var pages int
-	err := s.db.QueryRow(`PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &pages, &pages)
-	if busy {
-		return errors.New("a reader of the database keeps a copy of erased rows in its write-ahead log; once it has gone, `meanwhile daemon stop` removes that")
-	}
-	return err
 }
 
 // RaisedBefore reports whether e's agent has an earlier signal of the same code: in
