@@ -2,7 +2,6 @@ package wire
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -68,17 +67,6 @@ func (c Client) Snapshot(ctx context.Context, q Query) (s meanwhile.Snapshot, er
 	}
 	err = c.do(ctx, http.MethodGet, Snapshot+"?"+params.Encode(), nil, &s)
 	return s, err
-}
-
-// Thread returns one agent and its history.
-func (c Client) Thread(ctx context.Context, ref string) (history.Thread, error) {
-	return c.ThreadAfter(ctx, ref, 0)
-}
-
-// ThreadAfter is Thread without the entries up to seq.
-func (c Client) ThreadAfter(ctx context.Context, ref string, seq int64) (t history.Thread, err error) {
-	err = c.do(ctx, http.MethodGet, fmt.Sprintf("%s?agent=%s&after=%d", Thread, url.QueryEscape(ref), seq), nil, &t)
-	return t, err
 }
 
 // Stats totals the agents in history.
