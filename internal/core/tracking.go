@@ -7,7 +7,6 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
-	"github.com/meanwhile/meanwhile/internal/event/history"
 )
 
 // maxJobs bounds an agent's edits that wait to be written. Later ones are
@@ -38,6 +37,9 @@ type tracking struct {
 
 	// Resumed holds the step lines that the agent has nearly ended on.
 	Resumed []string `json:"resumed,omitempty"`
+
+	latest int  // what Queued became with the newest job
+	taken  bool // a keeper is at the oldest
 }
 
 // JobKind says what to do with a status file.
@@ -86,64 +88,6 @@ type File struct {
 	StepCount int             `json:"stepCount,omitempty"`
 }
 
-// Work is a job and all that a keeper needs for it. It shares nothing that
-// the Machine will change.
-type Work struct {
-	Job
-	Name, Label, Project string
-	// Feature is the setting's, or else the prompt's, or empty.
-	Feature string
-	Plan    event.Plan
-	// TextIsSafe says that the agent may be asked to write a step line.
-	TextIsSafe bool
-	File       File
-	// Others, for opening and closing, is the other files that are in use.
-	Others []File
-}
-
-// NextWork returns the oldest job. It stays the oldest until Worked is
-// called, and only one keeper may be between the two calls.
-func (m *Machine) NextWork() (Work, bool) {
-	if len(m.working) == 0 {
-		return Work{}, false
-	}
-	a := m.working[0]
-	t := &a.Tracking
-	w := Work{Job: t.Jobs[0], Name: a.displayName(), Label: a.Label, Project: a.Project, Feature: cmp.Or(a.policy().Feature, t.Feature), File: t.File, TextIsSafe: m.textIsSafe(a)}
-	if t.Plan != nil {
-		w.Plan = *t.Plan
-	}
-	if w.Kind == JobOpen || w.Kind == JobClose {
-		for _, other := range m.agents {
-			if o := &other.Tracking; other != a && o.File.Path != "" && (o.Open || len(o.Jobs) > 0) {
-				w.Others = append(w.Others, o.File)
-			}
-		}
-	}
-	return w, true
-}
-
-// Queued rises with each new job, so a caller can tell whether it caused any.
-func (m *Machine) Queued() int { return m.queued }
-
-// Worked takes in the result of the job that NextWork returned, with a note
-// for the agent if there is one.
-func (m *Machine) Worked(file File, note string) {
-	a := m.working[0]
-	t := &a.Tracking
-	if s, was := file.Step, t.File.Step; s != nil && (was == nil || *s != *was) {
-		m.record(a, history.Entry{Kind: history.Step, Step: s})
-	}
-	t.File, t.Jobs = file, t.Jobs[1:]
-	if len(t.Jobs) == 0 {
-		t.Jobs, m.working = nil, m.working[1:]
-	}
-	if note != "" && t.Open {
-		m.notify(a, notice{Text: note, Steps: true})
-	}
-	m.touch(a)
-}
-
 func (a *Agent) tracked() bool {
 	p := a.policy()
 	hasTable := a.Tracking.Plan != nil && len(a.Tracking.Plan.Modes) > 0
@@ -161,6 +105,7 @@ func (m *Machine) queue(a *Agent, j Job) {
 	}
 	t.Jobs = append(t.Jobs, j)
 	m.queued++
+	t.latest = m.queued
 	m.markDirty(a)
 }
 

@@ -117,7 +117,7 @@ func (d *daemon) serve(ctx context.Context, listener *socket) {
 	wg.Go(func() { desktop.run(ctx) })
 	wg.Go(func() { webhook.run(ctx) })
 	wg.Go(func() { d.publish(ctx) })
-	wg.Go(func() { watcher.keep(ctx) })
+	wg.Go(func() { d.engine.KeepWhen(ctx, watcher.keepDue) })
 	if d.Ready != nil {
 		d.Ready()
 	}

@@ -33,18 +33,6 @@ func newWatcher(d *daemon) *watcher {
 	return &watcher{daemon: d, finder: finder{home: d.Home, samplers: map[core.Process]*lookout.Sampler{}}, keepDue: make(chan struct{}, 1)}
 }
 
-// keep writes status files apart from the rounds, which a slow disk must not hold up.
-func (w *watcher) keep(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-w.keepDue:
-			w.engine.Keep()
-		}
-	}
-}
-
 // run returns when ctx is done or the daemon should exit.
 func (w *watcher) run(ctx context.Context, listener *socket) {
 	busyAt, requests := time.Now(), w.requests.Load()

@@ -54,7 +54,7 @@ type Options struct {
 type Engine struct {
 	Options
 	queued  atomic.Int32 // callers waiting for mu
-	keeping sync.Mutex   // held by the one caller that writes status files; taken before mu
+	keeping keeping
 
 	scrubbersMu sync.Mutex
 	scrubbers   map[string]*redact.Scrubber
@@ -103,7 +103,7 @@ func (e *Engine) HandleContext(ctx context.Context, events []event.Event) ([]mea
 			replies[i].Directives = append(replies[i].Directives, m.TakeNotes(prepared[i])...)
 		}
 	}
-	keep := false
+	var folders []string // of the status files that the events call for
 	err := e.Do(func(m *core.Machine, now core.Stamp) {
 		jobs := m.Queued()
 		for i, ev := range prepared {
@@ -122,14 +122,16 @@ func (e *Engine) HandleContext(ctx context.Context, events []event.Event) ([]mea
 			}
 			replies[i].Directives, applied = append(replies[i].Directives, directives...), append(applied, i)
 		}
-		keep = m.Queued() != jobs && slices.ContainsFunc(prepared, func(ev event.Event) bool { return !ev.Late })
-		if !keep {
+		if slices.ContainsFunc(prepared, func(ev event.Event) bool { return !ev.Late }) {
+			folders = m.Folders(jobs)
+		}
+		if len(folders) == 0 {
 			takeNotes(m, now)
 		}
 	})
-	if keep && err == nil {
+	if len(folders) > 0 && err == nil {
 		// So the file is written by the time of the reply, which can tell of it.
-		e.Keep()
+		e.keep(ctx, folders...)
 		if ctx.Err() == nil {
 			err = e.Do(takeNotes)
 		}

@@ -19,10 +19,15 @@ const (
 	largeFile = 128 << 10
 )
 
-func (j *job) open() error {
+// Root returns the project whose status files an agent in folder shares.
+func Root(folder string) string {
 	home, _ := os.UserHomeDir()
+	return steps.Root(folder, home)
+}
+
+func (j *job) open() error {
 	told := j.File.Told
-	j.File = core.File{Root: steps.Root(j.Project, home), Feature: j.Feature, Named: j.Feature != "", OpenedAt: j.At, ByHand: j.Plan.ByHand}
+	j.File = core.File{Root: Root(j.Project), Feature: j.Feature, Named: j.Feature != "", OpenedAt: j.At, ByHand: j.Plan.ByHand}
 	if !j.File.Named {
 		j.File.Feature = strings.ReplaceAll(branch(j.File.Root), "/", "-")
 		if _, err := steps.Path(j.File.Root, j.File.Feature, "agent", 1); err != nil {
