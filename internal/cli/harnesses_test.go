@@ -44,7 +44,7 @@ func TestTheDocsTableIsWhatTheAdaptersDeclare(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	prose, _, _ := strings.Cut(string(page), "\n|")
+	prose, _, _ := strings.Cut(string(page), "\n|  |")
 	want := prose + "\n" + harnessTable()
 	if os.Getenv("UPDATE_DOCS") != "" {
 		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
