@@ -80,11 +80,33 @@ func (r *release) download(t *testing.T, name string) string {
 	return filepath.Join(r.dist, name)
 }
 
+func archiveName(version string) string {
+	return "meanwhile_" + version + "_" + runtime.GOOS + "_" + runtime.GOARCH
+}
+
+// installAsDocumented runs the first commands of docs/release.md in home, for a version and this machine.
+func installAsDocumented(t *testing.T, home, version string) {
+	block := regexp.MustCompile("(?s)```sh\nversion=\\S+\n(.*?)```").FindStringSubmatch(output(t, "..", "cat", "docs/release.md"))
+	if block == nil {
+		t.Fatal("docs/release.md has no commands that begin by setting the version")
+	}
+	commands := strings.ReplaceAll(block[1], "linux_amd64", runtime.GOOS+"_"+runtime.GOARCH)
+	output(t, home, "env", "-i", "HOME="+home, "PATH=/usr/bin:/bin", "version="+version, "sh", "-ec", commands)
+}
+
+// unpack upgrades from the archive, in a folder where an older one was installed from.
 func (r *release) unpack(t *testing.T) string {
-	name, dir := "meanwhile_"+buildinfo.Release+"_"+runtime.GOOS+"_"+runtime.GOARCH, t.TempDir()
-	output(t, dir, "tar", "-xzf", r.download(t, name+".tar.gz"))
-	dir = filepath.Join(dir, name)
-	program := filepath.Join(dir, "meanwhile")
+	home := t.TempDir()
+	program := filepath.Join(home, ".local/bin/meanwhile")
+	// The old release sorts last, as 0.9.0 does after 0.10.0, so that a glob cannot pick the new one by luck.
+	output(t, home, "sh", "-ec", `mkdir "$1"; echo old >"$1/meanwhile"; tar -czf "$1.tar.gz" "$1"; rm -r "$1"; sha256sum "$1.tar.gz" >SHA256SUMS`, "sh", archiveName("old"))
+	installAsDocumented(t, home, "old")
+	equal(t, "the old program", output(t, home, "cat", program), "old\n")
+
+	name := archiveName(buildinfo.Release)
+	output(t, home, "cp", r.download(t, name+".tar.gz"), filepath.Join(r.dist, "SHA256SUMS"), ".")
+	installAsDocumented(t, home, buildinfo.Release)
+	dir := filepath.Join(home, name)
 
 	binary, err := elf.Open(program)
 	must(t, err)
@@ -152,7 +174,7 @@ func wantDocs(t *testing.T, dir string) {
 	pages, err := filepath.Glob(filepath.Join(dir, "docs", "*.md"))
 	must(t, err)
 	link := regexp.MustCompile(`\]\(([^):#]+)[)#]`)
-	for _, page := range append(pages, filepath.Join(dir, "README.md")) {
+	for _, page := range append(pages, filepath.Join(dir, "README.md"), filepath.Join(dir, "CHANGELOG.md")) {
 		for _, match := range link.FindAllStringSubmatch(output(t, dir, "cat", page), -1) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(page), match[1])); err != nil {
 				t.Errorf("%s: %v", page, err)

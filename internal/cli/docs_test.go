@@ -10,13 +10,15 @@ import (
 	"testing"
 
 	"github.com/spf13/cobra"
+
+	"github.com/meanwhile/meanwhile/internal/system/buildinfo"
 )
 
-// pages returns the text of the README and of each page of the docs, by path.
+// pages returns the text of the README, the changelog and each page of the docs, by path.
 func pages(t *testing.T) map[string]string {
 	paths, _ := filepath.Glob("../../docs/*.md")
 	texts := map[string]string{}
-	for _, path := range append(paths, "../../README.md") {
+	for _, path := range append(paths, "../../README.md", "../../CHANGELOG.md") {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
@@ -155,5 +157,17 @@ func TestLinksInTheDocsResolve(t *testing.T) {
 	}
 	if checked < 50 {
 		t.Errorf("only %d links were found", checked)
+	}
+}
+
+func TestTheDocsInstallTheChangelogsLatestRelease(t *testing.T) {
+	all := pages(t)
+	changelog := all[filepath.Clean("../../CHANGELOG.md")]
+	if !strings.Contains(changelog, "\n## "+buildinfo.Release+"\n") {
+		t.Fatalf("the changelog has no heading for %s", buildinfo.Release)
+	}
+	latest := regexp.MustCompile(`(?m)^## (.*)`).FindStringSubmatch(changelog)[1]
+	if !strings.Contains(all[filepath.Clean("../../docs/release.md")], "\nversion="+latest+"\n") {
+		t.Errorf("docs/release.md does not set version=%s", latest)
 	}
 }
