@@ -17,11 +17,16 @@ import (
 	"github.com/meanwhile/meanwhile/internal/system/proc"
 )
 
-// sessionSize is a main agent and its children.
-const sessionSize = 10
+const (
+	// sessionSize is a main agent and its children.
+	sessionSize   = 10
+	eventsPerCall = 4
+	filesPerAgent = 200
+)
 
 // agent makes the events that Claude Code's hooks would send for one agent:
-// a start, then a tool-start, a tool-end and a boundary over and over.
+// a start, then a tool-start, a tool-end, a boundary and a usage over and over.
+// Its calls are a command, a read and an edit in turn.
 type agent struct {
 	who  event.Event
 	sent int
@@ -45,17 +50,28 @@ func newSession(n int, project string) []*agent {
 
 func (a *agent) next(now time.Time) event.Event {
 	e := a.who
-	call := fmt.Sprint(e.Agent, (a.sent-1)/3)
+	n, step := (a.sent-1)/eventsPerCall, (a.sent-1)%eventsPerCall
+	call := fmt.Sprint(e.Agent, n)
+	file := fmt.Sprintf("internal/%.4s/part%d.go", e.Agent, n/3%filesPerAgent)
+	tool, about := []string{"Bash", "Read", "Edit"}[n%3], file
+	if tool == "Bash" {
+		about = fmt.Sprint("Run the tests of part ", n/3%filesPerAgent)
+	}
 	a.sent++
-	switch {
-	case a.sent == 1:
+	switch step {
+	case -1:
 		e.Kind, e.Label = meanwhile.KindStart, "Map the precedence of settings"
-	case a.sent%3 == 1:
+	case 0:
+		e.Kind, e.Call, e.Tool, e.Digest, e.About = meanwhile.KindToolStart, call, tool, "in"+call, about
+	case 1:
+		e.Kind, e.Call, e.Tool, e.Digest = meanwhile.KindToolEnd, call, tool, "out"+call
+		if tool == "Edit" {
+			e.Files, e.Added, e.Removed = []string{file}, 12, 3
+		}
+	case 2:
 		e.Kind, e.RequestFollows = meanwhile.KindBoundary, true
-	case a.sent%3 == 2:
-		e.Kind, e.Call, e.Tool, e.Digest = meanwhile.KindToolStart, call, "Bash", "in"+call
 	default:
-		e.Kind, e.Call, e.Tool, e.Digest = meanwhile.KindToolEnd, call, "Bash", "out"+call
+		e.Kind, e.InputTokens, e.CachedTokens, e.OutputTokens, e.CostUSD = meanwhile.KindUsage, 52_000, 50_000, 300, 0.03
 	}
 	e.EventID, e.At = string(e.Kind)+call, now
 	return must(event.Prepare(e, checkin.Reader{Scrubber: redact.New(nil, e.Project)}))

@@ -56,7 +56,7 @@ func (b *bench) load() {
 func (in *instance) load(count int) loadResult {
 	in.startDaemon()
 	defer in.stopDaemon()
-	agents := in.startAgents(count, 3*warmCalls)
+	agents := in.startAgents(count, eventsPerCall*warmCalls)
 	// Encoded beforehand, to leave the daemon as much of the machine as can be.
 	events := make([][]byte, int(loadLength.Seconds())*loadRate)
 	for i := range events {
