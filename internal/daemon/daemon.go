@@ -52,6 +52,7 @@ type daemon struct {
 	fleet    atomic.Pointer[wire.FleetStatus]
 	spoolMu  sync.Mutex
 	requests atomic.Int64 // ever begun
+	news     atomic.Int64 // commits with an entry that is not routine
 	serving  atomic.Int64 // not yet answered
 }
 

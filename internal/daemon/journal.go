@@ -4,18 +4,37 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/meanwhile/meanwhile/internal/core"
 	"github.com/meanwhile/meanwhile/internal/core/engine"
 	"github.com/meanwhile/meanwhile/internal/daemon/store"
+	"github.com/meanwhile/meanwhile/internal/event/history"
 	"github.com/meanwhile/meanwhile/internal/system/clock"
 	"github.com/meanwhile/meanwhile/internal/system/config"
 	"github.com/meanwhile/meanwhile/internal/system/home"
 )
 
-// foldDelay lets a second's commits share one transaction.
-const foldDelay = time.Second
+const (
+	// foldDelay lets a minute's commits share one transaction, which writes a dozen pages however few they are.
+	foldDelay = time.Minute
+	// foldPause is the least time between the daemon's own folds.
+	foldPause = time.Second
+)
+
+// journal counts the commits that notifiers have to read, since each reading costs a fold.
+type journal struct{ *daemon }
+
+func (j journal) Seen(key engine.EventKey) (bool, error) { return j.store.Seen(key) }
+
+func (j journal) Commit(c core.Changes, keys []engine.EventKey) error {
+	err := j.store.Commit(c, keys)
+	if err == nil && slices.ContainsFunc(c.Entries, func(e history.Entry) bool { return !routine(e) }) {
+		j.news.Add(1)
+	}
+	return err
+}
 
 func (d *daemon) restore() error {
 	saved, err := d.open()
@@ -36,7 +55,7 @@ func (d *daemon) restore() error {
 	d.engine = engine.New(engine.Options{
 		Machine: core.New(anchor.Now(), host, core.Override(config.Override(d.Home)), saved.Header, saved.Agents),
 		Now:     anchor.Now,
-		Journal: d.store,
+		Journal: journal{d},
 		Logf:    d.Home.Logf,
 	})
 	return nil
@@ -67,16 +86,19 @@ func (d *daemon) setAside() {
 func (d *daemon) fold(ctx context.Context) {
 	var failure string
 	for {
-		if failure == "" {
-			select {
-			case <-ctx.Done():
-			case <-d.store.Unfolded():
-			}
+		select {
+		case <-ctx.Done():
+		case <-d.store.Unfolded():
+		}
+		select {
+		case <-ctx.Done():
+		case <-d.store.Urgent():
+		case <-time.After(foldDelay - foldPause):
 		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(foldDelay):
+		case <-time.After(foldPause):
 		}
 		switch err := d.store.Fold(); {
 		case err == nil:

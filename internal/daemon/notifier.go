@@ -37,6 +37,8 @@ type notifier struct {
 	read    int64
 	saved   int64
 	queue   []history.Entry
+	// heard is the daemon's news as of the last reading.
+	heard int64
 	// The webhook at busyTarget has asked for nothing before busyUntil.
 	busyTarget string
 	busyUntil  time.Time
@@ -53,7 +55,7 @@ func newNotifier(d *daemon, channel string) *notifier {
 	if !found {
 		n.read, _ = d.store.LastSeq()
 	}
-	n.saved = -1
+	n.saved, n.heard = -1, -1
 	// Or what comes before the first round would be lost to a restart.
 	if settings, _ := d.settings(); n.enabled(settings) {
 		_ = n.save(n.read) // the first round tries again, and logs
@@ -126,6 +128,10 @@ func (n *notifier) save(seq int64) (err error) {
 
 // fill brings the queue up to the end of history.
 func (n *notifier) fill(ctx context.Context, settings config.Settings) error {
+	news := n.news.Load()
+	if news == n.heard && len(n.queue) == 0 {
+		return nil
+	}
 	dropped := 0
 	defer func() {
 		if dropped > 0 {
@@ -151,6 +157,7 @@ func (n *notifier) fill(ctx context.Context, settings config.Settings) error {
 			}
 		}
 		if len(entries) < notifyBatch {
+			n.heard = news
 			break
 		}
 	}

@@ -58,18 +58,22 @@ func (d *daemon) prune(ctx context.Context) {
 			return
 		case <-time.After(wait):
 		}
-		// A mistyped history.keep may have been meant to keep more than the default.
-		settings, err := d.settings()
-		if err != nil {
-			continue
-		}
-		before := time.Now().Add(-settings.Duration(config.HistoryKeep))
-		_, err = d.forgetEnded(ctx, before)
-		for n := int64(trimBatch); err == nil && n == trimBatch && ctx.Err() == nil; {
-			n, err = d.store.Trim(before, trimBatch)
-		}
-		if err = cmp.Or(err, d.store.Scrub()); err != nil && ctx.Err() == nil {
+		if err := cmp.Or(d.pruneHistory(ctx), d.store.TrimIDs(), d.store.Scrub()); err != nil && ctx.Err() == nil {
 			d.Home.Logf("daemon: pruning history: %v", err)
 		}
 	}
+}
+
+func (d *daemon) pruneHistory(ctx context.Context) error {
+	settings, invalid := d.settings()
+	if invalid != nil {
+		return nil // a mistyped history.keep may have been meant to keep more than the default
+	}
+	before := time.Now().Add(-settings.Duration(config.HistoryKeep))
+	_, err := d.forgetEnded(ctx, before)
+	// A short batch is not the last: entries are not in the order of their dates.
+	for n := int64(trimBatch); err == nil && n > 0 && ctx.Err() == nil; {
+		n, err = d.store.Trim(before, trimBatch)
+	}
+	return err
 }

@@ -23,6 +23,8 @@ const (
 	// maxBacklog bounds what waits for the database. Past it commits fail,
 	// and hooks spool their events.
 	maxBacklog = 128 << 20
+	// longBacklog is what a reader of history may have to fold first, at an ordinary pace.
+	longBacklog = 1 << 20
 	// frameSize is what precedes each record: its length and its CRC-32C.
 	frameSize = 8
 )
@@ -32,8 +34,8 @@ const (
 // waits for SQLite or for the disk to sync.
 type backlog struct {
 	prefix string
-	// waiting holds a token once there is something to fold.
-	waiting chan struct{}
+	// waiting holds a token once there is something to fold, and urgent once that should not be put off.
+	waiting, urgent token
 
 	mu       sync.Mutex
 	segments []*segment // oldest first
@@ -47,13 +49,32 @@ type segment struct {
 	number int64
 	size   int64
 	sealed bool // it takes no more commits
-	seen   map[engine.EventKey]bool
+	// By agent: the hashes of its event ids, and until it is sealed its latest JSON.
+	seen   map[string][]uint64
+	states map[string][]byte
+}
+
+// token is a signal that is kept until it is received.
+type token chan struct{}
+
+func (t token) give() {
+	select {
+	case t <- struct{}{}:
+	default:
+	}
+}
+
+func (t token) withdraw() {
+	select {
+	case <-t:
+	default:
+	}
 }
 
 // findBacklog takes up the files that an earlier process left. folded is the
 // number of the last one that reached the database.
 func findBacklog(database string, folded int64) (*backlog, error) {
-	b := &backlog{prefix: database + backlogInfix, waiting: make(chan struct{}, 1), last: folded}
+	b := &backlog{prefix: database + backlogInfix, waiting: make(token, 1), urgent: make(token, 1), last: folded}
 	entries, err := os.ReadDir(filepath.Dir(database))
 	var numbers []int64
 	for _, e := range entries {
@@ -83,10 +104,9 @@ func checksum(record []byte) uint32 {
 	return crc32.Checksum(record, crc32.MakeTable(crc32.Castagnoli))
 }
 
-// append stores the record that follows the first frameSize bytes of framed.
-func (b *backlog) append(framed []byte, keys []engine.EventKey) error {
-	binary.BigEndian.PutUint32(framed, uint32(len(framed)-frameSize))
-	binary.BigEndian.PutUint32(framed[4:], checksum(framed[frameSize:]))
+// append stores the record that follows the first frameSize bytes of what encode
+// returns. encode is given the states that the record's file has so far.
+func (b *backlog) append(keys []engine.EventKey, encode func(states map[string][]byte) ([]byte, error)) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	var size int64
@@ -102,28 +122,46 @@ func (b *backlog) append(framed []byte, keys []engine.EventKey) error {
 		if err != nil {
 			return errors.Unwrap(err) // without the name, so that a lasting failure reads as one
 		}
-		b.segments = append(b.segments, &segment{File: f, number: b.last, seen: map[engine.EventKey]bool{}})
+		b.segments = append(b.segments, &segment{File: f, number: b.last, seen: map[string][]uint64{}, states: map[string][]byte{}})
 	}
-	// What a failed write leaves is overwritten by the next, or fails its checksum.
 	s := b.segments[len(b.segments)-1]
-	if _, err := s.WriteAt(framed, s.size); err != nil {
-		return errors.Unwrap(err)
+	framed, err := encode(s.states)
+	if err == nil {
+		err = s.write(framed)
 	}
-	s.size += int64(len(framed))
+	if err != nil {
+		clear(s.states) // they are ahead of the file
+		return err
+	}
 	for _, key := range keys {
-		s.seen[key] = true
+		s.seen[key.Agent] = append(s.seen[key.Agent], hashOf([]byte(key.EventID)))
 	}
-	select {
-	case b.waiting <- struct{}{}:
-	default:
+	b.waiting.give()
+	if s.size >= longBacklog {
+		b.urgent.give()
 	}
 	return nil
 }
 
-func (b *backlog) seen(key engine.EventKey) bool {
+// write may leave part of a record if it fails. That is overwritten by the next, or fails its checksum.
+func (s *segment) write(framed []byte) error {
+	binary.BigEndian.PutUint32(framed, uint32(len(framed)-frameSize))
+	binary.BigEndian.PutUint32(framed[4:], checksum(framed[frameSize:]))
+	if _, err := s.WriteAt(framed, s.size); err != nil {
+		return errors.Unwrap(err)
+	}
+	s.size += int64(len(framed))
+	return nil
+}
+
+// seen returns the hashes of an agent's event ids, oldest first.
+func (b *backlog) seen(agent string) (hashes []uint64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return slices.ContainsFunc(b.segments, func(s *segment) bool { return s.seen[key] })
+	for _, s := range b.segments {
+		hashes = append(hashes, s.seen[agent]...)
+	}
+	return hashes
 }
 
 // drain hands each file that exists now to fold, oldest first, and removes it
@@ -131,12 +169,16 @@ func (b *backlog) seen(key engine.EventKey) bool {
 func (b *backlog) drain(fold func(number int64, records io.Reader) error) error {
 	b.mu.Lock()
 	segments := slices.Clone(b.segments)
+	b.waiting.withdraw()
+	b.urgent.withdraw()
 	b.mu.Unlock()
 	for _, s := range segments {
 		b.mu.Lock()
-		s.sealed = true
+		s.sealed, s.states = true, nil
 		b.mu.Unlock()
 		if err := fold(s.number, io.NewSectionReader(s, 0, math.MaxInt64)); err != nil {
+			b.waiting.give()
+			b.urgent.give()
 			return err
 		}
 		b.mu.Lock()

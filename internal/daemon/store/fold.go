@@ -15,6 +15,9 @@ const rowsAtOnce = 50
 // Unfolded delivers a token once a commit waits for Fold.
 func (s *Store) Unfolded() <-chan struct{} { return s.backlog.waiting }
 
+// Urgent delivers a token once the backlog is long, or a Fold has failed.
+func (s *Store) Urgent() <-chan struct{} { return s.backlog.urgent }
+
 // Fold moves every earlier commit from the backlog into the database. If it
 // fails they stay where they are.
 func (s *Store) Fold() error {
@@ -30,7 +33,7 @@ func (s *Store) Fold() error {
 			if folded, err := lastFolded(tx.QueryRow); err != nil || folded >= number {
 				return err
 			}
-			if err := f.write(tx); err != nil {
+			if err := f.write(tx, number); err != nil {
 				return err
 			}
 			return exec(tx.Stmt(s.putMeta), "folded", number)
@@ -50,13 +53,14 @@ type fold struct {
 	agents  map[string]*agentRow
 	entries []any // agent, entry, agent, entry...
 	header  []byte
+	spare   []byte // for the next patch to fill
 }
 
 type agentRow struct {
 	id            string
 	state         []byte
 	endedAt, view any // nil while live
-	seen          []string
+	seen          []uint64
 }
 
 func (f *fold) take(record []byte) {
@@ -74,18 +78,22 @@ func (f *fold) take(record []byte) {
 			f.header = append(f.header[:0], value...)
 		case lineAgent:
 			row.state, row.endedAt, row.view = append(row.state[:0], value...), nil, nil
+		case linePatch:
+			if state, fits := appendPatched(f.spare[:0], row.state, value); fits {
+				f.spare, row.state, row.endedAt, row.view = row.state, state, nil, nil
+			}
 		case lineEnded:
 			at, view, _ := bytes.Cut(value, tab)
 			row.endedAt, row.view = string(at), string(view)
 		case lineEntry:
 			f.entries = append(f.entries, row.id, string(value))
 		case lineSeen:
-			row.seen = append(row.seen, string(value))
+			row.seen = append(row.seen, hashOf(value))
 		}
 	}
 }
 
-func (f *fold) write(tx *sql.Tx) error {
+func (f *fold) write(tx *sql.Tx, number int64) error {
 	var agents, seen, meta []any
 	// In the order of the tables' keys, so that each page is visited once.
 	for _, id := range slices.Sorted(maps.Keys(f.agents)) {
@@ -93,9 +101,7 @@ func (f *fold) write(tx *sql.Tx) error {
 		if row.state != nil {
 			agents = append(agents, id, row.endedAt, row.view, row.state)
 		}
-		for _, event := range row.seen {
-			seen = append(seen, id, event)
-		}
+		seen = appendBatches(seen, id, number, row.seen)
 	}
 	if f.header != nil {
 		meta = []any{"header", string(f.header)}

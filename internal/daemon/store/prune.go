@@ -18,6 +18,9 @@ func (s *Store) Forget(ids []string) error {
 	if err := s.Fold(); err != nil {
 		return err
 	}
+	for _, id := range ids {
+		s.recent.forget(id)
+	}
 	list, _ := json.Marshal(ids) // strings always encode
 	const ended = `(SELECT id FROM agents WHERE ended_at IS NOT NULL AND id IN (SELECT value FROM json_each(?)))`
 	return s.transact(func(tx *sql.Tx) error {

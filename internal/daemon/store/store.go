@@ -40,16 +40,16 @@ CREATE TABLE seen (agent TEXT NOT NULL, event TEXT NOT NULL, PRIMARY KEY (agent,
 
 const maxReaders = 3
 
-// Store is safe for concurrent use by one process, with one Commit or Seen at a time.
+// Store is safe for concurrent use by one process, with one Commit, Seen or Forget at a time.
 type Store struct {
-	db      *sql.DB
-	backlog *backlog
-	record  bytes.Buffer // Commit's
-	filter  filter
-	folding sync.Mutex
-	readers chan struct{} // holds a token for each query that runs
+	db            *sql.DB
+	backlog       *backlog
+	record, state bytes.Buffer // Commit's
+	recent        recent
+	folding       sync.Mutex
+	readers       chan struct{} // holds a token for each query that runs
 
-	isSeen, anySeen, putMeta *sql.Stmt
+	isSeen, latestSeen, putMeta *sql.Stmt
 }
 
 // Open opens or creates the database. One from a newer release is refused
@@ -72,7 +72,7 @@ func Open(path string) (*Store, error) {
 	}
 	db.SetMaxOpenConns(maxReaders + 2) // one for Fold, and one for Seen, on which hooks wait
 	db.SetMaxIdleConns(2)
-	s := &Store{db: db, filter: newFilter(), readers: make(chan struct{}, maxReaders)}
+	s := &Store{db: db, recent: recent{map[string]*ids{}, map[string]*ids{}}, readers: make(chan struct{}, maxReaders)}
 	if err = s.migrate(); err == nil {
 		err = s.prepare()
 	}
@@ -134,9 +134,9 @@ func (s *Store) migrate() error {
 
 func (s *Store) prepare() (err error) {
 	for stmt, query := range map[**sql.Stmt]string{
-		&s.isSeen:  `SELECT EXISTS (SELECT 1 FROM seen WHERE agent = ? AND event = ?)`,
-		&s.anySeen: `SELECT EXISTS (SELECT 1 FROM seen WHERE agent = ?)`,
-		&s.putMeta: `INSERT OR REPLACE INTO meta VALUES (?, ?)`,
+		&s.isSeen:     `SELECT EXISTS (SELECT 1 FROM seen WHERE agent = ? AND event = ?)`,
+		&s.latestSeen: `SELECT event FROM seen WHERE agent = ? ORDER BY event DESC`,
+		&s.putMeta:    `INSERT OR REPLACE INTO meta VALUES (?, ?)`,
 	} {
 		if *stmt, err = s.db.Prepare(query); err != nil {
 			return err
