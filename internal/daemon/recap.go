@@ -1,6 +1,8 @@
 package daemon
 
 import (
+	"encoding/json"
+	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -8,6 +10,7 @@ import (
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/core"
 	"github.com/meanwhile/meanwhile/internal/daemon/store"
+	"github.com/meanwhile/meanwhile/internal/event/history"
 	"github.com/meanwhile/meanwhile/internal/view"
 )
 
@@ -20,16 +23,34 @@ func (d *daemon) getRecap(w http.ResponseWriter, r *http.Request) {
 	current := map[string]store.Current{}
 	_ = d.engine.Do(func(m *core.Machine, _ core.Stamp) {
 		for _, a := range m.Snapshot(core.Filter{All: true}).Agents {
+			if a.State.Ended() && a.Parent != "" {
+				continue // the database has all of it
+			}
 			tally, _ := m.Tally(a.ID)
 			current[a.ID] = store.Current{Agent: withoutLiveText(a), Tally: tally}
 		}
 	})
 	recap, err := d.store.Recap(store.Window{Since: since.UTC(), Until: time.Now().UTC()}, current)
-	for i := range recap.Sessions {
-		s := &recap.Sessions[i]
-		s.Label = view.RecapLabel(s.Agent)
+	if err != nil {
+		d.respond(w, nil, err)
+		return
 	}
-	d.respond(w, recap, err)
+	writeRecap(w, recap)
+}
+
+// writeRecap encodes a session at a time, since a week's are megabytes. It fails only when the client has gone.
+func writeRecap(w http.ResponseWriter, recap history.Recap) {
+	w.Header().Set("Content-Type", "application/json")
+	fmt.Fprintf(w, `{"since":%q,"until":%q,"sessions":[`, recap.Since.Format(time.RFC3339Nano), recap.Until.Format(time.RFC3339Nano))
+	encoder := json.NewEncoder(w)
+	for i, s := range recap.Sessions {
+		if i > 0 {
+			fmt.Fprint(w, ",")
+		}
+		s.Label = view.RecapLabel(s.Agent)
+		_ = encoder.Encode(s)
+	}
+	fmt.Fprintln(w, "]}")
 }
 
 // withoutLiveText copies what it changes, since viewers share it.
