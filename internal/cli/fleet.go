@@ -27,8 +27,7 @@ func (in *invocation) wantsFleet() bool {
 // source is the local daemon, or the fleet.
 type source interface {
 	Snapshot(context.Context, wire.Query) (meanwhile.Snapshot, error)
-	Thread(ctx context.Context, ref string) (history.Thread, error)
-	ThreadAfter(ctx context.Context, ref string, seq int64) (history.Thread, error)
+	ThreadPart(ctx context.Context, ref string, r history.Range) (history.Thread, error)
 	Command(ctx context.Context, ref string, kind meanwhile.CommandKind, text string) (meanwhile.Agent, error)
 }
 

@@ -155,30 +155,46 @@ func (v View) PhaseName(phase string) string {
 	return cleanName(strings.TrimPrefix(phase, "waiting-"))
 }
 
-// TimeByCall says which calls took an agent's time, grouped by what they were
-// about, the longest first. Past maxListed groups, the rest are one line.
-func (v View) TimeByCall(entries []history.Entry) []string {
+// CallTimes totals calls by what they were about.
+type CallTimes struct{ byName map[string]callTotal }
+
+type callTotal struct {
+	ms    int64
+	calls int
+}
+
+func (t callTotal) plus(u callTotal) callTotal { return callTotal{t.ms + u.ms, t.calls + u.calls} }
+
+// Add counts e if it is a call.
+func (c *CallTimes) Add(e history.Entry) {
+	if e.Kind != history.Tool {
+		return
+	}
+	if c.byName == nil {
+		c.byName = map[string]callTotal{}
+	}
+	name := Join(cmp.Or(cleanName(e.Tool), "tool"), clean(e.About))
+	c.byName[name] = c.byName[name].plus(callTotal{e.DurationMs, 1})
+}
+
+// TimeByCall says which calls took an agent's time, the longest first. Past
+// maxListed groups, the rest are one line.
+func (v View) TimeByCall(c CallTimes) []string {
 	type group struct {
-		name  string
-		ms    int64
-		calls int
+		name string
+		callTotal
 	}
-	byName := map[string]group{}
-	for _, e := range entries {
-		if e.Kind == history.Tool {
-			name := Join(cmp.Or(cleanName(e.Tool), "tool"), clean(e.About))
-			byName[name] = group{name, byName[name].ms + e.DurationMs, byName[name].calls + 1}
+	var groups []group
+	rest := group{name: "other calls"}
+	for name, total := range c.byName {
+		groups = append(groups, group{name, total})
+		slices.SortFunc(groups, func(a, b group) int { return cmp.Or(cmp.Compare(b.ms, a.ms), cmp.Compare(a.name, b.name)) })
+		if len(groups) > maxListed && len(c.byName) > maxListed+1 {
+			groups, rest.callTotal = groups[:maxListed], rest.plus(groups[maxListed].callTotal)
 		}
 	}
-	groups := slices.SortedFunc(maps.Values(byName), func(a, b group) int {
-		return cmp.Or(cmp.Compare(b.ms, a.ms), cmp.Compare(a.name, b.name))
-	})
-	if len(groups) > maxListed+1 {
-		rest := group{name: "other calls"}
-		for _, g := range groups[maxListed:] {
-			rest.ms, rest.calls = rest.ms+g.ms, rest.calls+g.calls
-		}
-		groups = append(groups[:maxListed], rest)
+	if rest.calls > 0 {
+		groups = append(groups, rest)
 	}
 	lines := make([]string, len(groups))
 	for i, g := range groups {

@@ -129,7 +129,11 @@ func TestTimeByCall(t *testing.T) {
 	call := func(about string, ms int64) history.Entry {
 		return history.Entry{Kind: history.Tool, Tool: "Bash", About: about, DurationMs: ms}
 	}
-	got := english(0).TimeByCall([]history.Entry{call("go vet", 50_000), call("go test", 40_000), {Kind: history.Start}, call("go test", 30_000), call("", 5)})
+	var calls CallTimes
+	for _, e := range []history.Entry{call("go vet", 50_000), call("go test", 40_000), {Kind: history.Start}, call("go test", 30_000), call("", 5)} {
+		calls.Add(e)
+	}
+	got := english(0).TimeByCall(calls)
 	if diff := cmp.Diff([]string{"  1m10s    ×2  Bash · go test", "    50s    ×1  Bash · go vet", "    5ms    ×1  Bash"}, got); diff != "" {
 		t.Error(diff)
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event/history"
@@ -18,26 +19,48 @@ const (
 	slowCallMs = 10_000
 )
 
-// Routine words the run of quick, successful calls and ordinary phases that entries
-// begin with, and says how many entries that is. A short run is none.
-func (v View) Routine(entries []history.Entry) (line string, n int) {
-	byTool, calls := map[string]int{}, 0
-	for ; n < len(entries) && isRoutine(entries[n]); n++ {
-		if e := entries[n]; e.Kind == history.Tool {
-			byTool[cmp.Or(cleanName(e.Tool), "tool")]++
-			calls++
-		}
+// Routine is a run of quick, successful calls and ordinary phases.
+type Routine struct {
+	Start time.Time
+	// Short is its entries, for as long as it has too few calls to be worth one line.
+	Short []history.Entry
+
+	byTool map[string]int
+	calls  int
+	ms     int64
+}
+
+// Add takes the next entry in time, and reports false if that is not routine.
+func (r *Routine) Add(e history.Entry) bool {
+	if !isRoutine(e) {
+		return false
 	}
-	if calls < minRoutine {
-		return "", 0
+	if r.byTool == nil {
+		r.Start, r.byTool = e.At, map[string]int{}
 	}
-	tools := slices.SortedFunc(maps.Keys(byTool), func(a, b string) int { return cmp.Or(byTool[b]-byTool[a], cmp.Compare(a, b)) })
+	if e.Kind == history.Tool {
+		r.byTool[cmp.Or(cleanName(e.Tool), "tool")]++
+		r.calls++
+	}
+	r.ms = e.At.Sub(r.Start).Milliseconds() + e.DurationMs
+	if r.calls < minRoutine {
+		r.Short = append(r.Short, e)
+	} else {
+		r.Short = nil
+	}
+	return true
+}
+
+// RoutineLine words r, unless it is short.
+func (v View) RoutineLine(r Routine) string {
+	if r.calls < minRoutine {
+		return ""
+	}
+	tools := slices.SortedFunc(maps.Keys(r.byTool), func(a, b string) int { return cmp.Or(r.byTool[b]-r.byTool[a], cmp.Compare(a, b)) })
 	for i, tool := range tools {
-		tools[i] = fmt.Sprintf("%s ×%d", tool, byTool[tool])
+		tools[i] = fmt.Sprintf("%s ×%d", tool, r.byTool[tool])
 	}
-	last := entries[n-1]
-	took := v.span(last.At.Sub(entries[0].At).Milliseconds() + last.DurationMs)
-	return cut(Join(fmt.Sprintf("%d calls in %s", calls, took), strings.Join(tools, ", ")), v.room()), n
+	return cut(Join(fmt.Sprintf("%d calls in %s", r.calls, v.span(r.ms)), strings.Join(tools, ", ")), v.room())
 }
 
 func isRoutine(e history.Entry) bool {

@@ -16,8 +16,8 @@ const (
 	// Snapshot takes all=1, tree=ID, agent=ID, and after=REVISION to wait for a change.
 	// A daemon that is short of connections answers without waiting.
 	Snapshot = "/v1/snapshot"
-	// Thread takes agent=REF: as for Match. With
-	// after=SEQ it leaves out the entries up to that one.
+	// Thread takes agent=REF, as for Match, and answers with history.Thread. after=SEQ,
+	// before=SEQ, kind=KIND, and first=N or last=N select a history.Range.
 	Thread = "/v1/thread"
 	// Stats answers with history.Stats.
 	Stats = "/v1/stats"

@@ -76,11 +76,10 @@ func (s Source) Thread(_ context.Context, ref string) (history.Thread, error) {
 	return thread, err
 }
 
-// ThreadAfter is Thread without the entries up to seq.
-func (s Source) ThreadAfter(ctx context.Context, ref string, seq int64) (history.Thread, error) {
+// ThreadPart is Thread with only the entries in r.
+func (s Source) ThreadPart(ctx context.Context, ref string, r history.Range) (history.Thread, error) {
 	thread, err := s.Thread(ctx, ref)
-	thread.History = slices.DeleteFunc(thread.History, func(e history.Entry) bool { return e.Seq <= seq })
-	return thread, err
+	return r.Select(thread), err
 }
 
 // Command sends a person's command to the agent's host. An error says why it

@@ -9,11 +9,16 @@ import (
 )
 
 // Ended returns the latest ended agents whose id begins with ref or whose
-// name is ref, at most limit of them. An agent whose id is ref comes first.
+// name is ref, at most limit of them. An agent whose id is ref comes alone.
 func (s *Store) Ended(ref string, limit int) ([]meanwhile.Agent, error) {
+	// Each page of a thread asks by id, and the search reads every agent.
+	exact, err := query[meanwhile.Agent](s, `SELECT view FROM agents WHERE id = ? AND ended_at IS NOT NULL`, ref)
+	if err != nil || len(exact) > 0 {
+		return exact, err
+	}
 	return query[meanwhile.Agent](s, `
 		SELECT view FROM agents WHERE ended_at IS NOT NULL AND (instr(id, ?1) = 1 OR view ->> 'name' = ?1)
-		ORDER BY id = ?1 DESC, ended_at DESC LIMIT ?2`, ref, limit)
+		ORDER BY ended_at DESC LIMIT ?2`, ref, limit)
 }
 
 // History returns an agent's entries after the given Seq, in the order of their recording.

@@ -83,7 +83,10 @@ type Asides struct {
 // Thread is an agent with its history, in the order of recording.
 type Thread struct {
 	meanwhile.Agent
-	Tally   Tally   `json:"tally"`
+	Tally Tally `json:"tally"`
+	// More says that a Range's First or Last has left entries out.
+	More bool `json:"more,omitempty"`
+	// History stays the last field, so that it can be written bit by bit.
 	History []Entry `json:"history"`
 }
 

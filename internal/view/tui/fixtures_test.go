@@ -123,12 +123,12 @@ func (f *fake) agent(ref string) meanwhile.Agent {
 	return f.agents[slices.IndexFunc(f.agents, func(a meanwhile.Agent) bool { return a.ID == id })]
 }
 
-func (f *fake) ThreadAfter(_ context.Context, id string, seq int64) (history.Thread, error) {
-	return history.Thread{
+func (f *fake) ThreadPart(_ context.Context, id string, r history.Range) (history.Thread, error) {
+	return r.Select(history.Thread{
 		Agent:   f.agent(id),
 		Tally:   history.Tally{PhaseMs: map[string]int64{"tool": 301_000, "thinking": 179_000}},
-		History: slices.DeleteFunc(slices.Clone(f.history), func(e history.Entry) bool { return e.Seq <= seq }),
-	}, f.refusal
+		History: f.history,
+	}), f.refusal
 }
 
 func (f *fake) Command(_ context.Context, id string, kind meanwhile.CommandKind, text string) (meanwhile.Agent, error) {

@@ -26,7 +26,7 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	case name == "q":
 		return tea.Quit
 	case m.scroll(name):
-		return nil
+		return m.fetch()
 	case m.help:
 		m.help = false
 		return nil
@@ -121,7 +121,7 @@ func (m *model) act(key string) tea.Cmd {
 		return m.previewCall(agent)
 	default:
 		if m.thread == nil {
-			m.thread = &thread{agent: agent, following: true}
+			m.thread = &thread{agent: agent, outdated: true, window: window{following: true}}
 			return m.fetch()
 		}
 	}

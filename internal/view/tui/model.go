@@ -12,7 +12,6 @@ import (
 	"github.com/charmbracelet/colorprofile"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/event/history"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
@@ -84,14 +83,9 @@ type notice struct {
 	at    time.Time
 }
 
-// The messages, besides update and Bubble Tea's own.
+// The messages, besides update, fetched and Bubble Tea's own.
 type (
-	tick    struct{}
-	fetched struct {
-		into   *thread
-		thread history.Thread
-		err    error
-	}
+	tick     struct{}
 	answered struct {
 		request prompt
 		agent   meanwhile.Agent
@@ -154,42 +148,13 @@ func (m *model) take(u update) tea.Cmd {
 	if m.finishedAt.IsZero() && m.Until != nil && m.Until(u.snapshot) {
 		m.finishedAt = m.heardAt
 	}
+	if m.thread != nil {
+		m.thread.outdated = true
+	}
 	return m.fetch()
 }
 
 func (m *model) arrange() { m.list.arrange(m.agents, m.heardAt) }
-
-// fetch asks for what is new in the open thread, if there is one.
-func (m *model) fetch() tea.Cmd {
-	t := m.thread
-	if t == nil {
-		return nil
-	}
-	t.outdated = t.fetching
-	if t.outdated {
-		return nil
-	}
-	t.fetching = true
-	id, seq := t.agent.ID, t.seq
-	return func() tea.Msg {
-		ctx, cancel := context.WithTimeout(m.ctx, answerTimeout)
-		defer cancel()
-		thread, err := m.Source.ThreadAfter(ctx, wire.Exactly(id), seq)
-		return fetched{t, thread, err}
-	}
-}
-
-func (m *model) extend(f fetched) tea.Cmd {
-	t := f.into
-	t.fetching, t.err = false, f.err
-	if f.err == nil {
-		t.add(f.thread)
-	}
-	if t == m.thread && t.outdated {
-		return m.fetch()
-	}
-	return nil
-}
 
 // send names the agent exactly: as a prefix or a name, a forgotten agent's id could reach another.
 func (m *model) send(request prompt) tea.Cmd {

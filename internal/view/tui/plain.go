@@ -153,13 +153,13 @@ func (n *narrator) news(ctx context.Context, p pen, t *told, is meanwhile.Agent,
 func (n *narrator) missed(ctx context.Context, t *told, id string, latest meanwhile.Report) (reports []meanwhile.Report) {
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
-	thread, err := n.Source.ThreadAfter(ctx, wire.Exactly(id), t.seq)
+	thread, err := n.Source.ThreadPart(ctx, wire.Exactly(id), history.Range{After: t.seq, Kind: history.Report, Last: pageSize})
 	if err != nil {
 		return nil
 	}
 	for _, e := range thread.History {
 		switch last := t.agent.Checkin.Report; {
-		case e.Kind != history.Report || e.Report == nil:
+		case e.Report == nil:
 		case sameReport(*e.Report, latest):
 			t.seq = e.Seq
 			return reports

@@ -21,8 +21,8 @@ import (
 // return once its context is done.
 type Source interface {
 	wire.Source
-	// ThreadAfter returns an agent with the entries of its history after seq.
-	ThreadAfter(ctx context.Context, id string, seq int64) (history.Thread, error)
+	// ThreadPart returns an agent with a part of its history.
+	ThreadPart(ctx context.Context, id string, r history.Range) (history.Thread, error)
 	// Command returns the agent that it was requested for, or why it is refused.
 	Command(ctx context.Context, id string, kind meanwhile.CommandKind, text string) (meanwhile.Agent, error)
 }

@@ -1,13 +1,16 @@
 package tui
 
 import (
-	"slices"
+	"context"
 	"strings"
 	"time"
+
+	tea "charm.land/bubbletea/v2"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event/history"
 	"github.com/meanwhile/meanwhile/internal/view"
+	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
 // stampWidth is an entry's time of day and the gap after it.
@@ -15,38 +18,76 @@ const stampWidth = len(time.TimeOnly) + 2
 
 // thread is one agent's history on screen.
 type thread struct {
-	agent   meanwhile.Agent
-	tally   history.Tally
-	entries []entry
-	// seq is the last entry that has been fetched.
-	seq int64
-	// One fetch is under way at most; outdated says that another must follow it.
+	window
+	agent meanwhile.Agent
+	tally history.Tally
+	// One fetch is under way at most. outdated says that a snapshot has come since the last for news.
 	fetching, outdated bool
 	err                error
-
 	// width is what the entries' heights were measured for.
 	width int
-	// offset is the first line on screen, unless the view follows the newest.
-	offset    int
-	following bool
 }
 
-type entry struct {
-	history.Entry
-	// height is in lines, or negative until it is measured.
-	height int
+type fetched struct {
+	into   *thread
+	asked  history.Range
+	thread history.Thread
+	err    error
 }
 
-func (t *thread) add(fetched history.Thread) {
-	t.agent, t.tally = fetched.Agent, fetched.Tally
-	for _, e := range fetched.History {
-		t.entries, t.seq = append(t.entries, entry{e, -1}), max(t.seq, e.Seq)
+// fetch asks for what the open thread lacks, if there is one.
+func (m *model) fetch() tea.Cmd {
+	t := m.thread
+	if t == nil || t.fetching {
+		return nil
 	}
-	// A call is recorded when it ends, and dated by its start.
-	slices.SortStableFunc(t.entries, func(a, b entry) int { return a.At.Compare(b.At) })
+	r, missing := t.missing()
+	switch {
+	case missing:
+	case t.outdated:
+		r, t.outdated = t.news(), false
+	default:
+		return nil
+	}
+	t.fetching = true
+	id := t.agent.ID
+	return func() tea.Msg {
+		ctx, cancel := context.WithTimeout(m.ctx, answerTimeout)
+		defer cancel()
+		thread, err := m.Source.ThreadPart(ctx, wire.Exactly(id), r)
+		return fetched{t, r, thread, err}
+	}
 }
 
-func (t *thread) scroll(by int) { t.offset, t.following = max(t.offset+by, 0), false }
+func (m *model) extend(f fetched) tea.Cmd {
+	t, p := f.into, m.pen()
+	t.fetching, t.err = false, f.err
+	if f.err != nil {
+		t.outdated = true
+		return nil // the next snapshot or scroll tries again
+	}
+	t.agent, t.tally = f.thread.Agent, f.thread.Tally
+	t.measure(p)
+	entries := make([]entry, len(f.thread.History))
+	for i, e := range f.thread.History {
+		entries[i] = entry{e, len(t.entryLines(p, e, t.agent))}
+	}
+	t.add(f.asked, entries, f.thread.More)
+	return m.fetch()
+}
+
+// measure brings the heights up to date with p's width.
+func (t *thread) measure(p pen) {
+	if t.width == p.Width {
+		return
+	}
+	t.width = p.Width
+	for _, page := range t.pages {
+		for i, e := range page.entries {
+			page.entries[i].height = len(t.entryLines(p, e.Entry, t.agent))
+		}
+	}
+}
 
 // draw returns at most height lines: the agent now, and then its history.
 func (t *thread) draw(p pen, height int) (lines []string, partial bool) {
@@ -55,31 +96,24 @@ func (t *thread) draw(p pen, height int) (lines []string, partial bool) {
 	if t.err != nil {
 		lines = append(lines, p.line(red, "Cannot read the history: "+outage(t.err)))
 	}
-	room := max(height-len(lines), 0)
-
-	total := 0
-	for i := range t.entries {
-		if e := &t.entries[i]; e.height < 0 || t.width != p.Width {
-			e.height = len(t.entryLines(p, e.Entry, t.agent))
-		}
-		total += t.entries[i].height
-	}
-	t.width = p.Width
-	if end := max(total-room, 0); t.following || t.offset >= end {
-		t.offset, t.following = end, true
-	}
+	t.room = max(height-len(lines), 0)
+	t.measure(p)
+	t.settle()
 
 	run, at := t.agent, 0
-	for _, e := range t.entries {
-		if e.Kind == history.Start {
-			run.StartedAt = e.At // a card says how far into its own run it came
+	for _, page := range t.pages {
+		for i := range page.entries {
+			e := &page.entries[i]
+			if e.Kind == history.Start {
+				run.StartedAt = e.At // a card says how far into its own run it came
+			}
+			if at+e.height > t.offset && len(lines) < height {
+				lines = append(lines, t.entryLines(p, e.Entry, run)[max(t.offset-at, 0):]...)
+			}
+			at += e.height
 		}
-		if at+e.height > t.offset && len(lines) < height {
-			lines = append(lines, t.entryLines(p, e.Entry, run)[max(t.offset-at, 0):]...)
-		}
-		at += e.height
 	}
-	return lines[:min(len(lines), height)], total > room
+	return lines[:min(len(lines), height)], at > t.room || t.earlier || t.later
 }
 
 func (t *thread) head(p pen) []string {
@@ -103,6 +137,9 @@ func (t *thread) head(p pen) []string {
 // entryLines has the same number of lines for an entry whenever it is called
 // with one width.
 func (t *thread) entryLines(p pen, e history.Entry, run meanwhile.Agent) []string {
+	if t.earlier && e.At.Before(run.StartedAt) {
+		run.StartedAt = time.Time{} // it is of an earlier run, whose start is not held
+	}
 	var lines []string
 	switch room := p.Width - stampWidth; {
 	case e.Kind == history.Report, e.Command != nil && e.Command.Answer != "":

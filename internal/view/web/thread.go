@@ -17,14 +17,15 @@ import (
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
-// maxEntries is how much of a long thread one answer has: the end.
+// maxEntries is how much of a long thread one answer has.
 const maxEntries = 5000
 
 // thread is an agent's history, from which the page also draws its lane.
 type thread struct {
 	Entries []entry `json:"entries"`
-	// Earlier says that entries were left out before these.
+	// Earlier and Later say that entries were left out before or after these.
 	Earlier bool    `json:"earlier,omitempty"`
+	Later   bool    `json:"later,omitempty"`
 	Shares  []share `json:"shares"`
 	Steps   *table  `json:"steps,omitempty"`
 }
@@ -50,6 +51,7 @@ type share struct {
 }
 
 // getThread takes agent=ID, after=SEQ, before=SEQ, and steps=1 to read its status file too.
+// Of too many entries it answers with the last, or with oldest=1 the first.
 func (s *Server) getThread(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 	defer cancel()
@@ -64,17 +66,18 @@ func (s *Server) getThread(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "before must be the number of an entry", http.StatusBadRequest)
 		return
 	}
-	t, err := s.Source.ThreadAfter(ctx, wire.Exactly(q.Get("agent")), after)
+	part, oldest := history.Range{After: after, Before: max(before, 0), Last: maxEntries}, q.Get("oldest") == "1"
+	if oldest {
+		part.First, part.Last = maxEntries, 0
+	}
+	t, err := s.Source.ThreadPart(ctx, wire.Exactly(q.Get("agent")), part)
 	if err != nil {
 		http.Error(w, redact.Plain(err.Error()), http.StatusBadGateway)
 		return
 	}
-	if before > 0 {
-		t.History = slices.DeleteFunc(t.History, func(e history.Entry) bool { return e.Seq >= before })
-	}
 	v := s.view()
-	out := thread{Entries: []entry{}, Earlier: len(t.History) > maxEntries, Shares: shares(v, t.Tally)}
-	for _, e := range t.History[max(0, len(t.History)-maxEntries):] {
+	out := thread{Entries: make([]entry, 0, len(t.History)), Earlier: t.More && !oldest, Later: t.More && oldest, Shares: shares(v, t.Tally)}
+	for _, e := range t.History {
 		out.Entries = append(out.Entries, newEntry(v, t.Agent, e))
 	}
 	if q.Get("steps") == "1" && t.StatusFile != "" {

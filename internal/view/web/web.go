@@ -31,7 +31,7 @@ var assets embed.FS
 // The page shows an error's text, and does without a thread that it cannot get.
 type Source interface {
 	Snapshot(ctx context.Context, q wire.Query) (meanwhile.Snapshot, error)
-	ThreadAfter(ctx context.Context, agent string, seq int64) (history.Thread, error)
+	ThreadPart(ctx context.Context, agent string, r history.Range) (history.Thread, error)
 	Command(ctx context.Context, agent string, kind meanwhile.CommandKind, text string) (meanwhile.Agent, error)
 }
 

@@ -55,11 +55,10 @@ func (s *source) Snapshot(ctx context.Context, q wire.Query) (meanwhile.Snapshot
 	}
 }
 
-func (s *source) ThreadAfter(_ context.Context, _ string, seq int64) (history.Thread, error) {
+func (s *source) ThreadPart(_ context.Context, _ string, r history.Range) (history.Thread, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	entries := slices.DeleteFunc(slices.Clone(s.history), func(e history.Entry) bool { return e.Seq <= seq })
-	return history.Thread{Agent: s.snapshot.Agents[0], History: entries}, s.err
+	return r.Select(history.Thread{Agent: s.snapshot.Agents[0], History: s.history}), s.err
 }
 
 func (s *source) Command(_ context.Context, agent string, kind meanwhile.CommandKind, text string) (meanwhile.Agent, error) {

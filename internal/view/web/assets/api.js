@@ -54,13 +54,13 @@ async function request(route, options) {
 
 /**
  * @param {string} agent
- * @param {{ after: number } | { before: number }} entries
+ * @param {{ after: number, oldest?: 1 } | { before: number }} entries
  * @param {boolean} steps
  * @returns {Promise<Thread>}
  */
 export async function thread(agent, entries, steps) {
 	const query = new URLSearchParams({ agent, steps: steps ? "1" : "0" });
-	for (const [side, seq] of Object.entries(entries)) query.set(side, String(seq));
+	for (const [name, value] of Object.entries(entries)) query.set(name, String(value));
 	return (await request(`thread?${query}`)).json();
 }
 

@@ -137,7 +137,10 @@ export class Board {
 		const old = this.#rows.get(agent.id);
 		if (old?.stamp === stamp && !visible) return old.element;
 
-		const drawn = visible ? lane(agent, threads.get(agent.id)?.entries ?? [], span) : h("div", { class: "lane" });
+		const { entries = [], earlier } = threads.get(agent.id) ?? {};
+		const drawn = visible
+			? lane(agent, entries, span, earlier && "Open it for this part")
+			: h("div", { class: "lane" });
 		const element = row(agent, drawn, open, atCursor, notice);
 		if (old) morph(old.element, element);
 		else this.#observer.observe(element);

@@ -8,6 +8,7 @@ import * as api from "./api.js";
 import { Confirm } from "./confirm.js";
 import { byId, h, patch } from "./dom.js";
 import { Draft } from "./draft.js";
+import { Pager } from "./pager.js";
 import { facts, quote, said, sessionButtons } from "./parts.js";
 import { record } from "./record.js";
 
@@ -21,8 +22,7 @@ export class Detail {
 	#pane = byId("detail", HTMLElement);
 	#confirm = new Confirm();
 	#listed = true;
-	/** How many of the thread's entries lead up to the page that is shown. */
-	#upTo = Infinity;
+	#pager = new Pager("");
 	#steer;
 	#question;
 	#commands;
@@ -49,9 +49,8 @@ export class Detail {
 		byId("stop", HTMLElement).addEventListener("click", () => this.stop());
 		byId("stop-call", HTMLElement).addEventListener("click", () => this.stopCall());
 		this.#pane.addEventListener("click", ({ target }) => {
-			if (!(target instanceof HTMLElement) || !target.dataset.upTo) return;
-			this.#upTo = Number(target.dataset.upTo);
-			onChange();
+			if (!(target instanceof HTMLElement) || !target.dataset.turn) return;
+			this.#pager.turn(target.dataset.turn).then(onChange);
 		});
 	}
 
@@ -62,7 +61,7 @@ export class Detail {
 			this.#confirm.cancel();
 			this.#steer.open(agent?.id ?? "");
 			this.#question.open(agent?.id ?? "");
-			this.#upTo = Infinity;
+			this.#pager = new Pager(agent?.id ?? "");
 			this.#pane.scrollTop = 0;
 		}
 		this.agent = agent;
@@ -94,7 +93,7 @@ export class Detail {
 		const notice = this.#commands.notice(agent.id);
 		patch(byId("notice", HTMLElement), notice && h("span", { class: notice.kind }, notice.text));
 		patch(byId("waits", HTMLElement), latest?.waits);
-		patch(byId("record", HTMLElement), ...record(agent, thread, now, this.#upTo));
+		patch(byId("record", HTMLElement), ...record(agent, thread, now, this.#pager));
 		byId("stop-call", HTMLElement).hidden = !latest?.call;
 		this.#steer.offer(latest?.endedAt === 0);
 		this.#question.offer(latest?.asides === true);

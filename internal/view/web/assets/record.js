@@ -1,31 +1,24 @@
 // An agent's past, in the detail pane: steps, timeline, time by phase and thread.
 
-/** @import { Agent, Entry, Failure, Share, Table } from "./types.js" */
+/** @import { Pager } from "./pager.js" */
+/** @import { Agent, Failure, Share, Table } from "./types.js" */
 /** @import { Known } from "./threads.js" */
 import { clock, day, h, when } from "./dom.js";
-import { quote } from "./parts.js";
 import { lane, lifeOf } from "./timeline.js";
-
-const pageSize = 100;
 
 /**
  * @param {Agent} agent
  * @param {Known | undefined} thread
  * @param {number} now
- * @param {number} upTo how many entries lead up to the end of the page to list
+ * @param {Pager} pager
  */
-export function record(agent, thread, now, upTo) {
+export function record(agent, thread, now, pager) {
 	if (!thread) return [];
 	return [
 		thread.steps && section(thread.steps.later ? "Steps of a later run" : "Steps", ...steps(thread.steps)),
-		section("Timeline", ...timeline(agent, thread.entries, now)),
+		section("Timeline", ...timeline(agent, thread, now)),
 		thread.shares.length > 0 && section("Time by phase", ...shares(thread.shares)),
-		section(
-			"Thread",
-			thread.problem && h("p", { class: "problem" }, thread.problem),
-			thread.earlier && h("p", { class: "quiet" }, "Reading earlier entries…"),
-			...entries(thread.entries, upTo),
-		),
+		section("Thread", thread.problem && h("p", { class: "problem" }, thread.problem), ...pager.draw(thread)),
 	];
 }
 
@@ -80,15 +73,17 @@ function failure({ at, step, error, recovery }) {
 
 /**
  * @param {Agent} agent
- * @param {Entry[]} all
+ * @param {Known} thread
  * @param {number} now
  */
-function timeline(agent, all, now) {
+function timeline(agent, { entries, earlier, outline }, now) {
+	const all = outline?.entries.concat(entries) ?? entries;
 	const span = lifeOf(agent, all, now);
 	/** @param {number} time */
 	const end = (time) => h("time", {}, `${day(time)}, ${clock(time)}`);
 	const last = span.live ? h("time", {}, "now") : end(span.end);
-	return [lane(agent, all, span), h("p", { class: "ends about" }, end(span.end - span.length), last)];
+	const drawn = lane(agent, all, span, earlier && !outline?.whole && "Reading earlier entries…");
+	return [drawn, h("p", { class: "ends about" }, end(span.end - span.length), last)];
 }
 
 /** @param {Share[]} all */
@@ -98,54 +93,4 @@ function shares(all) {
 		h("li", {}, h("i", { class: "swatch", "data-phase": phase }), `${name} `, h("b", {}, time)),
 	);
 	return [h("div", { class: "shares", "aria-hidden": "true" }, ...parts), h("ul", { class: "key" }, ...items)];
-}
-
-/**
- * One page, newest first. Pages are counted from the oldest entry, so that new ones do not move them.
- * @param {Entry[]} all
- * @param {number} upTo
- */
-function entries(all, upTo) {
-	// A call is recorded when it ends, and dated by its start.
-	const sorted = all.filter((e) => e.text || e.card).sort((a, b) => a.at - b.at || a.seq - b.seq);
-	const end = Math.min(upTo, sorted.length);
-	const start = Math.max(0, end - pageSize);
-	const page = sorted.slice(start, end).reverse();
-	const items = page.flatMap((e, i) => [
-		(i === 0 || day(e.at) !== day(page[i - 1]?.at ?? 0)) && h("li", { class: "day", "data-key": day(e.at) }, day(e.at)),
-		h(
-			"li",
-			{ "data-key": e.seq, "data-kind": e.failed ? "failed" : e.kind },
-			h("time", {}, clock(e.at)),
-			e.card ? quote(e.card) : h("span", {}, e.text),
-		),
-	]);
-	return [
-		sorted.length > pageSize && pager(start, end, sorted.length),
-		h("ol", { class: "thread", reversed: "", "data-key": "entries" }, ...items),
-	];
-}
-
-/**
- * @param {number} start
- * @param {number} end
- * @param {number} total
- */
-function pager(start, end, total) {
-	/** @type {(label: string, upTo: number, leads: boolean) => Element} */
-	const button = (label, upTo, leads) =>
-		h(
-			"button",
-			{ id: label.toLowerCase(), type: "button", "data-up-to": leads && upTo, "aria-disabled": !leads && "true" },
-			label,
-		);
-	return h(
-		"nav",
-		{ class: "pager", "data-key": "pager", "aria-label": "Pages of the thread" },
-		h("span", { class: "about" }, `Entries ${start + 1} to ${end} of ${total}`),
-		button("Newest", Infinity, end < total),
-		button("Later", end + pageSize < total ? end + pageSize : Infinity, end < total),
-		button("Earlier", start, start > 0),
-		button("Oldest", pageSize, start > 0),
-	);
 }

@@ -44,6 +44,22 @@ export function lifeOf(agent, entries, now) {
 	return { end, length: Math.max(1, end - start), live: !agent.endedAt };
 }
 
+/**
+ * The entries that a lane of them all could tell apart: of each short while, the last
+ * phase and the last mark of each kind. The first stays, as the lane's start.
+ * @param {Entry[]} entries
+ */
+export function thin(entries) {
+	const [first, ...rest] = entries;
+	if (!first) return [];
+	const length = rest.reduce((latest, { at }) => Math.max(latest, at), first.at + 1) - first.at;
+	// A power of two, so that thinning again with more entries only merges whole whiles.
+	const step = 2 ** Math.floor(Math.log2(length / width));
+	const kept = rest.filter((e) => e.phase || marked.has(e.kind));
+	const last = new Map(kept.map((e) => [`${e.kind} ${Math.floor(e.at / step)}`, e]));
+	return [first, ...last.values()].sort((a, b) => a.seq - b.seq);
+}
+
 /** @param {Span} span */
 export function axis(span) {
 	const labels = Array.from({ length: ticks }, (_, i) =>
@@ -64,8 +80,9 @@ function round(ms) {
  * @param {Agent} agent
  * @param {Entry[]} entries
  * @param {Span} span
+ * @param {string | false} [unread] what to say of the time before the entries, if it has others
  */
-export function lane(agent, entries, span) {
+export function lane(agent, entries, span, unread) {
 	/** @param {number} time */
 	const x = (time) => Math.round(Math.min(1, Math.max(0, 1 - (span.end - time) / span.length)) * width);
 	if (agent.endedAt && agent.endedAt < span.end - span.length) {
@@ -91,9 +108,11 @@ export function lane(agent, entries, span) {
 	for (const entry of entries) {
 		if (marked.has(entry.kind) && x(entry.at) > 0) marks.set(`${entry.kind} ${Math.round(x(entry.at) / 10)}`, entry);
 	}
+	const gap = (100 * x(changes[0]?.at ?? 0)) / width;
 	return h(
 		"div",
 		{ class: "lane", "aria-hidden": "true" },
+		unread && gap > 0 && h("span", { class: "unread", style: `width: ${gap}%`, title: unread }, unread),
 		svg(
 			"svg",
 			{ viewBox: `0 0 ${width} 1`, preserveAspectRatio: "none" },

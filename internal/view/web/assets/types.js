@@ -47,7 +47,7 @@
 /** @typedef {{ kind: string, code?: string, text: string }} Fact */
 /** @typedef {{ at: number, heading: string, fields: { label: string, value: string }[] }} Card */
 
-/** @typedef {{ entries: Entry[], earlier?: boolean, shares: Share[], steps?: Table }} Thread */
+/** @typedef {{ entries: Entry[], earlier?: boolean, later?: boolean, shares: Share[], steps?: Table }} Thread */
 /** @typedef {{ seq: number, at: number, kind: string, phase?: string, text?: string, card?: Card, failed?: boolean }} Entry */
 /** @typedef {{ phase: string, name: string, ms: number, time: string }} Share */
 
