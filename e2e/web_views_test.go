@@ -88,10 +88,27 @@ func TestWebShowsAllOfALongRunOfYesterday(t *testing.T) {
 	s.until(fmt.Sprintf(dated, ".thread .day", 1))
 	s.see(".thread", fmt.Sprintf("Check part %d of it", calls-1))
 	s.until(`!document.querySelector("#record").textContent.includes("Reading earlier")`)
+	s.until(`document.querySelector("#record .lane svg").getBBox().x === 0`)
 	s.click("#oldest")
 	s.see(".thread", "Check part 0 of it")
-	s.click("#later")
-	s.see(".pager", "Entries 101 to 200 of")
+
+	// Page by page to the newest, the lists join with no gap and nothing twice.
+	s.eval(`window.listed = []`)
+	const parts = `[...document.querySelector(".thread").textContent.matchAll(/Check part (\d+) of it/g)].map((m) => Number(m[1])).reverse()`
+	for {
+		s.until(parts + ".at(-1) !== listed.at(-1)")
+		newest, err := chromedp.Run(s.tab, chromedp.Evaluate[bool](`!document.querySelector("#later").dataset.turn`))
+		must(t, err)
+		if newest {
+			break
+		}
+		s.eval("listed.push(..." + parts + ")")
+		s.click("#later")
+	}
+	s.until("listed.every((part, i) => part === i) && " + parts + "[0] <= listed.length")
+	s.eval("window.first = " + parts + "[0]")
+	s.click("#earlier")
+	s.until(parts + ".at(-1) === first - 1")
 }
 
 func TestWebCountLeadsToWhoNeedsYou(t *testing.T) {

@@ -138,3 +138,20 @@ func TestTimeByCall(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestTimeByCallKeepsTheTotalOfAGroupThatFellBehind(t *testing.T) {
+	var calls CallTimes
+	add := func(about string, ms int64) {
+		calls.Add(history.Entry{Kind: history.Tool, Tool: "Bash", About: about, DurationMs: ms})
+	}
+	add("slow and steady", 9000)
+	for i := range 20 {
+		add(string(rune('a'+i)), 10_000)
+	}
+	add("slow and steady", 9000)
+	got := english(0).TimeByCall(calls)
+	want := []string{"    18s    ×2  Bash · slow and steady", "    10s    ×1  Bash · a", "  2m10s   ×13  other calls"}
+	if diff := cmp.Diff(want, []string{got[0], got[1], got[len(got)-1]}); diff != "" || len(got) != 9 {
+		t.Error(got, diff)
+	}
+}

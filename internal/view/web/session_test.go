@@ -99,4 +99,10 @@ func TestALongThreadComesInPages(t *testing.T) {
 	if first := f.thread("before=3"); first.Earlier || len(first.Entries) != 2 {
 		t.Errorf("the first page is %+v", first)
 	}
+	if oldest := f.thread("oldest=1"); oldest.Earlier || !oldest.Later || oldest.Entries[0].Seq != 1 || len(oldest.Entries) != maxEntries {
+		t.Errorf("the oldest page has %d from %d, and says later: %v", len(oldest.Entries), oldest.Entries[0].Seq, oldest.Later)
+	}
+	if rest := f.thread("oldest=1&after=2"); rest.Later || rest.Entries[0].Seq != 3 {
+		t.Errorf("the rest begins at %d, and says later: %v", rest.Entries[0].Seq, rest.Later)
+	}
 }
