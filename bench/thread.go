@@ -50,13 +50,11 @@ func (b *bench) thread() {
 	in.serveThread(id)
 
 	start := time.Now()
-	// As an old caller asks, and unread: this process's peak would be its later children's.
 	in.drainThread(id)
 	took, peak := time.Since(start), peakOf(in.daemon.Process.Pid)
 	report("The daemon, after those and one request for the whole thread", fmt.Sprintf("%d MiB; %s for that request", peak/mib, ms(took)), "60 MiB", peak <= threadMemory)
 
-	end := event.New(id, meanwhile.KindEnd)
-	in.send(end)
+	in.send(event.New(id, meanwhile.KindEnd))
 	took, peak = in.run(nil, in.program, "forget", id).wall, peakOf(in.daemon.Process.Pid)
 	report("The daemon, after it has forgotten the thread", fmt.Sprintf("%d MiB; %s", peak/mib, ms(took)), "60 MiB", peak <= threadMemory)
 	in.wantNoFailure()
@@ -204,6 +202,7 @@ func (in *instance) serveThread(id string) {
 	reportViewer("`web`, without the browser", first, peakOf(cmd.Process.Pid), fmt.Sprintf("all %d entries in %s", entries, ms(time.Since(start))))
 }
 
+// drainThread asks for everything at once, as a caller written for 0.1.0 does.
 func (in *instance) drainThread(id string) {
 	transport := &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) {
 		return net.Dial("unix", must(in.Home.Socket()))

@@ -3,8 +3,12 @@
 package daemon_test
 
 import (
+	"bufio"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"net"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -21,7 +25,7 @@ import (
 // manyCalls are more than the daemon reads at once.
 const manyCalls = 2500
 
-// calls has the agents "a" and "b" take turns, so that the Seqs of each have gaps.
+// calls are those of the agent "a". Others start between them, so that its Seqs have gaps.
 func (f *fixture) calls(from, to int) {
 	f.Helper()
 	var events []event.Event
@@ -30,8 +34,8 @@ func (f *fixture) calls(from, to int) {
 		for _, e.Kind = range []meanwhile.Kind{meanwhile.KindToolStart, meanwhile.KindToolEnd} {
 			events = append(events, e)
 		}
-		if i%10 == 0 {
-			events = append(events, event.Event{Event: meanwhile.Event{Agent: fmt.Sprint("b", i%20), Kind: meanwhile.KindStart}})
+		if i%25 == 0 {
+			events = append(events, event.Event{Event: meanwhile.Event{Agent: fmt.Sprint("b", i), Kind: meanwhile.KindStart}})
 		}
 	}
 	_, err := f.Send(f.ctx, events)
@@ -62,13 +66,22 @@ func TestAThreadIsWholeOrThePartAskedFor(t *testing.T) {
 	}
 
 	n, middle := len(whole.History), calls[manyCalls/2].Seq
-	for _, r := range []history.Range{
-		{First: 3}, {Last: 3}, {First: n}, {Last: n}, {Last: n - 1}, {After: middle, First: 5}, {Before: middle, Last: 5},
-		{After: middle, Before: middle + 9}, {After: middle, Before: middle + 1}, {After: 1 << 40}, {Kind: history.Report, Last: 1}, {Kind: history.Tool, First: 2},
+	// Without the client, which would make up for a daemon that ignores these.
+	for query, r := range map[string]history.Range{
+		"": {}, "after=x": {}, "first=3": {First: 3}, "last=3": {Last: 3}, "after=99999999": {After: 99999999},
+		"kind=report&last=1": {Kind: history.Report, Last: 1}, "kind=tool&first=2": {Kind: history.Tool, First: 2},
+
+		fmt.Sprint("first=", n):                            {First: n},
+		fmt.Sprint("last=", n):                             {Last: n},
+		fmt.Sprint("last=", n-1):                           {Last: n - 1},
+		fmt.Sprint("after=", middle):                       {After: middle},
+		fmt.Sprint("first=5&after=", middle):               {After: middle, First: 5},
+		fmt.Sprint("last=5&before=", middle):               {Before: middle, Last: 5},
+		fmt.Sprint("after=", middle, "&before=", middle+9): {After: middle, Before: middle + 9},
 	} {
-		got, want := f.part(r), r.Select(whole)
-		if !slices.Equal(seqs(got.History), seqs(want.History)) || got.More != want.More {
-			t.Errorf("%+v gives %d entries and more: %v; want %d and %v", r, len(got.History), got.More, len(want.History), want.More)
+		got, want := f.getThread(query), r.Select(whole)
+		if !slices.Equal(seqs(got.History), seqs(want.History)) || got.More != want.More || got.History == nil {
+			t.Errorf("%q gives %d entries and more: %v; want %d and %v", query, len(got.History), got.More, len(want.History), want.More)
 		}
 	}
 	for _, r := range []history.Range{{First: 1, Last: 1}, {Last: -1}, {Before: -1}} {
@@ -76,6 +89,28 @@ func TestAThreadIsWholeOrThePartAskedFor(t *testing.T) {
 			t.Errorf("%+v gives %v", r, err)
 		}
 	}
+
+	f.play("a", anEnd)
+	_, err := f.Forget(f.ctx, "a")
+	f.must(err)
+	if f.stored("report report") {
+		t.Error("some of its calls are left after it was forgotten")
+	}
+}
+
+func (f *fixture) getThread(query string) (thread history.Thread) {
+	f.Helper()
+	socket, err := f.Home.Socket()
+	f.must(err)
+	conn, err := net.Dial("unix", socket)
+	f.must(err)
+	defer conn.Close()
+	fmt.Fprintf(conn, "GET %s?agent=a&%s HTTP/1.1\r\nHost: meanwhile\r\n\r\n", wire.Thread, query)
+	answer, err := http.ReadResponse(bufio.NewReader(conn), nil)
+	f.must(err)
+	defer answer.Body.Close()
+	f.must(json.NewDecoder(answer.Body).Decode(&thread))
+	return thread
 }
 
 func seqs(entries []history.Entry) (all []int64) {

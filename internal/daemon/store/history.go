@@ -21,11 +21,6 @@ func (s *Store) Ended(ref string, limit int) ([]meanwhile.Agent, error) {
 		ORDER BY ended_at DESC LIMIT ?2`, ref, limit)
 }
 
-// History returns an agent's entries after the given Seq, in the order of their recording.
-func (s *Store) History(agent string, after int64) ([]history.Entry, error) {
-	return query[history.Entry](s, `SELECT json_set(entry, '$.seq', seq) FROM history WHERE agent = ? AND seq > ? ORDER BY seq`, agent, after)
-}
-
 // Tally returns an agent's totals as of the last commit.
 func (s *Store) Tally(agent string) (history.Tally, error) {
 	tallies, err := query[history.Tally](s, `SELECT coalesce(state -> 'tally', '{}') FROM agents WHERE id = ?`, agent)

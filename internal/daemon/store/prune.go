@@ -24,17 +24,31 @@ func (s *Store) Forget(ids []string) error {
 	list, _ := json.Marshal(ids) // strings always encode
 	const ended = `(SELECT id FROM agents WHERE ended_at IS NOT NULL AND id IN (SELECT value FROM json_each(?)))`
 	return s.transact(func(tx *sql.Tx) error {
+		// A few rows at a time: SQLite keeps in memory every page that one statement changes.
 		for _, statement := range []string{
-			`DELETE FROM history WHERE agent IN ` + ended,
-			`DELETE FROM seen WHERE agent IN ` + ended,
+			`DELETE FROM history WHERE seq IN (SELECT seq FROM history WHERE agent IN ` + ended + ` LIMIT 1000)`,
+			`DELETE FROM seen WHERE (agent, event) IN (SELECT agent, event FROM seen WHERE agent IN ` + ended + ` LIMIT 1000)`,
 			`DELETE FROM agents WHERE id IN ` + ended,
 		} {
-			if _, err := tx.Exec(statement, string(list)); err != nil {
+			if err := exhaust(tx, statement, string(list)); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+}
+
+// exhaust runs statement until it changes no row.
+func exhaust(tx *sql.Tx, statement string, args ...any) error {
+	for {
+		result, err := tx.Exec(statement, args...)
+		if err != nil {
+			return err
+		}
+		if n, err := result.RowsAffected(); err != nil || n == 0 {
+			return err
+		}
+	}
 }
 
 // Trim erases up to limit of the oldest entries from before t, which after a
