@@ -70,6 +70,9 @@ func TestWebShowsAllOfALongRunOfYesterday(t *testing.T) {
 		call := strconv.Itoa(i)
 		s.emit(meanwhile.Event{Agent: "one", Kind: "tool-start", Call: call, Tool: "Bash", Digest: call, About: "Check part " + call + " of it"})
 		s.emit(meanwhile.Event{Agent: "one", Kind: "tool-end", Call: call})
+		if i == 20 { // before the latest answer's entries
+			s.emit(meanwhile.Event{Agent: "one", Kind: "report", Current: "Checking the parser's parts", Next: "Check the lexer's parts"})
+		}
 	}
 	s.emit(meanwhile.Event{Agent: "one", Kind: "end"})
 	s.browse()
@@ -88,7 +91,7 @@ func TestWebShowsAllOfALongRunOfYesterday(t *testing.T) {
 	s.until(fmt.Sprintf(dated, ".thread .day", 1))
 	s.see(".thread", fmt.Sprintf("Check part %d of it", calls-1))
 	s.until(`!document.querySelector("#record").textContent.includes("Reading earlier")`)
-	s.until(`document.querySelector("#record .lane svg").getBBox().x === 0`)
+	s.see("#record .lane .mark[data-kind=report]", "")
 	s.click("#oldest")
 	s.see(".thread", "Check part 0 of it")
 

@@ -139,7 +139,7 @@ export class Board {
 
 		const { entries = [], earlier } = threads.get(agent.id) ?? {};
 		const drawn = visible
-			? lane(agent, entries, span, earlier && "Open it for this part")
+			? lane(agent, entries, span, earlier && "Only in its detail pane")
 			: h("div", { class: "lane" });
 		const element = row(agent, drawn, open, atCursor, notice);
 		if (old) morph(old.element, element);

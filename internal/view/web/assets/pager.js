@@ -106,7 +106,7 @@ function buttons({ earlier, later }, sorted) {
 	return h(
 		"nav",
 		{ class: "pager", "data-key": "pager", "aria-label": "Pages of the thread" },
-		h("span", { class: "about" }, `${sorted.length} entries, from ${from} to ${to}`),
+		h("span", { class: "about" }, `${from} to ${to}`),
 		button("Newest", later),
 		button("Later", later),
 		button("Earlier", earlier),
