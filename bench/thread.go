@@ -72,9 +72,13 @@ func (in *instance) writeThread() (id string) {
 	e := engine.New(engine.Options{Machine: core.New(now, "bench", "", core.Header{}, nil), Now: func() core.Stamp { return now }, Journal: journal})
 	a := newSession(0, in.project)[0]
 	must(e.Handle([]event.Event{a.next(now.Wall)}))
+	start, end := a.next(now.Wall), a.next(now.Wall)
 	for n := range threadCalls {
 		now.Wall, now.Awake = now.Wall.Add(time.Second), now.Awake+time.Second
-		call := []event.Event{a.next(now.Wall), a.next(now.Wall), a.next(now.Wall)}
+		call := []event.Event{start, end}
+		for i := range call {
+			call[i].At, call[i].Call, call[i].Digest, call[i].EventID = now.Wall, fmt.Sprint(n), fmt.Sprint(n, i), fmt.Sprint(n, i)
+		}
 		call[0].About, call[1].Failed = aboutCall(n), n%failEvery == failEvery-1
 		must(e.Handle(call))
 		if n%1000 == 0 {
