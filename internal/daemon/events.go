@@ -15,12 +15,7 @@ import (
 	"github.com/meanwhile/meanwhile/internal/wire/spool"
 )
 
-const (
-	maxRequestSize   = 8 * event.MaxSize
-	maxRequestEvents = 20_000
-)
-
-var errRequest = errors.New("the body must be JSON events, within the limit of 20,000 events and 8 MiB")
+const maxRequestSize = event.MaxBatchSize
 
 // splitEvents returns the JSON values in a request's body.
 func splitEvents(body []byte) (events []json.RawMessage, err error) {
@@ -29,8 +24,8 @@ func splitEvents(body []byte) (events []json.RawMessage, err error) {
 		if err = dec.Decode(&raw); err == nil {
 			events = append(events, raw)
 		}
-		if len(events) > maxRequestEvents {
-			return nil, errRequest
+		if len(events) > event.MaxBatch {
+			return nil, event.ErrBatch
 		}
 	}
 	if errors.Is(err, io.EOF) {
@@ -45,6 +40,9 @@ func readEvents(body []byte) (events []event.Event, refusals []error, err error)
 	events = make([]event.Event, 1)
 	if bytes.Count(body, []byte("\n")) <= 1 && event.Decode(body, &events[0]) == nil {
 		return events, []error{nil}, nil
+	}
+	if !event.BatchFits(body) {
+		return nil, nil, event.ErrBatch
 	}
 	raw, err := splitEvents(body)
 	if err != nil {
@@ -68,7 +66,7 @@ func (d *daemon) postEvents(w http.ResponseWriter, r *http.Request) {
 		events, refusals, err = readEvents(body)
 	}
 	if err != nil {
-		http.Error(w, errRequest.Error(), http.StatusBadRequest)
+		http.Error(w, "the body must be JSON events, and "+event.ErrBatch.Error(), http.StatusBadRequest)
 		return
 	}
 	identify(events, connOf(r))

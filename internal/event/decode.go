@@ -27,8 +27,8 @@ func Decode(data []byte, v any) error {
 		badTime  *time.ParseError
 	)
 	switch {
-	case err == nil:
-		return nil
+	case err == nil, errors.Is(err, ErrTooManyValues):
+		return err
 	case errors.As(err, &syntax):
 		return fmt.Errorf("the event is not valid JSON (at byte %d)", syntax.Offset)
 	case errors.As(err, &mistyped) && mistyped.Field != "":
@@ -48,7 +48,11 @@ func Decode(data []byte, v any) error {
 
 // Unmarshal is json.Unmarshal, except that it rounds a fraction where a whole
 // number is wanted: other languages write a jittered delay as 523.7, and 2 as 2.0.
+// It refuses more than MaxValues.
 func Unmarshal(data []byte, v any) error {
+	if valuesOver(data, MaxValues) {
+		return ErrTooManyValues
+	}
 	err := json.Unmarshal(data, v)
 	var mistyped *json.UnmarshalTypeError
 	var tree any

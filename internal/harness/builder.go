@@ -54,9 +54,15 @@ func (b Builder) Add(kind meanwhile.Kind) *event.Event {
 	if b.Who != nil {
 		b.Who(&e)
 	}
+	if b.Full() {
+		return new(e)
+	}
 	*b.events = append(*b.events, e)
 	return &(*b.events)[len(*b.events)-1]
 }
+
+// Full reports whether the call has too many events, so that more work on it is wasted.
+func (b Builder) Full() bool { return b.env.MaxEvents > 0 && len(*b.events) > b.env.MaxEvents }
 
 // Once adds an event that counts once, however many hooks see the thing with this id.
 func (b Builder) Once(kind meanwhile.Kind, id string) *event.Event {

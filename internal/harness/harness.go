@@ -78,6 +78,8 @@ type Env struct {
 	Now time.Time
 	// Digest returns a keyed hash of a tool's input or result.
 	Digest func(data string) string
+	// MaxEvents, if set, stops a Builder at one event more, so that the call can be refused.
+	MaxEvents int
 }
 
 // Getenv returns the value of a variable in Environ.

@@ -2,8 +2,8 @@
 // prepares events, hands them to the daemon or the spool, and keeps the guard
 // while the daemon is away. Nothing that fails here may reach the agent.
 //
-// A call goes through Prepare, then Send, then the harness's own reply, and
-// last TakeBack for whatever that reply could not carry.
+// A call goes through Decode, Prepare and Send, then the harness's own reply,
+// and last TakeBack for whatever that reply could not carry.
 package relay
 
 import (
@@ -36,6 +36,19 @@ func Deadline() time.Duration {
 		return d
 	}
 	return 250 * time.Millisecond
+}
+
+// maxEvents is the limit on one payload's events. So many stay well within a request's limits.
+const maxEvents = 2000
+
+// Decode returns the call in a payload, unless that stands for too many events.
+func Decode(decode harness.Decoder, env harness.Env, payload []byte) (harness.Call, error) {
+	env.MaxEvents = maxEvents
+	call, err := decode(env, payload)
+	if len(call.Events) > maxEvents {
+		return harness.Call{}, home.OverLimit.Mark(errors.New("the payload is over the limit of 2,000 events"))
+	}
+	return call, err
 }
 
 // Prepare makes a call's events ready to leave the process. It leaves out
@@ -90,10 +103,16 @@ type Sent struct {
 
 // Send delivers prepared events, or spools them once ctx is done. It returns
 // each with its reply, even along with an error.
-func Send(ctx context.Context, daemon wire.Client, events []event.Event) ([]Sent, error) {
-	if len(events) == 0 {
-		return nil, nil
+func Send(ctx context.Context, daemon wire.Client, events []event.Event) (all []Sent, err error) {
+	// A follower that catches up, or a bridge with a queue, may have more than one request takes.
+	for batch := range slices.Chunk(events, maxEvents) {
+		sent, sendErr := send(ctx, daemon, batch)
+		all, err = append(all, sent...), cmp.Or(err, sendErr)
 	}
+	return all, err
+}
+
+func send(ctx context.Context, daemon wire.Client, events []event.Event) ([]Sent, error) {
 	for i := range events {
 		followGuard(daemon.Home, &events[i])
 	}

@@ -130,6 +130,9 @@ func (c *hookCall) postToolBatch() {
 	var ids []string
 	worked := false
 	for _, raw := range batch.Array() {
+		if c.Full() {
+			return
+		}
 		members := harness.Members(raw)
 		call := toolCall(members)
 		// An agent that lacks our tool gets no PreToolUse for trying it.

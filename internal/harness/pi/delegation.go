@@ -13,6 +13,9 @@ import (
 	"github.com/meanwhile/meanwhile/internal/harness"
 )
 
+// maxLaunches bounds the children of one call that are noted, since each takes a file.
+const maxLaunches = 256
+
 // role is what a call has to do with children.
 type role int
 
@@ -46,7 +49,8 @@ func readWaitTool(env harness.Env) string {
 func (s *session) noteLaunches(outer, call string, args gjson.Result) {
 	s.noteLaunch(outer, call, 0, args, args.Get("task").Str)
 	// Pi's example extension takes several children in one call.
-	for i, child := range slices.Concat(args.Get("tasks").Array(), args.Get("chain").Array()) {
+	children := slices.Concat(args.Get("tasks").Array(), args.Get("chain").Array())
+	for i, child := range children[:min(len(children), maxLaunches)] {
 		// A step of a chain is known by what precedes the last one's output.
 		beginning, _, _ := strings.Cut(child.Get("task").Str, "{previous}")
 		s.noteLaunch(outer, call+"/"+strconv.Itoa(i), i, child, beginning)

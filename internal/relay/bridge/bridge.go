@@ -15,12 +15,12 @@ import (
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/relay"
-	"github.com/meanwhile/meanwhile/internal/system/home"
+	"github.com/meanwhile/meanwhile/internal/relay/payload"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
 const (
-	maxLine = 64 << 20
+	readSize = 32 << 10
 	// maxBatch bounds the requests that are read ahead. Past it they wait in the pipe.
 	maxBatch = 64
 )
@@ -83,21 +83,25 @@ func Serve(ctx context.Context, adapter harness.Adapter, env harness.Env, stdin 
 }
 
 func (b *bridge) read(stdin io.Reader, requests chan<- request) error {
-	lines := bufio.NewScanner(stdin)
-	lines.Buffer(nil, maxLine)
-	for lines.Scan() {
+	for lines := bufio.NewReaderSize(stdin, readSize); ; {
+		line, err := payload.ReadLine(lines)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil && !errors.Is(err, payload.ErrTooManyValues) {
+			return err
+		}
 		r := request{arrived: time.Now()}
-		if json.Unmarshal(lines.Bytes(), &r) != nil {
-			b.log(errors.New("a line is not a request")) // the decoder's error may quote it
-			// A field of the wrong type leaves the id, and so a shim that waits.
+		if json.Unmarshal(line, &r) != nil && err == nil {
+			err = errors.New("a line is not a request") // the decoder's error may quote it
+		}
+		if err != nil {
+			b.log(err)
+			// A line that is refused may still have its id, and so a shim that waits.
 			r = request{ID: r.ID, arrived: r.arrived}
 		}
 		requests <- r
 	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return home.OverLimit.Mark(errors.New("a line is over the limit of 64 MiB"))
-	}
-	return lines.Err()
 }
 
 func (b *bridge) log(err error) {
@@ -162,7 +166,7 @@ func (b *bridge) prepare(ctx context.Context, r request) (events []event.Event, 
 	if r.Aside != nil {
 		return relay.Prepare(env, b.answered(env, *r.Aside))
 	}
-	call, err := b.decode(env, r.Event)
+	call, err := relay.Decode(b.decode, env, r.Event)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/relay"
+	"github.com/meanwhile/meanwhile/internal/relay/payload"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
@@ -27,11 +28,11 @@ func Run(adapter harness.Adapter, env harness.Env, stdin io.Reader, stdout io.Wr
 }
 
 func run(adapter harness.Adapter, env harness.Env, stdin io.Reader, stdout io.Writer) error {
-	payload, err := readPayload(stdin)
+	data, err := payload.Read(stdin)
 	if err != nil {
 		return err
 	}
-	call, err := adapter.Decode(env, payload)
+	call, err := relay.Decode(adapter.Decode, env, data)
 	if err != nil || len(call.Events) == 0 {
 		return err
 	}

@@ -3,7 +3,9 @@
 package statusline
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -15,6 +17,7 @@ import (
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/relay"
+	"github.com/meanwhile/meanwhile/internal/relay/payload"
 	"github.com/meanwhile/meanwhile/internal/system/config"
 	"github.com/meanwhile/meanwhile/internal/view"
 	"github.com/meanwhile/meanwhile/internal/wire"
@@ -26,13 +29,13 @@ const defaultColumns = 80
 // chainFile if that is set, and else in the environment. It reads no
 // transcript and starts no daemon: without one, there is nothing known to draw.
 func Draw(adapter harness.Adapter, env harness.Env, chainFile string, stdin io.Reader, stdout io.Writer) error {
-	payload, err := io.ReadAll(io.LimitReader(stdin, event.MaxSize))
+	data, err := io.ReadAll(io.LimitReader(stdin, event.MaxSize+1))
 	if err != nil {
 		return err
 	}
-	call, err := adapter.StatusLine(env, payload)
+	call, err := decode(adapter, env, data)
 	if chain := findChain(adapter, env, chainFile); chain.Command != "" {
-		if own := strings.TrimRight(chained(env, chain, call, payload), "\r\n"); own != "" {
+		if own := strings.TrimRight(chained(env, chain, call, data), "\r\n"); own != "" {
 			fmt.Fprintln(stdout, own)
 		}
 	}
@@ -63,6 +66,17 @@ func Draw(adapter harness.Adapter, env harness.Env, chainFile string, stdin io.R
 		fmt.Fprintln(stdout, line)
 	}
 	return nil
+}
+
+func decode(adapter harness.Adapter, env harness.Env, data []byte) (harness.StatusLineCall, error) {
+	if len(data) > event.MaxSize {
+		return harness.StatusLineCall{}, errors.New("the payload is over the limit of 1 MiB")
+	}
+	data, err := payload.Read(bytes.NewReader(data))
+	if err != nil {
+		return harness.StatusLineCall{}, err
+	}
+	return adapter.StatusLine(env, data)
 }
 
 // tellCost passes on what the daemon does not know yet. If that fails, the next call tries again.

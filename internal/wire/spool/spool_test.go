@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/meanwhile/meanwhile"
@@ -84,5 +85,31 @@ func TestNewsOfOutputIsNotSpooled(t *testing.T) {
 	}
 	if files, _ := os.ReadDir(dir); len(files) != 0 {
 		t.Errorf("the spool holds %v", files)
+	}
+}
+
+func TestTheSpoolKeepsToTheLimitsOfARequest(t *testing.T) {
+	dir := t.TempDir()
+	if err := spool.Put(dir, make([]event.Event, event.MaxBatch+1)); !errors.Is(err, event.ErrBatch) || spool.Len(dir) != 0 {
+		t.Errorf("Put: %v", err)
+	}
+	list := func(n int) string { return "[" + strings.Repeat("{},", n-1) + "{}]" }
+	plant(t, dir, "1", list(event.MaxBatch))
+	plant(t, dir, "2", list(2*event.MaxBatch+1))
+	plant(t, dir, "3", `[{"steps":`+list(event.MaxValues)+`}]`)
+	plant(t, dir, "4", list(1)+strings.Repeat(" ", event.MaxBatchSize))
+	plant(t, dir, "5", list(1))
+	var commits []int
+	err := spool.Drain(dir, func(events []event.Event) error {
+		commits = append(commits, len(events))
+		return nil
+	})
+	if !slices.Equal(commits, []int{event.MaxBatch, 1}) || spool.Len(dir) != 0 {
+		t.Errorf("commits of %v events left %d files", commits, spool.Len(dir))
+	}
+	for _, limit := range []string{"limit of 20,000 events", "limit of 50,000 values", "limit of 8 MiB"} {
+		if !strings.Contains(fmt.Sprint(err), limit) {
+			t.Errorf("want the %s in: %v", limit, err)
+		}
 	}
 }
