@@ -14,6 +14,9 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/daemon/fleet"
@@ -44,8 +47,13 @@ func brief(agents []meanwhile.Agent) (lines []string) {
 	return lines
 }
 
-func TestFleetSurvivesItsServer(t *testing.T) {
-	t.Parallel()
+// fleetServer is a real server's program, store and address on loopback.
+type fleetServer struct {
+	t                         *testing.T
+	program, store, port, url string
+}
+
+func newFleetServer(t *testing.T) fleetServer {
 	dir := t.TempDir()
 	program := filepath.Join(dir, "nats-server")
 	if out, err := exec.Command("go", "build", "-o", program, "github.com/nats-io/nats-server/v2").CombinedOutput(); err != nil {
@@ -55,23 +63,31 @@ func TestFleetSurvivesItsServer(t *testing.T) {
 	must(t, err)
 	address := free.Addr().(*net.TCPAddr)
 	free.Close()
+	return fleetServer{t, program, filepath.Join(dir, "store"), fmt.Sprint(address.Port), "nats://" + address.String()}
+}
 
-	machine := func(name string) *world {
-		w := newWorld(t, noHarness, nil)
-		w.env = append(w.env, "MEANWHILE_FLEET_URL=nats://"+address.String(), "MEANWHILE_FLEET_HOST="+name)
-		return w
+func (s fleetServer) machine(name string) *world {
+	w := newWorld(s.t, noHarness, nil)
+	w.env = append(w.env, "MEANWHILE_FLEET_URL="+s.url, "MEANWHILE_FLEET_HOST="+name)
+	return w
+}
+
+func (s fleetServer) start(on *world) (kill func()) {
+	p := on.startCommand(s.program, "-js", "-sd", s.store, "-a", "127.0.0.1", "-p", s.port)
+	on.wait("the server", func() bool { return on.command("meanwhile", "status", "--fleet").Run() == nil })
+	return func() {
+		must(s.t, p.cmd.Process.Kill())
+		p.wait()
 	}
-	desk, hosts := machine("desk"), []*world{machine("one"), machine("two"), machine("three")}
-	serve := func() (kill func()) {
-		p := desk.startCommand(program, "-js", "-sd", filepath.Join(dir, "store"), "-a", "127.0.0.1", "-p", fmt.Sprint(address.Port))
-		desk.wait("the server", func() bool { return desk.command("meanwhile", "status", "--fleet").Run() == nil })
-		return func() {
-			must(t, p.cmd.Process.Kill())
-			p.wait()
-		}
-	}
+}
+
+func TestFleetSurvivesItsServer(t *testing.T) {
+	t.Parallel()
+	server := newFleetServer(t)
+	desk, hosts := server.machine("desk"), []*world{server.machine("one"), server.machine("two"), server.machine("three")}
+	serve := func() (kill func()) { return server.start(desk) }
 	kill := serve()
-	viewer, err := fleet.Open(t.Context(), fleet.Config{URL: "nats://" + address.String()})
+	viewer, err := fleet.Open(t.Context(), fleet.Config{URL: server.url})
 	must(t, err)
 	defer viewer.Close()
 	agree := func(when string) {
@@ -112,7 +128,7 @@ func TestFleetSurvivesItsServer(t *testing.T) {
 	}
 
 	kill()
-	must(t, os.RemoveAll(filepath.Join(dir, "store")))
+	must(t, os.RemoveAll(server.store))
 	serve()
 	agree("after the server lost its store")
 
@@ -121,5 +137,37 @@ func TestFleetSurvivesItsServer(t *testing.T) {
 	desk.wait("the silent host to be stale", func() bool {
 		return viewer.Snapshot(false).Hosts[0].Stale && stale.MatchString(desk.meanwhile("status", "--fleet"))
 	})
-	t.Log(desk.meanwhile("status", "--fleet"))
+	if line := desk.meanwhile("line", "--fleet"); strings.Contains(line, "one/") || !strings.Contains(line, "three/") {
+		t.Errorf("with a silent host, line = %q", line)
+	}
+}
+
+func TestFleetShowsNamesakesAndAWrongClock(t *testing.T) {
+	t.Parallel()
+	server := newFleetServer(t)
+	first, second := server.machine("box"), server.machine("box")
+	server.start(first)
+	shows := func(pattern string) {
+		t.Helper()
+		first.wait(pattern, func() bool { return regexp.MustCompile(pattern).MatchString(first.meanwhile("status", "--fleet")) })
+	}
+	first.emitLines(`{"agent":"a","kind":"start","name":"earlier"}`)
+	shows("earlier")
+	second.emitLines(`{"agent":"a","kind":"start","name":"later"}`)
+	shows(`(?s)^box\n.*earlier.*\nbox\.2\n.*later`)
+	if status := second.meanwhile("daemon", "status"); !strings.Contains(status, "as box.2, since another daemon had the name box") {
+		t.Errorf("daemon status = %s", status)
+	}
+
+	conn, err := nats.Connect(server.url)
+	must(t, err)
+	defer conn.Close()
+	there := time.Now().Add(-10 * time.Minute)
+	call := &meanwhile.Activity{Phase: meanwhile.PhaseTool, Tool: "Bash", Since: there.Add(-4 * time.Second)}
+	state, _ := json.Marshal(map[string]any{"host": "slow", "at": there, "agents": []meanwhile.Agent{{ID: "s", State: meanwhile.StateRunning, Activity: call}}})
+	_, err = conn.Request("meanwhile.state.slow.live", state, time.Minute)
+	must(t, err)
+	if row := first.meanwhile("line", "--fleet", "--agent", "slow/s"); !regexp.MustCompile(` ([4-9]|\d\d)s\b`).MatchString(row) {
+		t.Errorf("a call of 4 s on a clock that is ten minutes behind: %s", row)
+	}
 }

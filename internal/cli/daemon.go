@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -120,7 +119,7 @@ func daemonStatus(in *invocation, asJSON bool) error {
 			status.Process(), status.Version, in.view().Duration(time.Since(status.StartedAt)), status.Agents),
 		"Socket: "+socket, "Log:    "+in.env.Home.LogFile())
 	if f := status.Fleet; f != nil {
-		in.print(fmt.Sprintf("Fleet:  as %s: %s", f.Host, cmp.Or(f.Error, "publishing")))
+		in.print("Fleet:  " + f.String())
 	}
 	return nil
 }

@@ -31,8 +31,7 @@ func (d *daemon) publish(ctx context.Context) {
 			if next.URL != "" {
 				publishing, cancel := context.WithCancel(ctx)
 				stop = cancel
-				d.fleet.Store(&wire.FleetStatus{Host: next.Host, Error: "connecting"})
-				publisher.Go(func() { fleet.Publish(publishing, next, fleetHost{d}, func(err error) { d.noteFleet(next.Host, err) }) })
+				publisher.Go(func() { d.publishAs(publishing, next) })
 			}
 		}
 		select {
@@ -52,14 +51,33 @@ func (d *daemon) fleetConfig(s config.Settings) fleet.Config {
 	return c
 }
 
+// publishAs publishes under the first name that no earlier daemon has.
+func (d *daemon) publishAs(ctx context.Context, c fleet.Config) {
+	for name := fleet.LoadName(d.Home, c.Host); ctx.Err() == nil; name.Next() {
+		c.Host = name.String()
+		status := wire.FleetStatus{Host: c.Host, Error: "connecting"}
+		if c.Host != name.Wanted {
+			status.Taken = name.Wanted
+		}
+		d.fleet.Store(&status)
+		fleet.Publish(ctx, c, fleetHost{d}, func(err error) {
+			// Only a name that the server allows is kept.
+			if err == nil {
+				name.Keep()
+			}
+			d.noteFleet(status, err)
+		})
+	}
+}
+
 // noteFleet logs a failure once, however long it lasts.
-func (d *daemon) noteFleet(host string, err error) {
-	status := &wire.FleetStatus{Host: host}
+func (d *daemon) noteFleet(status wire.FleetStatus, err error) {
+	status.Error = ""
 	if err != nil {
 		status.Error = err.Error()
 	}
-	if before := d.fleet.Swap(status); err != nil && (before == nil || before.Error != status.Error) {
-		d.Home.Logf("daemon: fleet: %v", err)
+	if before := d.fleet.Swap(&status); err != nil && (before == nil || before.Error != status.Error) {
+		d.Home.Logf("daemon: fleet: %v", status)
 	}
 }
 

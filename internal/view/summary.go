@@ -13,11 +13,12 @@ import (
 // row, with the notable facts of its descendants added. Otherwise, and
 // whenever that row would hide that the user is needed, it lists the agents:
 // those that wait for the user, then those with signals, then the rest.
+// It leaves out agents whose host is silent.
 func (v View) Summary(agents []meanwhile.Agent) string {
 	v.Color = false
 	var live []meanwhile.Agent
 	for _, n := range forest(agents) {
-		if n.State == meanwhile.StateRunning || needsUser(n.Agent) || YourTurn(n.Agent) {
+		if n.State == meanwhile.StateRunning && !Unheard(n.Agent) || Waits(n.Agent) {
 			live = append(live, n.Agent)
 		}
 	}

@@ -3,6 +3,7 @@
 package wire
 
 import (
+	"cmp"
 	"strconv"
 	"time"
 
@@ -66,4 +67,14 @@ func (s Status) Process() string {
 type FleetStatus struct {
 	Host  string `json:"host"`
 	Error string `json:"error,omitempty"`
+	// Taken is the name that it wanted, if another daemon had that first.
+	Taken string `json:"taken,omitempty"`
+}
+
+func (f FleetStatus) String() string {
+	name := f.Host
+	if f.Taken != "" {
+		name += ", since another daemon had the name " + f.Taken + " (fleet.host sets one)"
+	}
+	return "as " + name + ": " + cmp.Or(f.Error, "publishing")
 }

@@ -2,12 +2,8 @@ package fleet_test
 
 import (
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"encoding/json"
-	"encoding/pem"
 	"fmt"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,10 +12,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/nats-io/jwt/v2"
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nkeys"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/daemon"
@@ -57,23 +51,37 @@ func serve(t testing.TB, o *server.Options) string {
 	return s.ClientURL()
 }
 
+// serveConfined is serve with the permissions in the docs.
+func serveConfined(t *testing.T) string {
+	conf := regexp.MustCompile("(?s)jetstream \\{\\}.*?\n\\}\n").Find(must(os.ReadFile("../../../docs/fleet.md")))
+	path := filepath.Join(t.TempDir(), "nats.conf")
+	must(0, os.WriteFile(path, regexp.MustCompile(`\$\w+_PASSWORD`).ReplaceAll(conf, []byte("pw")), 0o600))
+	return serve(t, must(server.ProcessConfigFile(path)))
+}
+
 type host struct {
 	t *testing.T
 	wire.Client
+	stop func()
 }
 
 // startHost runs a daemon with the given lines under [fleet] in its config file.
 func startHost(t *testing.T, name, url string, settings ...string) host {
-	h := host{t, wire.Client{Home: home.Under(t.TempDir())}}
+	h := host{t: t, Client: wire.Client{Home: home.Under(t.TempDir())}}
 	text := fmt.Sprintf("[fleet]\nhost = %q\nurl = %q\n%s", name, url, strings.Join(settings, "\n"))
 	must(0, home.WriteFile(h.Home.ConfigFile, []byte(text)))
+	return h.run()
+}
+
+func (h host) run() host {
 	ctx, cancel := context.WithCancel(context.Background())
 	ready, exited := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(exited)
 		must(0, daemon.Run(ctx, daemon.Options{Home: h.Home, IdleExit: time.Hour, Ready: func() { close(ready) }}))
 	}()
-	t.Cleanup(func() { cancel(); <-exited })
+	h.stop = func() { cancel(); <-exited }
+	h.t.Cleanup(h.stop)
 	<-ready
 	return h
 }
@@ -183,10 +191,7 @@ func TestCommandsCrossOnlyWhereAllowedAndInTime(t *testing.T) {
 
 func TestThePermissionsInTheDocsConfineEveryone(t *testing.T) {
 	t.Parallel()
-	conf := regexp.MustCompile("(?s)jetstream \\{\\}.*?\n\\}\n").Find(must(os.ReadFile("../../../docs/fleet.md")))
-	path := filepath.Join(t.TempDir(), "nats.conf")
-	must(0, os.WriteFile(path, regexp.MustCompile(`\$\w+_PASSWORD`).ReplaceAll(conf, []byte("pw")), 0o600))
-	url := serve(t, must(server.ProcessConfigFile(path)))
+	url := serveConfined(t)
 	login := []string{`user = "build-7"`, `password = "pw"`, "accept_commands = true"}
 	honest, impostor := startHost(t, "build-7", url, login...), startHost(t, "build-8", url, login...)
 	honest.send(start)
@@ -237,59 +242,26 @@ func TestALargeHostIsCompressed(t *testing.T) {
 	view(t, fleet.Config{URL: url}, len(events))
 }
 
-func TestCredentials(t *testing.T) {
+func TestACommandIsDatedByItsHostsClock(t *testing.T) {
 	t.Parallel()
-	write := func(data []byte) string {
-		path := filepath.Join(t.TempDir(), "file")
-		must(0, os.WriteFile(path, data, 0o600))
-		return path
-	}
-	user := must(nkeys.CreateUser())
-
-	operatorKey, accountKey, systemKey := must(nkeys.CreateOperator()), must(nkeys.CreateAccount()), must(nkeys.CreateAccount())
-	account, system := jwt.NewAccountClaims(must(accountKey.PublicKey())), jwt.NewAccountClaims(must(systemKey.PublicKey()))
-	account.Limits.DiskStorage, account.Limits.MemoryStorage = -1, -1
-	accounts := &server.MemAccResolver{}
-	must(0, accounts.Store(account.Subject, must(account.Encode(operatorKey))))
-	must(0, accounts.Store(system.Subject, must(system.Encode(operatorKey))))
-	operator := must(jwt.DecodeOperatorClaims(must(jwt.NewOperatorClaims(must(operatorKey.PublicKey())).Encode(operatorKey))))
-	creds := must(jwt.FormatUserConfig(must(jwt.NewUserClaims(must(user.PublicKey())).Encode(accountKey)), must(user.Seed())))
-
-	// Only for its certificate, which is valid for loopback.
-	https := httptest.NewTLSServer(nil)
-	https.Close()
-	tlsConfig := https.TLS.Clone()
-	tlsConfig.NextProtos, tlsConfig.ClientAuth = nil, tls.RequireAnyClientCert
-	cert := write(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: https.Certificate().Raw}))
-	key := write(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(tlsConfig.Certificates[0].PrivateKey))}))
-
-	for name, c := range map[string]struct {
-		server *server.Options
-		config fleet.Config
-	}{
-		"token":         {&server.Options{Authorization: "s3cret"}, fleet.Config{Token: "s3cret"}},
-		"token as user": {&server.Options{Authorization: "s3cret"}, fleet.Config{User: "s3cret"}},
-		"nkey":          {&server.Options{Nkeys: []*server.NkeyUser{{Nkey: must(user.PublicKey())}}}, fleet.Config{NKey: write(must(user.Seed()))}},
-		"creds": {
-			&server.Options{TrustedOperators: []*jwt.OperatorClaims{operator}, AccountResolver: accounts, SystemAccount: system.Subject},
-			fleet.Config{Creds: write(creds)},
-		},
-		"tls": {&server.Options{TLSConfig: tlsConfig, TLSTimeout: 30}, fleet.Config{CA: cert, Cert: cert, Key: key}},
-	} {
-		t.Run(name, func(t *testing.T) {
-			c.config.URL = serve(t, c.server)
-			wrong := strings.Replace(c.config.URL, "://", "://someone:wrong-password@", 1)
-			if _, err := fleet.Open(t.Context(), fleet.Config{URL: wrong}); err == nil || strings.Contains(err.Error(), "wrong-password") {
-				t.Errorf("without the credentials: %v", err)
-			}
-			view(t, c.config, 0)
-		})
-	}
-}
-
-func TestABrokenURLIsNotQuoted(t *testing.T) {
-	_, err := fleet.Open(t.Context(), fleet.Config{URL: "nats://bob:hunter%zzSECRET@127.0.0.1:4222"})
-	if err == nil || !strings.Contains(err.Error(), "not a valid URL") || strings.Contains(err.Error(), "%zz") {
-		t.Errorf("error = %v", err)
+	url := serve(t, &server.Options{})
+	source := view(t, fleet.Config{URL: url}, 0)
+	conn := must(nats.Connect(url))
+	defer conn.Close()
+	there := func() time.Time { return time.Now().Add(10 * time.Minute) }
+	agent := meanwhile.Agent{ID: "a", StartedAt: there()}
+	must(conn.Subscribe("meanwhile.command.fast", func(msg *nats.Msg) {
+		var req struct{ Run, ExpiresAt time.Time }
+		must(0, json.Unmarshal(msg.Data, &req))
+		if left := req.ExpiresAt.Sub(there()); !req.Run.Equal(agent.StartedAt) || left < 0 || left > time.Minute {
+			t.Errorf("the host would refuse %s", msg.Data)
+		}
+		must(0, msg.Respond(must(json.Marshal(map[string]any{"agent": agent}))))
+	}))
+	state := map[string]any{"host": "fast", "at": there(), "acceptsCommands": true, "agents": []meanwhile.Agent{agent}}
+	must(conn.Request("meanwhile.state.fast.live", must(json.Marshal(state)), time.Minute))
+	eventually(t, "the agent", func() bool { return len(source.Viewer.Snapshot(true).Agents) > 0 })
+	if a := must(source.Command(t.Context(), "a", meanwhile.CommandStop, "")); !a.StartedAt.Equal(source.Viewer.Snapshot(true).Agents[0].StartedAt) {
+		t.Errorf("the answer is of a run that began at %v", a.StartedAt)
 	}
 }

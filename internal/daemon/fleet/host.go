@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"strconv"
 	"strings"
 	"time"
 
@@ -55,4 +56,42 @@ func machine() string {
 	_, rest, _ := strings.Cut(string(out), `"IOPlatformUUID"`)
 	uuid, _, _ := strings.Cut(rest, "\n")
 	return uuid
+}
+
+// Name is what a daemon goes by in the fleet: the name that it wants or, if
+// other daemons had that first, the name with a number, such as box.2.
+type Name struct {
+	Wanted       string
+	number, kept int
+	path         string
+}
+
+// LoadName returns the name that this state folder's daemon last had.
+func LoadName(h home.Home, wanted string) *Name {
+	n := &Name{Wanted: wanted, number: 1, path: h.Path("fleet-name")}
+	data, _ := os.ReadFile(n.path)
+	if suffix, ok := strings.CutPrefix(strings.TrimSpace(string(data)), wanted+" "); ok {
+		number, _ := strconv.Atoi(suffix)
+		n.number = max(number, 1)
+	}
+	n.kept = n.number
+	return n
+}
+
+func (n *Name) String() string {
+	if n.number == 1 {
+		return n.Wanted
+	}
+	return fmt.Sprintf("%s.%d", n.Wanted, n.number)
+}
+
+// Next gives the name up for the next number.
+func (n *Name) Next() { n.number++ }
+
+// Keep passes the name on to the next daemon, which might otherwise find the
+// wanted one free, and leave a second host behind under this one.
+func (n *Name) Keep() {
+	if n.kept != n.number && home.WriteFile(n.path, fmt.Appendf(nil, "%s %d\n", n.Wanted, n.number)) == nil {
+		n.kept = n.number
+	}
 }

@@ -31,6 +31,8 @@ type state struct {
 	Revision        int64             `json:"revision"`
 	AcceptsCommands bool              `json:"acceptsCommands,omitempty"`
 	Agents          []meanwhile.Agent `json:"agents"`
+	// At is when it was sent, by the clock that the agents' times are of.
+	At time.Time `json:"at,omitzero"`
 }
 
 // request is a person's command for one run of one agent.

@@ -35,9 +35,10 @@ type Host interface {
 
 type publisher struct {
 	Config
-	host Host
-	conn *nats.Conn
-	js   jetstream.JetStream
+	host   Host
+	rivals *rivals
+	conn   *nats.Conn
+	js     jetstream.JetStream
 
 	// What the server is known to hold of the ended agents.
 	ended      []meanwhile.Agent
@@ -47,16 +48,23 @@ type publisher struct {
 
 // Publish keeps the fleet up to date with host until ctx is done, and then
 // once more. After each attempt it calls report with nil or with what failed.
+// It returns before that only if another daemon has the name.
 func Publish(ctx context.Context, c Config, host Host, report func(error)) {
-	p := &publisher{Config: c, host: host}
+	running := ctx
+	ctx, giveWay := context.WithCancel(ctx)
+	defer giveWay()
+	p := &publisher{Config: c, host: host, rivals: newRivals(c.Host, giveWay)}
 	defer func() {
-		if p.conn != nil {
+		if p.conn == nil {
+			return
+		}
+		if running.Err() != nil {
 			// A machine that is about to go away, as after a CI job, leaves its endings.
 			last, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 			defer cancel()
 			_ = p.publish(last, host.Snapshot())
-			p.conn.Close()
 		}
+		p.conn.Close()
 	}()
 	for ctx.Err() == nil {
 		s := host.Snapshot()
@@ -74,7 +82,7 @@ func Publish(ctx context.Context, c Config, host Host, report func(error)) {
 			continue
 		}
 		pause(ctx, publishInterval)
-		quiet, cancel := context.WithTimeout(ctx, heartbeat-publishInterval)
+		quiet, cancel := p.rivals.quiet(ctx, heartbeat-publishInterval)
 		host.Wait(quiet, s.Revision)
 		cancel()
 	}
@@ -91,11 +99,15 @@ func (p *publisher) connect() (err error) {
 	if p.conn != nil && !p.conn.IsClosed() {
 		return nil
 	}
-	p.conn, p.js, err = p.Config.connect(nats.CustomInboxPrefix(hostInboxPrefix + token(p.Host)))
-	if err != nil || !p.AcceptCommands {
+	p.conn, p.js, err = p.Config.connect(nats.CustomInboxPrefix(p.rivals.inbox()))
+	if err != nil {
 		return err
 	}
-	if _, err = p.conn.Subscribe(commandPrefix+token(p.Host), p.serve); err != nil {
+	err = p.rivals.listen(p.conn)
+	if err == nil && p.AcceptCommands {
+		_, err = p.conn.Subscribe(commandPrefix+token(p.Host), p.serve)
+	}
+	if err != nil {
 		p.conn.Close()
 	}
 	return err
@@ -118,7 +130,8 @@ func (p *publisher) publish(ctx context.Context, s meanwhile.Snapshot) error {
 	}
 	// The server may have come back without its store.
 	reconnects := p.conn.Stats().Reconnects
-	if reconnects != p.reconnects || time.Since(p.endedAt) > refreshEnded || !reflect.DeepEqual(ended, p.ended) {
+	overwritten := p.rivals.overwritten.Swap(false)
+	if overwritten || reconnects != p.reconnects || time.Since(p.endedAt) > refreshEnded || !reflect.DeepEqual(ended, p.ended) {
 		if err := p.send(ctx, partEnded, s.Revision, ended); err != nil {
 			return err
 		}
@@ -128,7 +141,7 @@ func (p *publisher) publish(ctx context.Context, s meanwhile.Snapshot) error {
 }
 
 func (p *publisher) send(ctx context.Context, part string, revision int64, agents []meanwhile.Agent) error {
-	data, err := encode(state{Host: p.Host, Revision: revision, AcceptsCommands: p.AcceptCommands, Agents: agents})
+	data, err := encode(state{Host: p.Host, Revision: revision, AcceptsCommands: p.AcceptCommands, Agents: agents, At: time.Now().UTC()})
 	if err != nil {
 		return err
 	}

@@ -92,9 +92,10 @@ func (s Source) Command(ctx context.Context, ref string, kind meanwhile.CommandK
 	if !host.AcceptsCommands {
 		return a, fmt.Errorf("%s takes no commands from other machines; fleet.accept_commands there allows them", host.Name)
 	}
+	behind := s.Viewer.behind(host.Name) // the host knows its run, and the time, only by its own clock
 	data, err := json.Marshal(request{
-		Agent: a.ID, Run: a.StartedAt, Kind: kind, Text: text, Shown: redact.New(os.Environ(), "").Line(text, 0),
-		ExpiresAt: time.Now().Add(commandLife),
+		Agent: a.ID, Run: a.StartedAt.Add(-behind), Kind: kind, Text: text, Shown: redact.New(os.Environ(), "").Line(text, 0),
+		ExpiresAt: time.Now().Add(commandLife - behind),
 	})
 	if err != nil {
 		return a, err
@@ -115,6 +116,7 @@ func (s Source) Command(ctx context.Context, ref string, kind meanwhile.CommandK
 	case resp.Error != "":
 		return a, errors.New(new(redact.Scrubber).Line(resp.Error, redact.FieldLimit))
 	}
+	shift(&resp.Agent, behind)
 	return Qualify([]meanwhile.Agent{share(resp.Agent, host.Name, true)})[0], nil
 }
 

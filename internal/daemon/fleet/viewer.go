@@ -34,9 +34,15 @@ type Viewer struct {
 }
 
 type hostView struct {
-	live, ended state
+	live, ended hostPart
 	seenAt      time.Time
 	stale       bool
+}
+
+// hostPart is a host's latest message of one kind, with its agents' times moved to this machine's clock.
+type hostPart struct {
+	state
+	behind time.Duration
 }
 
 // Open returns once it has what the server holds. The Viewer then follows the
@@ -180,6 +186,10 @@ func (v *Viewer) take(subject string, data []byte, at time.Time) {
 	if part == partEnded {
 		into = &h.ended
 	}
+	by := behind(into.behind, s.At, at)
+	for i := range s.Agents {
+		shift(&s.Agents[i], by)
+	}
 	if at.After(h.seenAt) {
 		h.seenAt = at.UTC().Truncate(time.Millisecond)
 	}
@@ -187,7 +197,7 @@ func (v *Viewer) take(subject string, data []byte, at time.Time) {
 	if stale != h.stale || !reflect.DeepEqual(into.Agents, s.Agents) {
 		v.reviseLocked()
 	}
-	*into, h.stale = s, stale
+	*into, h.stale = hostPart{s, by}, stale
 }
 
 func (v *Viewer) age() {
@@ -234,7 +244,10 @@ func (v *Viewer) Snapshot(all bool) meanwhile.Snapshot {
 		h := v.hosts[name]
 		s.Hosts = append(s.Hosts, meanwhile.Host{Name: name, SeenAt: h.seenAt, Stale: h.stale, AcceptsCommands: h.live.AcceptsCommands})
 		for _, a := range h.agents() {
-			if h.stale && !a.State.Ended() {
+			switch {
+			case h.stale && a.State.Ended():
+				a.YourTurnSince = time.Time{} // its ending stands, but nobody can take that turn
+			case h.stale:
 				a.StaleSince = h.seenAt
 			}
 			if all || !a.State.Ended() {
@@ -243,6 +256,16 @@ func (v *Viewer) Snapshot(all bool) meanwhile.Snapshot {
 		}
 	}
 	return s
+}
+
+// behind returns how far the times of a host's live agents have been moved.
+func (v *Viewer) behind(host string) time.Duration {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if h := v.hosts[host]; h != nil {
+		return h.live.behind
+	}
+	return 0
 }
 
 // agents merges the two parts. Between their messages an agent may be in both.
