@@ -40,7 +40,9 @@ func (r *rivals) inbox() string { return r.prefix + r.rank }
 
 func (r *rivals) listen(conn *nats.Conn) error {
 	var contestedAt time.Time
-	_, err := conn.Subscribe(r.prefix+">", func(reply *nats.Msg) {
+	// In a queue of its own. A plain subscription could be given the server's word
+	// that there is no stream, in place of the request that waits for it.
+	_, err := conn.QueueSubscribe(r.prefix+">", r.rank, func(reply *nats.Msg) {
 		rank, _, _ := strings.Cut(strings.TrimPrefix(reply.Subject, r.prefix), ".")
 		if rank == r.rank {
 			return
