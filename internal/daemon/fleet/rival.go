@@ -44,17 +44,14 @@ func (r *rivals) listen(conn *nats.Conn) error {
 	// that there is no stream, in place of the request that waits for it.
 	_, err := conn.QueueSubscribe(r.prefix+">", r.rank, func(reply *nats.Msg) {
 		rank, _, _ := strings.Cut(strings.TrimPrefix(reply.Subject, r.prefix), ".")
-		if rank == r.rank {
+		switch lasted := time.Since(contestedAt); {
+		case rank == r.rank:
 			return
-		}
-		if rank < r.rank || !strings.HasPrefix(rank, rankMark) {
-			switch lasted := time.Since(contestedAt); {
-			case lasted > StaleAfter:
-				contestedAt = time.Now()
-			case lasted > contest:
-				r.giveWay()
-				return
-			}
+		case !strings.HasPrefix(rank, rankMark), rank < r.rank && lasted > contest && lasted <= StaleAfter:
+			r.giveWay()
+			return
+		case rank < r.rank && lasted > StaleAfter:
+			contestedAt = time.Now()
 		}
 		r.overwritten.Store(true)
 		if wake := r.wake.Load(); wake != nil {

@@ -66,27 +66,25 @@ func TestDaemonsOfOneNameAreAllShown(t *testing.T) {
 	joinLate(t, c, "box/over box/a box/a2 box.2/b box.2/b2 box.3/c")
 }
 
-// publishAsFirstRelease sends a state as release 0.1.0 does.
-func publishAsFirstRelease(url, agent string) {
-	conn := must(nats.Connect(url, nats.CustomInboxPrefix("_INBOX.box")))
+// publishOnce sends a state of the host box, which takes its reply under inbox.
+func publishOnce(url, inbox, agent string) {
+	conn := must(nats.Connect(url, nats.CustomInboxPrefix(inbox)))
 	defer conn.Close()
 	must(conn.Request("meanwhile.state.box.live", fmt.Appendf(nil, `{"host":"box","agents":[{"id":%q}]}`, agent), time.Minute))
 }
 
-func TestOnlyADaemonThatGoesOnPublishingTakesTheName(t *testing.T) {
+func TestTheNameIsKeptFromAPredecessorAndLeftToTheFirstRelease(t *testing.T) {
 	t.Parallel()
 	c := fleet.Config{URL: serve(t, &server.Options{})}
 	h := startHost(t, "box", c.URL)
 	h.send(started("a"))
 	joinLate(t, c, "box/a")
-	publishAsFirstRelease(c.URL, "of a predecessor")
+	publishOnce(c.URL, "_INBOX.box._0", "late")
 	joinLate(t, c, "box/a")
 
-	eventually(t, "the newer release to give way", func() bool {
-		publishAsFirstRelease(c.URL, "old")
-		return h.fleet().Host == "box.2"
-	})
-	publishAsFirstRelease(c.URL, "old")
+	publishOnce(c.URL, "_INBOX.box", "old")
+	eventually(t, "the newer release to give way", func() bool { return h.fleet().Host == "box.2" })
+	publishOnce(c.URL, "_INBOX.box", "old")
 	joinLate(t, c, "box/old box.2/a")
 }
 
