@@ -120,7 +120,7 @@ func (in *instance) besideHuge() {
 		f := must(os.OpenFile(file, os.O_APPEND|os.O_WRONLY, 0))
 		must(f.WriteString("\n## Notes\n" + strings.Repeat("- a\n", 1e6)))
 		check(f.Close())
-		// Each run reads the file as it opens and as it closes.
+		// Several runs, so that the daemon is still at them when its round comes.
 		end := e
 		end.Kind, end.Outcome = meanwhile.KindEnd, meanwhile.StateFailed
 		in.sendAndLeave(end, e, end, e, end, e, end, e, end, e, end, e, end)

@@ -6,9 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"testing"
-	"testing/iotest"
 
 	"github.com/tidwall/gjson"
 
@@ -51,40 +51,44 @@ func FuzzLongString(f *testing.F) {
 
 func repeated(item string, n int) string { return strings.Repeat(item+",", n-1) + item }
 
-// FuzzManyValues repeats a value until its list has to be cut, shifted so that
-// the cut falls at every place within it.
-func FuzzManyValues(f *testing.F) {
-	for shift := range uint8(4) {
-		f.Add(`{"a\\":[[],"]\"",{"input":[1]}], "b" : {} }`, shift)
+// FuzzCutter begins with its allowances nearly spent, so that a short text is cut at every place in it.
+func FuzzCutter(f *testing.F) {
+	for left := range uint8(12) {
+		f.Add(`{"input":{"a\\":[[],"]\"",{"input":[1,2]}], "b" : {} },"c":[{"args":[[3]]},4]}`, left, 12-left)
 	}
-	f.Add(`]]"tool_input":[,{`, uint8(0))
-	f.Fuzz(func(t *testing.T, item string, shift uint8) {
-		if len(item) > 100 {
-			t.Skip()
-		}
-		read := func(ending string, through func(io.Reader) io.Reader) string {
-			list := strings.Repeat("0,", int(shift)) + repeated(item, keptValues) + "," + ending
-			short, err := Read(through(strings.NewReader(`{"tool_response":{"list":[` + list + `],"error":"e"},"id":7}`)))
-			if err != nil && json.Valid([]byte(item)) {
-				t.Fatal(err)
+	f.Add(`]],"tool_input":[,{`, uint8(0), uint8(0))
+	f.Fuzz(func(t *testing.T, text string, toolLeft, left uint8) {
+		cut := func(size int) string {
+			c := cutter{toolValues: keptInAll - int(toolLeft), values: event.MaxValues - int(left)}
+			for piece := range slices.Chunk([]byte(text), size) {
+				c.write(piece)
 			}
-			return string(short)
+			return string(c.bytes())
 		}
-		whole := func(r io.Reader) io.Reader { return r }
-		short := read("1", whole)
-		if short != read("1", iotest.OneByteReader) {
-			t.Fatal("the short form depends on how the payload arrives")
+		short := cut(len(text) + 1)
+		if other := cut(1); other != short {
+			t.Errorf("whole it became %s, and byte by byte %s", short, other)
 		}
-		if !json.Valid([]byte(item)) {
-			return
+		if json.Valid([]byte(text)) && !json.Valid([]byte(short)) {
+			t.Errorf("it became %s", short)
 		}
-		if !json.Valid([]byte(short)) || !strings.HasSuffix(short, `"],"error":"e"},"id":7}`) || gjson.Get(short, "tool_response.list.#").Int() > keptValues {
-			t.Fatalf("got %d bytes that end in %s", len(short), short[len(short)-120:])
-		}
-		if short == read("2", whole) {
-			t.Error("the short form does not tell long lists apart")
+		if len(text) <= int(min(toolLeft, left)) && short != text {
+			t.Errorf("within its allowances it became %s", short)
 		}
 	})
+}
+
+func TestALongListIsCutAndStillToldApart(t *testing.T) {
+	read := func(last string) string {
+		short, err := Read(strings.NewReader(`{"tool_response":{"list":[` + repeated(`"a"`, 2*keptValues) + last + `],"error":"e"},"id":7}`))
+		if err != nil || !bytes.HasSuffix(short, []byte(`"],"error":"e"},"id":7}`)) || gjson.GetBytes(short, "tool_response.list.#").Int() != keptValues {
+			t.Fatalf("got %d bytes and %v", len(short), err)
+		}
+		return string(short)
+	}
+	if first := read(",1"); first != read(",1") || first == read(",2") {
+		t.Error("the short form does not tell long lists apart")
+	}
 }
 
 func TestOnlyAToolsDataMayHoldAnyNumberOfValues(t *testing.T) {
