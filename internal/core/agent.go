@@ -82,6 +82,7 @@ type Agent struct {
 	alarm     int      // its place in Machine.alarms, from 1, or zero
 	counted   standing // as Machine.active has it
 	dirty     bool
+	indexed   bool    // in Machine.editors
 	callingIn Process // its key in Machine.calling, or zero
 }
 

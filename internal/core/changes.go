@@ -75,13 +75,39 @@ func (m *Machine) change(a *Agent, e *event.Event) {
 		root.Session.Changes.add(e, m.header.Started)
 		m.touch(root)
 	}
-	for _, other := range m.sorted(func(o *Agent) bool { return o != a && o.active() && o.Changes.InTurn > 0 }) {
+	var others []*Agent
+	for _, f := range e.Changed {
+		editors := m.editors[f.Key]
+		others = append(others, editors...)
+		if _, kept := a.Changes.Files[f.Key]; kept && a.indexed && !slices.Contains(editors, a) {
+			m.editors[f.Key] = append(editors, a)
+		}
+	}
+	others = slices.DeleteFunc(others, func(o *Agent) bool { return o == a || !o.active() })
+	slices.SortFunc(others, byStart)
+	for _, other := range slices.Compact(others) {
 		for _, f := range e.Changed {
 			if m.overlap(a, other, f.Key) {
 				a.Changes.Shared.add(other, f)
 				other.Changes.Shared.add(a, f)
 				m.touch(other)
 			}
+		}
+	}
+}
+
+// indexFiles has a among the editors of its files for as long as it is live.
+func (m *Machine) indexFiles(a *Agent) {
+	if a.indexed == a.live() {
+		return
+	}
+	a.indexed = a.live()
+	for key := range a.Changes.Files {
+		m.editors[key] = slices.DeleteFunc(m.editors[key], func(o *Agent) bool { return o == a })
+		if a.indexed {
+			m.editors[key] = append(m.editors[key], a)
+		} else if len(m.editors[key]) == 0 {
+			delete(m.editors, key)
 		}
 	}
 }

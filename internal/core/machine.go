@@ -81,6 +81,7 @@ type Machine struct {
 	children map[string][]*Agent           // live ones by parent id, in start order
 	active   map[string]census             // by parent id
 	calling  map[Process]map[string]*Agent // agents with an open call, by process
+	editors  map[string][]*Agent           // live agents, by the key of each file that they have changed
 	ended    []*Agent                      // oldest first
 	working  []*Agent                      // those with jobs for a keeper, longest waiting first
 	queued   int
@@ -99,6 +100,7 @@ func New(now Stamp, host string, override Override, header Header, agents []*Age
 		children: map[string][]*Agent{},
 		active:   map[string]census{},
 		calling:  map[Process]map[string]*Agent{},
+		editors:  map[string][]*Agent{},
 	}
 	slices.SortFunc(agents, byStart)
 	for _, a := range agents {
@@ -221,6 +223,7 @@ func (m *Machine) settle(a *Agent) {
 	m.settleAttention(a)
 	m.settleTracking(a)
 	m.indexCalls(a)
+	m.indexFiles(a)
 	m.alarms.set(a)
 	if m.redraw(a) {
 		m.markDirty(a)
