@@ -12,22 +12,27 @@ import (
 const (
 	// minCopy is the shortest run that is looked for in the old text.
 	minCopy = 24
-	// searchReach is how far from the last copy it is looked for, which keeps the cost linear.
-	searchReach = 1024
+	// It is looked for only around the end of the last copy, which keeps the cost linear. Most
+	// changes are to a number, so the search is a near one but for every farEvery tries.
+	nearReach, farReach = 64, 1024
+	farEvery            = 6
 )
 
 func appendPatch(patch, old, next []byte) []byte {
 	at := 0 // in old, where the last copy ended
-	for len(next) >= minCopy {
-		low := max(0, at-searchReach/8)
-		i := bytes.Index(old[low:min(len(old), at+searchReach)], next[:minCopy])
+	for tries := 1; len(next) >= minCopy; tries++ {
+		low, reach := max(0, at-minCopy), nearReach
+		if tries%farEvery == 0 {
+			reach = farReach
+		}
+		i := bytes.Index(old[low:min(len(old), at+reach)], next[:minCopy])
 		if i < 0 {
 			patch, next = append(patch, next[:minCopy/2]...), next[minCopy/2:]
 			continue
 		}
 		n := commonPrefix(old[low+i:], next)
 		patch = appendCopy(patch, low+i, n)
-		at, next = low+i+n, next[n:]
+		at, next, tries = low+i+n, next[n:], 0
 	}
 	return appendCopy(append(patch, next...), 0, 0)
 }
