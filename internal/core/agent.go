@@ -84,6 +84,8 @@ type Agent struct {
 	dirty     bool
 	indexed   bool    // in Machine.editors
 	callingIn Process // its key in Machine.calling, or zero
+	// treeRevision is that of the latest change to it or to a descendant.
+	treeRevision int64
 }
 
 // View is the agent as viewers see it. Its pointers and slices are shared and

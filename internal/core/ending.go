@@ -72,7 +72,7 @@ func (m *Machine) end(a *Agent, how ending) {
 
 	m.ended = append(m.ended, a)
 	if len(m.ended) > MaxEnded {
-		delete(m.agents, m.ended[0].ID)
+		m.evict(m.ended[0])
 		m.ended = m.ended[1:]
 	}
 }

@@ -120,6 +120,7 @@ func (m *Machine) start(a *Agent, e *event.Event) {
 func (m *Machine) reopen(a *Agent) {
 	a.Outcome, a.Presumed, a.Undo, a.EndedAt, a.Error = "", false, nil, time.Time{}, nil
 	m.ended = slices.DeleteFunc(m.ended, func(other *Agent) bool { return other == a })
+	m.revisions.ended++
 	m.link(a)
 }
 
@@ -145,8 +146,7 @@ func (m *Machine) Forget(ids []string) {
 	forgotten := func(a *Agent) bool { return !a.live() && slices.Contains(ids, a.ID) }
 	for _, a := range m.ended {
 		if forgotten(a) {
-			delete(m.agents, a.ID)
-			m.header.Revision++
+			m.evict(a)
 		}
 	}
 	m.ended, m.dirty = slices.DeleteFunc(m.ended, forgotten), slices.DeleteFunc(m.dirty, forgotten)

@@ -87,6 +87,8 @@ type Machine struct {
 	queued   int
 	alarms   alarms
 
+	revisions revisions
+
 	dirty   []*Agent
 	entries []history.Entry
 }
@@ -95,7 +97,7 @@ type Machine struct {
 // which it takes ownership. Both are empty for a first start.
 func New(now Stamp, host string, override Override, header Header, agents []*Agent) *Machine {
 	m := &Machine{
-		header: header, host: host, override: override,
+		header: header, host: host, override: override, revisions: revisions{absent: header.Revision},
 		agents:   make(map[string]*Agent, len(agents)),
 		children: map[string][]*Agent{},
 		active:   map[string]census{},
@@ -114,7 +116,7 @@ func New(now Stamp, host string, override Override, header Header, agents []*Age
 	}
 	slices.SortStableFunc(m.ended, func(a, b *Agent) int { return a.EndedAt.Compare(b.EndedAt) })
 	for _, a := range agents {
-		a.view = m.draw(a)
+		a.view, a.treeRevision = m.draw(a), header.Revision
 		if len(a.Tracking.Jobs) > 0 {
 			m.working = append(m.working, a)
 		}
@@ -133,9 +135,6 @@ func (m *Machine) SetOverride(now Stamp, o Override) {
 	m.override = o
 	m.settleLive()
 }
-
-// Revision rises whenever Snapshot would draw differently.
-func (m *Machine) Revision() int64 { return m.header.Revision }
 
 // Live counts the agents that have not ended.
 func (m *Machine) Live() int { return len(m.agents) - len(m.ended) }
@@ -200,6 +199,9 @@ func (m *Machine) touch(a *Agent) {
 }
 
 func (m *Machine) markDirty(a *Agent) {
+	if !a.live() {
+		m.revisions.ended++
+	}
 	if !a.dirty {
 		a.dirty = true
 		m.dirty = append(m.dirty, a)

@@ -63,8 +63,8 @@ func (m *Machine) redraw(a *Agent) bool {
 	if reflect.DeepEqual(&view, &a.view) {
 		return false
 	}
+	m.revise(a.ID, a.view.Parent)
 	a.view = view
-	m.header.Revision++
 	return true
 }
 

@@ -134,6 +134,7 @@ func (m *Machine) reparent(a *Agent, parent string) {
 	}
 	m.unlink(a)
 	a.Parent = parent
+	m.revisions.ended++ // its ended descendants move with it
 	if a.live() {
 		m.link(a)
 	}

@@ -29,6 +29,16 @@ func (m *Machine) Tick(now Stamp) {
 	}
 }
 
+// Resting reports whether no agent is at work, and time alone will change nothing within d.
+func (m *Machine) Resting(d time.Duration) bool {
+	for _, a := range m.agents {
+		if a.active() || a.live() && len(a.BackgroundCalls) > 0 {
+			return false
+		}
+	}
+	return len(m.alarms) == 0 || m.alarms[0].at > m.now()+d
+}
+
 // reached reports whether the awake time t has come; if not, a wakes then.
 func (m *Machine) reached(a *Agent, t time.Duration) bool {
 	if m.now() >= t {

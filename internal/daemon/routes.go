@@ -47,6 +47,7 @@ func (d *daemon) routes(listener *socket) http.Handler {
 
 func (d *daemon) getSnapshot(w http.ResponseWriter, r *http.Request) {
 	q := r.URL.Query()
+	filter := core.Filter{All: q.Get("all") == "1", Tree: q.Get("tree"), Agent: q.Get("agent")}
 	if q.Has("after") {
 		after, err := strconv.ParseInt(q.Get("after"), 10, 64)
 		if err != nil {
@@ -54,10 +55,19 @@ func (d *daemon) getSnapshot(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 		if mayStay(w) {
-			d.engine.Wait(r.Context(), after)
+			d.engine.WaitFor(r.Context(), filter, after)
 		}
 	}
-	writeJSON(w, d.engine.Snapshot(core.Filter{All: q.Get("all") == "1", Tree: q.Get("tree"), Agent: q.Get("agent")}))
+	var answer wire.TaggedSnapshot
+	// It is answered even while commits fail.
+	_ = d.engine.Do(func(m *core.Machine, _ core.Stamp) {
+		if q.Has("ended") {
+			answer.Ended = fmt.Sprintf("%x-%x", d.startedAt.UnixNano(), m.EndedRevision())
+			filter.All = filter.All && answer.Ended != q.Get("ended")
+		}
+		answer.Snapshot = m.Snapshot(filter)
+	})
+	writeJSON(w, answer)
 }
 
 func (d *daemon) postCheckins(w http.ResponseWriter, _ *http.Request) {

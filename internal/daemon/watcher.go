@@ -14,7 +14,7 @@ import (
 
 const (
 	roundInterval = time.Second
-	// restInterval applies with no live agent; any change ends it early.
+	// restInterval applies while no agent is at work; any change ends it early.
 	restInterval = 5 * time.Second
 	sweepRounds  = 30
 )
@@ -36,22 +36,23 @@ func newWatcher(d *daemon) *watcher {
 // run returns when ctx is done or the daemon should exit.
 func (w *watcher) run(ctx context.Context, listener *socket) {
 	busyAt, requests := time.Now(), w.requests.Load()
-	for live, revision := 1, int64(0); ; live, revision = w.round() {
-		if n := w.requests.Load(); live > 0 || n != requests || w.serving.Load() > 0 {
+	for last := (roundResult{live: 1}); ; last = w.round() {
+		if n := w.requests.Load(); last.live > 0 || n != requests || w.serving.Load() > 0 {
 			busyAt, requests = time.Now(), n
 		}
 		if time.Since(busyAt) >= w.IdleExit {
 			return
 		}
-		if live == 0 {
+		next := time.After(roundInterval)
+		if last.resting {
 			rest, cancel := context.WithTimeout(ctx, restInterval)
-			w.engine.Wait(rest, revision)
+			w.engine.Wait(rest, last.revision)
 			cancel()
 		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(roundInterval):
+		case <-next:
 		}
 		// Its lock would keep the next daemon from starting.
 		if !listener.reachable() {
@@ -64,12 +65,19 @@ func (w *watcher) run(ctx context.Context, listener *socket) {
 	}
 }
 
-func (w *watcher) round() (live int, revision int64) {
+// roundResult is how the agents stood as a round began.
+type roundResult struct {
+	live     int
+	revision int64
+	resting  bool
+}
+
+func (w *watcher) round() (r roundResult) {
 	var processes []core.Process
 	var calls []core.OpenCall
 	w.drainSpool()
 	w.do(func(m *core.Machine, _ core.Stamp) {
-		live, revision, processes, calls = m.Live(), m.Revision(), m.Processes(), m.OpenCalls()
+		r, processes, calls = roundResult{m.Live(), m.Revision(), m.Resting(restInterval)}, m.Processes(), m.OpenCalls()
 	})
 	var left []core.Process
 	w.finder.keep(processes, w.rounds%sweepRounds == 0)
@@ -90,7 +98,7 @@ func (w *watcher) round() (live int, revision int64) {
 		sweep(w.Home, left)
 	}
 	w.rounds++
-	return live, revision
+	return r
 }
 
 func (w *watcher) do(f func(*core.Machine, core.Stamp)) {

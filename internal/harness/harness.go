@@ -131,7 +131,7 @@ type Call struct {
 // Follower reads a session's files incrementally.
 type Follower interface {
 	// Poll returns the events that have appeared since it was last called,
-	// given the session's live agents.
+	// given the session's live agents. A line from before an agent's StartedAt is not news.
 	Poll(now time.Time, agents []meanwhile.Agent) []event.Event
 }
 
@@ -145,8 +145,10 @@ type StatusLineCall struct {
 	// CostUSD and LimitResetsAt are the session's, if the harness tells them nowhere else.
 	CostUSD       float64
 	LimitResetsAt time.Time
-	// RowOnly says that a shim draws the children and the card.
-	RowOnly bool
+	// Drawn says that a shim draws the agents.
+	Drawn bool
+	// Lag is set if the next call may be more than a second away.
+	Lag time.Duration
 	// State changes whenever the harness would have run the user's own status line.
 	State string
 }

@@ -82,8 +82,8 @@ func ensureLookouts(daemon wire.Client, events []event.Event) {
 	}
 }
 
-// Follow turns a session's files into events until the session has no live
-// agent or the daemon goes away. The session's next hook starts it again.
+// Follow turns a session's files into events until none of its agents is at
+// work, or the daemon goes away. The session's next hook starts it again.
 func Follow(ctx context.Context, adapter harness.Adapter, env harness.Env, s harness.Session) error {
 	path := followerLock(env.Home, s)
 	if err := home.MakeDir(filepath.Dir(path)); err != nil {
@@ -91,67 +91,100 @@ func Follow(ctx context.Context, adapter harness.Adapter, env harness.Env, s har
 	}
 	lock := flock.New(path)
 	defer lock.Close()
-	wait, done := context.WithTimeout(ctx, Deadline()) // a hook may be testing the lock
-	defer done()
-	if locked, _ := lock.TryLockContext(wait, followInterval/10); !locked {
-		return nil
+	for {
+		wait, done := context.WithTimeout(ctx, Deadline()) // a hook may be testing the lock
+		locked, _ := lock.TryLockContext(wait, followInterval/10)
+		done()
+		if !locked {
+			return nil
+		}
+		if err := followWork(ctx, adapter, env, s); err != nil {
+			return err
+		}
+		// A hook that came just now has found the lock taken, and started no follower.
+		_ = lock.Unlock()
+		ask, done := context.WithTimeout(ctx, followTimeout)
+		snapshot, _ := wire.Client{Home: env.Home}.Snapshot(ask, wire.Query{Tree: s.Root})
+		done()
+		if !slices.ContainsFunc(snapshot.Agents, working) {
+			return nil
+		}
 	}
+}
 
+func working(a meanwhile.Agent) bool { return !a.State.Ended() && a.State != meanwhile.StateIdle }
+
+// liveTrees sends the live agents under root after each change, until the daemon does not answer.
+func liveTrees(ctx context.Context, daemon wire.Client, root string, trees chan<- []meanwhile.Agent) {
+	defer close(trees)
+	feed := wire.Feed{Source: daemon, Query: wire.Query{Tree: root}, Pace: followInterval / 2}
+	for snapshot, err := range feed.Snapshots(ctx) {
+		if err != nil {
+			return
+		}
+		select {
+		case trees <- slices.DeleteFunc(snapshot.Agents, func(a meanwhile.Agent) bool { return a.State.Ended() }):
+		case <-ctx.Done():
+		}
+	}
+}
+
+func followWork(ctx context.Context, adapter harness.Adapter, env harness.Env, s harness.Session) error {
 	daemon := wire.Client{Home: env.Home}
 	trees := make(chan []meanwhile.Agent)
 	var wg sync.WaitGroup
 	defer wg.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	wg.Go(func() {
-		defer close(trees)
-		feed := wire.Feed{Source: daemon, Query: wire.Query{Tree: s.Root}, Pace: followInterval / 2}
-		for snapshot, err := range feed.Snapshots(ctx) {
-			if err != nil {
-				return
-			}
-			select {
-			case trees <- slices.DeleteFunc(snapshot.Agents, func(a meanwhile.Agent) bool { return a.State.Ended() }):
-			case <-ctx.Done():
-			}
-		}
-	})
+	wg.Go(func() { liveTrees(ctx, daemon, s.Root, trees) })
 
+	// An earlier follower has told of all before this, perhaps too long ago for its ids to be known.
+	unread := harness.LedgerOf(env.Home, s.PID).At("unread", s.Root)
+	from, _ := time.Parse(time.RFC3339Nano, unread.Get())
+	next := from
 	follower := adapter.Follow(env, s)
-	var agents []meanwhile.Agent
-	for workedAt := time.Now(); ; {
-		working := slices.ContainsFunc(agents, func(a meanwhile.Agent) bool { return a.State != meanwhile.StateIdle })
-		var next <-chan time.Time
-		switch {
-		case working || time.Since(workedAt) < linger:
-			next = time.After(followInterval)
-		case len(agents) == 0:
-			return nil
-		case slices.ContainsFunc(agents, func(a meanwhile.Agent) bool { return len(a.BackgroundCalls) > 0 }):
-			next = time.After(idleInterval)
-		}
-		var answered bool
-		select {
-		case agents, answered = <-trees:
-			if !answered {
-				return nil
-			}
-		case <-next:
-		}
+	agents, answered := <-trees
+	for workedAt := time.Now(); answered; {
 		env.Now = time.Now()
-		if working {
-			workedAt = env.Now
-		}
 		if moved := transcriptEntry(env.Home, s).Get(); moved != "" && moved != s.Transcript {
 			s.Transcript = moved
 			follower = adapter.Follow(env, s)
 		}
-		events, _ := Prepare(env, harness.Call{Session: s, Events: follower.Poll(env.Now, agents)})
+		for i := range agents {
+			if agents[i].StartedAt.Before(from) {
+				agents[i].StartedAt = from
+			}
+		}
+		events := follower.Poll(env.Now, agents)
+		for _, e := range events {
+			if !e.At.Before(next) && !e.At.IsZero() && e.At.Before(time.Now()) {
+				next = e.At.Add(time.Nanosecond)
+			}
+		}
+		events, _ = Prepare(env, harness.Call{Session: s, Events: events})
 		send, sent := context.WithTimeout(ctx, followTimeout)
 		_, err := Send(send, daemon, events)
 		sent()
 		if err != nil {
 			return err
 		}
+
+		atWork, interval := slices.ContainsFunc(agents, working), followInterval
+		switch {
+		case atWork || env.Now.Sub(workedAt) < linger:
+		case slices.ContainsFunc(agents, func(a meanwhile.Agent) bool { return len(a.BackgroundCalls) > 0 }):
+			interval = idleInterval
+		default:
+			_ = unread.Put(next.Format(time.RFC3339Nano)) // without it, ids keep a line from counting twice
+			return nil
+		}
+		select {
+		case agents, answered = <-trees:
+		case <-time.After(interval):
+		}
+		if atWork {
+			workedAt = time.Now()
+		}
 	}
+	return nil
 }

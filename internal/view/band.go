@@ -48,6 +48,16 @@ func (v View) Band(root string, agents []meanwhile.Agent, rowed []string) (lines
 	return lines, labels
 }
 
+// RootRow is the row that Band leaves out, or "" while root is not live.
+func (v View) RootRow(root string, agents []meanwhile.Agent) string {
+	for _, a := range liveAgents(agents) {
+		if a.ID == root {
+			return v.fit(v.agentRow(aboveChildren(a)), v.room())
+		}
+	}
+	return ""
+}
+
 // rowLabel is a's task and row, and its own words if there is room.
 func (v View) rowLabel(a meanwhile.Agent, room int) string {
 	r := v.agentRow(a)

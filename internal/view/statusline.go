@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/meanwhile/meanwhile"
 )
@@ -65,6 +66,16 @@ func (v View) StatusLine(root string, agents []meanwhile.Agent) []string {
 		at = min(at, needingALook(others))
 	}
 	return append(lines, slices.Insert(rows, at, card...)...)
+}
+
+// Lagging is StatusLine for a harness that redraws it only every so often, and says so.
+func (v View) Lagging(root string, agents []meanwhile.Agent, lag time.Duration) []string {
+	v.Lines = cmp.Or(v.Lines, maxStatusLines) - 1
+	lines := v.StatusLine(root, agents)
+	if len(lines) == 0 {
+		return nil
+	}
+	return append(lines, cut(v.say("rows-lag", "t", v.Duration(lag)), v.room()))
 }
 
 // statusFields is a's check-in with Why and Found as the last to go, and the lines that

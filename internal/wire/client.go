@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"net/url"
-	"strconv"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event"
@@ -23,15 +22,6 @@ type Client struct {
 	Pool Pool
 }
 
-// Query selects the agents of a snapshot.
-type Query struct {
-	All   bool
-	Tree  string
-	Agent string
-	// After, if set, makes the call wait until the revision is a different one.
-	After *int64
-}
-
 // Send delivers events, and returns their replies once they are committed.
 func (c Client) Send(ctx context.Context, events []event.Event) ([]meanwhile.Reply, error) {
 	var body []byte
@@ -48,25 +38,6 @@ func (c Client) Send(ctx context.Context, events []event.Event) ([]meanwhile.Rep
 		return nil, err
 	}
 	return replies, nil
-}
-
-// Snapshot returns the agents that q selects.
-func (c Client) Snapshot(ctx context.Context, q Query) (s meanwhile.Snapshot, err error) {
-	params := url.Values{}
-	if q.All {
-		params.Set("all", "1")
-	}
-	if q.Tree != "" {
-		params.Set("tree", q.Tree)
-	}
-	if q.Agent != "" {
-		params.Set("agent", q.Agent)
-	}
-	if q.After != nil {
-		params.Set("after", strconv.FormatInt(*q.After, 10))
-	}
-	err = c.do(ctx, http.MethodGet, Snapshot+"?"+params.Encode(), nil, &s)
-	return s, err
 }
 
 // Stats totals the agents in history.

@@ -16,12 +16,13 @@ const (
 
 // Source gives snapshots as a Client does.
 type Source interface {
-	// Snapshot waits, if q.After is set, until the revision is another one. It
+	// Snapshot waits, if q.After is set, until its agents have changed. It
 	// returns once ctx is done.
 	Snapshot(ctx context.Context, q Query) (meanwhile.Snapshot, error)
 }
 
-// Feed follows a source. The loop that reads it may change its fields.
+// Feed follows a source. The loop that reads it may change its Pace and
+// Heartbeat. With Query.All, it must not write to the agents.
 type Feed struct {
 	Source Source
 	Query  Query
@@ -38,6 +39,9 @@ type Feed struct {
 func (f *Feed) Snapshots(ctx context.Context) iter.Seq2[meanwhile.Snapshot, error] {
 	return func(yield func(meanwhile.Snapshot, error) bool) {
 		var after *int64
+		if f.Query.All {
+			f.Query.Last = &TaggedSnapshot{}
+		}
 		for {
 			snapshot, err := f.ask(ctx, after)
 			pace := f.Pace

@@ -14,8 +14,8 @@ import (
 const (
 	// Events takes one or more JSON events and answers with a line for each.
 	Events = "/v1/events"
-	// Snapshot takes all=1, tree=ID, agent=ID, and after=REVISION to wait for a change.
-	// A daemon that is short of connections answers without waiting.
+	// Snapshot takes all=1, tree=ID, agent=ID, and after=REVISION to wait for a change to those agents.
+	// A daemon that is short of connections answers without waiting. With ended=TAG it answers with a TaggedSnapshot.
 	Snapshot = "/v1/snapshot"
 	// Thread takes agent=REF, as for Match, and answers with history.Thread. after=SEQ,
 	// before=SEQ, kind=KIND, and first=N or last=N select a history.Range.

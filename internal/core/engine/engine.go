@@ -63,8 +63,8 @@ type Engine struct {
 	group    *group
 	unsaved  core.Changes
 	keys     []EventKey
-	revision int64         // the latest that watchers were told of
-	changed  chan struct{} // closed when revision rises
+	revision int64 // the latest that watchers were told of
+	watchers map[chan struct{}]watch
 }
 
 // group is the callers who wait for one commit.
@@ -76,7 +76,7 @@ type group struct {
 
 // New returns an Engine that takes ownership of the machine.
 func New(o Options) *Engine {
-	return &Engine{Options: o, revision: o.Machine.Revision(), changed: make(chan struct{})}
+	return &Engine{Options: o, revision: o.Machine.Revision(), watchers: map[chan struct{}]watch{}}
 }
 
 // Handle applies events in order and returns a reply for each. An error means
@@ -205,20 +205,6 @@ func (e *Engine) Snapshot(f core.Filter) meanwhile.Snapshot {
 	return s
 }
 
-// Wait returns once the revision is other than the given one, or ctx is done.
-// A watcher holds no queue, so a slow one costs nobody anything.
-func (e *Engine) Wait(ctx context.Context, revision int64) {
-	e.mu.Lock()
-	current, changed := e.revision, e.changed
-	e.mu.Unlock()
-	if current == revision {
-		select {
-		case <-changed:
-		case <-ctx.Done():
-		}
-	}
-}
-
 // Do ticks the machine, calls f with it, and returns when what f changed is
 // committed. f must not keep the machine.
 func (e *Engine) Do(f func(*core.Machine, core.Stamp)) error {
@@ -256,8 +242,8 @@ func (e *Engine) commitLocked() error {
 	c := e.Machine.TakeChanges()
 	revised := c.Header.Revision != e.revision
 	if revised {
-		close(e.changed)
-		e.revision, e.changed = c.Header.Revision, make(chan struct{})
+		e.revision = c.Header.Revision
+		e.wakeLocked()
 	}
 	if len(e.unsaved.Agents) > 0 {
 		c.Entries = append(e.unsaved.Entries, c.Entries...)

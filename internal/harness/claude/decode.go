@@ -71,9 +71,7 @@ func decode(env harness.Env, payload []byte) (harness.Call, error) {
 		c.teammate = teammateOf(session)
 	}
 	c.mod = modOf(env, session)
-	if !c.mod.runs && (hook == "PreToolUse" || hook == "Stop") {
-		harness.NoteHeard(env.Home, heardWithoutMod, env.Now)
-	}
+	c.noteMod(hook)
 	c.brief = sync.OnceValue(func() (b brief) {
 		if c.child {
 			b = readBrief(c.transcript())

@@ -67,9 +67,8 @@ func checkEnabled(loaded []loadedSettings) []harness.Finding {
 // checkMod finds only warnings: the hooks supervise the agents without it.
 func checkMod(env harness.Env, managed []loadedSettings) []harness.Finding {
 	const missing = "so there are no asides or questions, no immediate stop, no `thinking` and no /meanwhile"
-	const key = "allowManagedModsOnly"
-	if v, path := decide(managed, "pluginConfigs", "cc-plugin-sec-default@builtin", "options", key); v.Type == gjson.True {
-		f := harness.Forbidden("mod-forbidden", path, key, "meanwhile's mod, "+missing)
+	if path := forbidsMod(managed); path != "" {
+		f := harness.Forbidden("mod-forbidden", path, managedModsKey, "meanwhile's mod, "+missing)
 		f.Severity = harness.Warning
 		return []harness.Finding{f}
 	}
@@ -93,7 +92,7 @@ func checkStatusLine(env harness.Env, loaded []loadedSettings) []harness.Finding
 	}
 	return []harness.Finding{{
 		Severity: harness.Problem, Code: "status-line-hidden",
-		Message: fmt.Sprintf("%s has a status line of its own, so meanwhile's rows do not show in %s", path, filepath.Base(env.Dir)),
+		Message: fmt.Sprintf("%s has a status line of its own, so meanwhile's rows do not show in %s without its mod", path, filepath.Base(env.Dir)),
 		Fix:     "meanwhile install --project claude",
 	}}
 }

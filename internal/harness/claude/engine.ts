@@ -14,7 +14,7 @@ type Cost = { cost?: { usd: number } };
 
 export type Engine = {
 	agent: { list(): Promise<({ id: string } & Cost)[]> };
-	clock: { sleep(ms: number, options: Signal): Promise<void>; every(ms: number, action: () => void): unknown };
+	clock: { sleep(ms: number, options?: Signal): Promise<void> };
 	command: { register(command: { name: string; description: string; immediate: boolean }): Promise<unknown> };
 	model: {
 		complete(
@@ -33,6 +33,7 @@ export type Engine = {
 		info(): Promise<{ transcriptPath: string }>;
 		usage(): Promise<{ rateLimits: object[] } & Cost>;
 	};
+	settings: { read(): Promise<{ statusLine?: { padding?: unknown } }> };
 	tool: { call(call: { tool: "TaskStop"; task_id: string }): Promise<{ isError?: boolean; deny?: string }> };
 	ui: {
 		invalidate(event: "ui.render"): void;
@@ -47,6 +48,7 @@ type Hook<Event, Result = unknown> = ($: Engine, e: Event, next: (e: Event) => R
 
 export type On = {
 	(event: "session.start", hook: Hook<{ isInteractive: boolean }>): void;
+	(event: "session.end", hook: Hook<{ reason: string }>): void;
 	(event: "command.run", only: { command: string }, hook: Hook<{ args: string }>): void;
 	(event: "turn.step", hook: Hook<OfAgent, AsyncIterable<Chunk> & { result: Promise<unknown> }>): void;
 	(event: "session.append", only: { door: "notice" }, hook: Hook<OfAgent & { message: { name?: string } }>): void;
@@ -55,6 +57,11 @@ export type On = {
 		event: "ui.render",
 		only: { component: "AgentRow" },
 		hook: Hook<{ props: { id: string; label: string; rowIds: string[] } }>,
+	): void;
+	(
+		event: "ui.render",
+		only: { component: "StatusLine" },
+		hook: Hook<{ props: { text: string | null; maxRows: number; columns: number } }>,
 	): void;
 	(
 		event: "ui.render",

@@ -32,7 +32,7 @@ type follower struct {
 
 func follow(env harness.Env, s harness.Session) harness.Follower {
 	// The main agent's transcript tells of background tasks even after an interrupt has ended it.
-	trails := map[string]*trail{s.Root: {id: s.Root, path: s.Transcript, main: true}}
+	trails := map[string]*trail{s.Root: {id: s.Root, path: s.Transcript, main: true, renamed: harness.LedgerOf(env.Home, s.PID).At("renamed", s.Root)}}
 	return &follower{env: env, session: s, trails: trails, claimed: map[int]bool{}}
 }
 

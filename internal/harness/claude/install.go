@@ -14,6 +14,7 @@ import (
 )
 
 const (
+	oldest = "2.1.358"
 	// pluginDir, under the user's or a project's .claude, loads with no
 	// setting. The --plugin-dir of `run` replaces it, having the same name.
 	pluginDir = "skills/meanwhile"
@@ -25,7 +26,7 @@ const (
 // Setup returns how Claude Code is attached for good.
 func Setup() harness.Setup {
 	return harness.Setup{
-		Name: name, Title: "Claude Code", Oldest: "2.1.358",
+		Name: name, Title: "Claude Code", Oldest: oldest,
 		Limits:         []string{"without the mod, thinking is not seen and a retry shows only once its next attempt starts", "the status line is hidden during permission dialogs"},
 		ProjectConsent: "Claude Code will ask you to trust this folder, and whether to use the MCP server \"meanwhile\"; without it agents report by text.",
 		Places:         places, Check: check,
@@ -68,9 +69,9 @@ func places(env harness.Env, project bool) []harness.Place {
 			case users.Type != gjson.Null && !users.IsObject():
 				return nil, errors.New(`statusLine is not an object such as {"type": "command", "command": "…"}; correct or remove it`)
 			case chainOf(users).Command != "":
-				return installedStatusLine(program, fromSameFile, users), nil
+				return installedStatusLine(program, fromSameFile, users, expectsMod(env)), nil
 			}
-			return keepOptions(installedStatusLine(program, fromOtherFile, inherited), value), nil
+			return keepOptions(installedStatusLine(program, fromOtherFile, inherited, expectsMod(env)), value), nil
 		},
 	}}
 	return []harness.Place{place}
@@ -81,5 +82,5 @@ func places(env harness.Env, project bool) []harness.Place {
 func keepOptions(installed, current json.RawMessage) json.RawMessage {
 	setting := editable(gjson.ParseBytes(installed))
 	maps.Copy(setting, editable(gjson.ParseBytes(current)))
-	return withCommand(setting, gjson.GetBytes(installed, "command").Str)
+	return withCommand(setting, chainOf(gjson.ParseBytes(installed)))
 }

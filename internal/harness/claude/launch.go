@@ -138,16 +138,16 @@ func anchorRules(permissions json.RawMessage, dir string) json.RawMessage {
 // setting only numbers and switches are copied.
 func statusLineSetting(env harness.Env, loaded []loadedSettings) json.RawMessage {
 	program, words := harness.ProgramWord(env.Executable), []string{"status-line", name}
-	kept := jsonObject{}
+	kept, chain := jsonObject{}, harness.Chain{}
 	for _, s := range loaded {
 		users := usersStatusLine(s.values)
 		if !users.IsObject() {
 			continue
 		}
 		if s.path == flagSource {
-			return installedStatusLine(program, fromOtherFile, users)
+			return installedStatusLine(program, fromOtherFile, users, expectsMod(env))
 		}
-		words = append(words, absolute(s.path, env.Dir))
+		words, chain = append(words, absolute(s.path, env.Dir)), chainOf(users)
 		for key, value := range harness.Members(users) {
 			if value.Type == gjson.Number || value.IsBool() {
 				kept[key] = json.RawMessage(value.Raw)
@@ -155,5 +155,6 @@ func statusLineSetting(env harness.Env, loaded []loadedSettings) json.RawMessage
 		}
 		break
 	}
-	return withCommand(kept, program+" "+harness.ShellWords(words...)+" 2>/dev/null || true")
+	command := program + " " + harness.ShellWords(words...) + " 2>/dev/null || true"
+	return withCommand(kept, harness.Chain{Command: command, RefreshSeconds: refreshFor(chain, expectsMod(env))})
 }

@@ -84,6 +84,6 @@ func checkManagedStatusLine(managed []loadedSettings) []harness.Finding {
 	}
 	return []harness.Finding{{
 		Severity: harness.Warning, Code: "row-disabled",
-		Message: "the managed status line in " + path + " replaces meanwhile's rows", Fix: "use `meanwhile watch`",
+		Message: "the managed status line in " + path + " replaces meanwhile's rows, unless its mod draws them", Fix: "use `meanwhile watch`",
 	}}
 }

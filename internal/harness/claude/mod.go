@@ -20,33 +20,13 @@ var modSource string
 
 const (
 	modMark = "// meanwhile's mod for Claude Code."
-	// Doctor compares when these two were last noted.
-	heardWithMod    = name + "-mod"
-	heardWithoutMod = name + "-no-mod"
+	modPath = "hooks/mod.ts"
 )
 
 func modFile(executable string) []byte {
 	// The file of types is not installed.
 	source := regexp.MustCompile(`(?m)^import type .*"\./engine\.ts";\n`).ReplaceAllString(modSource, "")
 	return shim.Bundle(source, executable)
-}
-
-// mod is what the hooks and the status line know of a session's mod. The zero mod is none.
-type mod struct{ runs, draws bool }
-
-func modEntry(env harness.Env, pid int) harness.Ledger {
-	return harness.LedgerOf(env.Home, pid).At("mod")
-}
-
-// modOf goes by the mod's bridge, which the harness ends with the mod.
-func modOf(env harness.Env, s harness.Session) mod {
-	var pid int
-	var start int64
-	var draws bool
-	if _, err := fmt.Sscan(modEntry(env, s.PID).Get(), &pid, &start, &draws); err != nil || s.PID == 0 || !proc.Alive(pid, start) {
-		return mod{}
-	}
-	return mod{true, draws}
 }
 
 // modSession decodes the mod's messages. The hooks tell of all that they can

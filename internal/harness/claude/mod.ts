@@ -16,12 +16,15 @@ type Push = {
 	aside?: Aside;
 	lines?: string[];
 	labels?: Record<string, string>;
+	row?: string;
 };
 
 const executable: string = "@EXECUTABLE@";
 const maxStarts = 3;
 /** How soon a new session id, or a bridge that has died, is noticed. */
 const checkMs = 1000;
+/** How many checks follow each sign of life. An idle session has no timer. */
+const checksAfter = 4;
 /** An aside that is made as a call starts would be a request behind. */
 const settleMs = 300;
 
@@ -33,10 +36,17 @@ let starting = false;
 let root = "";
 let told = "";
 let interactive = false;
-let columns = 0;
-let rowed: string[] = [];
+let checksLeft = 0;
+let costsDue = false;
+let screen = { columns: 0, footer: 0, rowed: [] as string[] };
+let padding = 0;
 let band: string[] = [];
 let labels: Record<string, string> = {};
+let row = "";
+/** Where the user's own status line leaves no room for the row, it goes above the prompt. */
+let rowFits = true;
+/** The agents whose latest attempt at a request has failed. */
+const failing = new Set<string | undefined>();
 let asides: Asides | undefined;
 /** The calls of each agent's last reply, which an aside leaves out. */
 const calls = new Map<string, { tool: string; input: string }[]>();
@@ -74,6 +84,7 @@ async function stop($: Engine, agent: string): Promise<void> {
 function draw($: Engine, push: Push): void {
 	band = push.lines ?? [];
 	labels = push.labels ?? {};
+	row = push.row ?? "";
 	$.ui.invalidate("ui.render");
 }
 
@@ -111,14 +122,16 @@ async function serve($: Engine): Promise<void> {
 async function introduce($: Engine): Promise<void> {
 	const [id, { transcriptPath }] = await Promise.all([$.session.id(), $.session.info()]);
 	root = id;
+	const { columns, footer, rowed } = screen;
 	const event = { type: "session", session_id: id, transcript_path: transcriptPath, interactive, draws: columns > 0 };
-	const request = { event, columns, rowed };
+	const request = { event, columns, rowed, rowColumns: Math.max(footer - 2 * padding, 0) };
 	if (!send || told === JSON.stringify(request)) return;
 	told = JSON.stringify(request);
 	send(request);
 }
 
 async function tellCosts($: Engine): Promise<void> {
+	costsDue = false;
 	const [list, usage] = await Promise.all([$.agent.list(), $.session.usage()]);
 	const agents = Object.fromEntries(list.map((agent) => [agent.id, agent.cost?.usd]));
 	tell("costs", undefined, { agents, session: usage.cost?.usd, limits: usage.rateLimits });
@@ -134,6 +147,27 @@ async function check($: Engine): Promise<void> {
 	starting = false;
 	asides?.cancelAll();
 	draw($, {});
+	stir($);
+}
+
+/** Checks now, unless it has within a second, and then for a few seconds. */
+function stir($: Engine): void {
+	const checking = checksLeft > 0;
+	checksLeft = checksAfter;
+	if (checking) return;
+	quietly(async () => {
+		for (; checksLeft > 0; checksLeft--) {
+			quietly(() => check($));
+			if (costsDue) quietly(() => tellCosts($));
+			await $.clock.sleep(checkMs).catch(() => {});
+		}
+	});
+}
+
+function measure($: Engine, part: Partial<typeof screen>): void {
+	const before = JSON.stringify(screen);
+	screen = { ...screen, ...part };
+	if (JSON.stringify(screen) !== before) stir($);
 }
 
 function follow(agent: string | undefined, chunk: Chunk, last: string): string {
@@ -149,10 +183,18 @@ function follow(agent: string | undefined, chunk: Chunk, last: string): string {
 export function register(on: On): void {
 	on("session.start", ($, e, next) => {
 		interactive = e.isInteractive;
-		quietly(() => check($));
-		quietly(() => $.clock.every(checkMs, () => quietly(() => check($))));
+		stir($);
+		quietly(async () => {
+			padding = Number((await $.settings.read()).statusLine?.padding) || 0;
+		});
 		const description = "List this session's agents, or: ask ID [QUESTION], steer ID TEXT, stop ID";
 		if (interactive) quietly(() => $.command.register({ name: "meanwhile", description, immediate: true }));
+		return next(e);
+	});
+
+	// After /clear or /resume the process goes on, under another id.
+	on("session.end", ($, e, next) => {
+		if (e.reason === "clear" || e.reason === "resume") stir($);
 		return next(e);
 	});
 
@@ -165,19 +207,24 @@ export function register(on: On): void {
 
 	on("turn.step", async function* ($, e, next) {
 		calls.set(e.agentId ?? "", []);
-		tell("request", e.agentId);
+		if (failing.delete(e.agentId)) tell("request", e.agentId);
+		stir($);
 		const stream = next(e);
 		let last = "";
 		for await (const chunk of stream) {
 			last = follow(e.agentId, chunk, last);
 			yield chunk;
 		}
-		quietly(() => tellCosts($));
+		// After a last reply the process may not live to see the next check.
+		if (calls.get(e.agentId ?? "")?.length) costsDue = true;
+		else quietly(() => tellCosts($));
+		stir($);
 		return await stream.result;
 	});
 
 	on("session.append", { door: "notice" }, ($, e, next) => {
 		if (e.message.name === "api_error") {
+			failing.add(e.agentId);
 			tell("failure", e.agentId);
 			quietly(() => tellCosts($));
 		}
@@ -186,20 +233,32 @@ export function register(on: On): void {
 
 	on("turn.complete", (_, e, next) => {
 		calls.delete(e.agentId ?? "");
+		failing.delete(e.agentId);
 		tell(e.isAborted ? "aborted" : "complete", e.agentId);
 		return next(e);
 	});
 
-	on("ui.render", { component: "AgentRow" }, (_, e, next) => {
-		rowed = e.props.rowIds;
+	on("ui.render", { component: "AgentRow" }, ($, e, next) => {
+		measure($, { rowed: e.props.rowIds });
 		const label = labels[e.props.id];
 		return next(label ? { ...e, props: { ...e.props, label } } : e);
 	});
 
+	on("ui.render", { component: "StatusLine" }, ($, e, next) => {
+		measure($, { footer: e.props.columns });
+		const own = e.props.text ? e.props.text.split("\n") : [];
+		if (rowFits !== own.length < e.props.maxRows) {
+			rowFits = !rowFits;
+			$.ui.invalidate("ui.render");
+		}
+		return next(row && rowFits ? { ...e, props: { ...e.props, text: [...own, row].join("\n") } } : e);
+	});
+
 	on("ui.render", { component: "AbovePrompt" }, ($, e, next) => {
-		columns = e.props.bodyColumns;
-		if (band.length === 0 || e.props.hasSurvey) return next(e);
+		measure($, { columns: e.props.bodyColumns });
+		const lines = row && !rowFits ? [row, ...band] : band;
+		if (lines.length === 0 || e.props.hasSurvey) return next(e);
 		const { Box, Text } = $.ui.resolve(e);
-		return h(Box, { flexDirection: "column" }, ...band.map((line) => h(Text, null, line)));
+		return h(Box, { flexDirection: "column" }, ...lines.map((line) => h(Text, null, line)));
 	});
 }

@@ -26,7 +26,16 @@ func readStatusLine(env harness.Env, payload []byte) (harness.StatusLineCall, er
 	// The session's duration is the one part that changes with every call.
 	state := strings.Replace(string(payload), `"total_duration_ms":`+p["cost"].Get("total_duration_ms").Raw, "", 1)
 	mod := modOf(env, session)
-	call := harness.StatusLineCall{Session: session, Margin: statusLineMargin + 2*padding(env), State: state, RowOnly: mod.draws}
+	// Rows that are drawn just before the mod begins would stay beside its own.
+	call := harness.StatusLineCall{Session: session, State: state, Drawn: mod.draws || modMayBegin(env, session)}
+	if !call.Drawn {
+		setting, _ := decide(loadSettings(settingsFiles(env)), "statusLine")
+		// The harness keeps the user's padding free on each side.
+		call.Margin = statusLineMargin + 2*int(min(max(setting.Get("padding").Num, 0), 20))
+		if seconds := chainOf(setting).RefreshSeconds; seconds > 1 && isOurStatusLine(setting) {
+			call.Lag = time.Duration(min(seconds, time.Hour.Seconds())) * time.Second
+		}
+	}
 	if !mod.runs {
 		call.CostUSD = p["cost"].Get("total_cost_usd").Num
 		for _, limit := range harness.Members(p["rate_limits"]) {
@@ -34,12 +43,6 @@ func readStatusLine(env harness.Env, payload []byte) (harness.StatusLineCall, er
 		}
 	}
 	return call, err
-}
-
-// padding is the user's statusLine.padding, which the harness keeps free on each side.
-func padding(env harness.Env) int {
-	value, _ := decide(loadSettings(settingsFiles(env)), "statusLine", "padding")
-	return int(min(max(value.Num, 0), 20))
 }
 
 // usersStatusLine returns the user's own statusLine setting, if there is one,
@@ -85,9 +88,25 @@ func editable(setting gjson.Result) jsonObject {
 	return copied
 }
 
+// slowRefresh is the most seconds between two calls where the mod is expected to draw.
+// Each call starts two processes, in every session and all day, and is then only a fallback.
+const slowRefresh = 20
+
+// refreshFor returns how often the status line is to be called, in seconds.
+func refreshFor(users harness.Chain, expectsMod bool) float64 {
+	switch seconds := users.RefreshSeconds; {
+	case !expectsMod:
+		return 1
+	case seconds <= 0:
+		return slowRefresh
+	default: // a tick falls on each of the user's own
+		return max(seconds/math.Ceil(seconds/slowRefresh), 1)
+	}
+}
+
 // withCommand returns the user's setting, padding and all, with our command.
-func withCommand(setting jsonObject, command string) json.RawMessage {
-	setting["type"], setting["command"], setting["refreshInterval"] = "command", command, 1
+func withCommand(setting jsonObject, ours harness.Chain) json.RawMessage {
+	setting["type"], setting["command"], setting["refreshInterval"] = "command", ours.Command, ours.RefreshSeconds
 	return harness.Encode(setting, "")
 }
 
@@ -101,17 +120,17 @@ const (
 
 // installedStatusLine returns the setting for an install. program is the shell
 // words that run meanwhile.
-func installedStatusLine(program, origin string, users gjson.Result) json.RawMessage {
+func installedStatusLine(program, origin string, users gjson.Result, expectsMod bool) json.RawMessage {
 	ours := program + " " + harness.ShellWords("status-line", name) + " 2>/dev/null"
 	chain := chainOf(users)
 	if chain.Command == "" {
-		return withCommand(editable(users), ours+" || true")
+		return withCommand(editable(users), harness.Chain{Command: ours + " || true", RefreshSeconds: refreshFor(harness.Chain{}, expectsMod)})
 	}
 	if chain.RefreshSeconds > 0 {
 		ours = fmt.Sprintf("%s=%s %s", harness.ChainRefreshVariable, strconv.FormatFloat(chain.RefreshSeconds, 'f', -1, 64), ours)
 	}
-	return withCommand(editable(users), fmt.Sprintf(`%[1]s=%[2]s; %[3]s="$%[1]s" %[4]s || eval "$%[1]s"`,
-		origin, harness.ShellWords(chain.Command), harness.ChainVariable, ours))
+	ours = fmt.Sprintf(`%[1]s=%[2]s; %[3]s="$%[1]s" %[4]s || eval "$%[1]s"`, origin, harness.ShellWords(chain.Command), harness.ChainVariable, ours)
+	return withCommand(editable(users), harness.Chain{Command: ours, RefreshSeconds: refreshFor(chain, expectsMod)})
 }
 
 // detachStatusLine is the inverse of installedStatusLine. It must go on
@@ -129,9 +148,11 @@ func detachStatusLine(value json.RawMessage) (users json.RawMessage, attached bo
 	}
 	setting := editable(current)
 	setting["command"] = strings.ReplaceAll(match[2][1:len(match[2])-1], `'\''`, "'")
-	if ours.RefreshSeconds == 1 { // any other is the user's choice since
+	seconds, err := strconv.ParseFloat(match[3], 64)
+	// Any other is the user's choice since.
+	if ours.RefreshSeconds == 1 || ours.RefreshSeconds == refreshFor(harness.Chain{RefreshSeconds: seconds}, true) {
 		delete(setting, "refreshInterval")
-		if seconds, err := strconv.ParseFloat(match[3], 64); err == nil {
+		if err == nil {
 			setting["refreshInterval"] = seconds
 		}
 	}

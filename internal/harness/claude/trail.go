@@ -28,9 +28,9 @@ type trail struct {
 	// that the session file has shown, and whose command was seen to run.
 	prompted, approved time.Time
 
-	// title is the session's, and renamed says that the user gave it.
+	// title is the session's. renamed exists once the user has given it, and outlasts the follower.
 	title   string
-	renamed bool
+	renamed harness.Ledger
 
 	attempt    int
 	failure    *meanwhile.RetryError
@@ -73,8 +73,11 @@ func (t *trail) read(l line) {
 // readTitle takes the title that a model made or the user gave. The session file's name may be the raw prompt.
 func (t *trail) readTitle(l line) {
 	custom := l.Get("customTitle").Str
-	if title := cmp.Or(custom, l.Get("aiTitle").Str); title != t.title && (custom != "" || !t.renamed) {
-		t.title, t.renamed = title, custom != ""
+	if custom != "" {
+		t.renamed.Claim("")
+	}
+	if title := cmp.Or(custom, l.Get("aiTitle").Str); title != t.title && (custom != "" || !t.renamed.Exists()) {
+		t.title = title
 		t.Titled(title)
 	}
 }

@@ -33,6 +33,8 @@ type request struct {
 	// Rowed, beside Columns, holds the agents that have a row of the harness's
 	// own. Unless it is nil, a band is pushed in place of rows and cards.
 	Rowed []string `json:"rowed"`
+	// RowColumns, beside Rowed, is the room for the main agent's row.
+	RowColumns int `json:"rowColumns"`
 	// Unstopped is an agent whose pushed stop has failed.
 	Unstopped string `json:"unstopped"`
 	// List asks for the session's agents, unless Command holds something else
@@ -58,6 +60,7 @@ type push struct {
 	Kind   pushKind          `json:"push"`
 	Lines  []string          `json:"lines,omitempty"`
 	Labels map[string]string `json:"labels,omitempty"`
+	Row    string            `json:"row,omitempty"`
 	Agent  string            `json:"agent,omitempty"`
 	Aside  *aside            `json:"aside,omitempty"`
 }
@@ -67,7 +70,7 @@ type pushKind string
 const (
 	pushRows   pushKind = "rows"   // replaces the previous rows
 	pushCard   pushKind = "card"   // one check-in, for the transcript
-	pushBand   pushKind = "band"   // replaces the lines above the prompt, and the Labels of the harness's rows
+	pushBand   pushKind = "band"   // replaces the lines above the prompt, the Labels of the harness's rows and the main agent's Row
 	pushStop   pushKind = "stop"   // abort Agent now
 	pushAnswer pushKind = "answer" // to a question that the user typed here
 	pushAside  pushKind = "aside"  // make this request

@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -33,6 +34,7 @@ type screen struct {
 	layout   atomic.Pointer[layout]
 
 	rows   []string
+	row    string
 	labels map[string]string
 	// Reports from before opened have had their cards from an earlier bridge.
 	opened time.Time
@@ -40,8 +42,8 @@ type screen struct {
 }
 
 type layout struct {
-	columns int
-	rowed   []string
+	columns, rowColumns int
+	rowed               []string
 }
 
 func (b *bridge) language() string {
@@ -51,7 +53,7 @@ func (b *bridge) language() string {
 // show starts to draw the session, or changes the layout.
 func (b *bridge) show(r request) {
 	if b.screen != nil {
-		b.screen.layout.Store(&layout{r.Columns, r.Rowed})
+		b.screen.layout.Store(&layout{r.Columns, r.RowColumns, r.Rowed})
 		return
 	}
 	if b.session.Root == "" {
@@ -61,7 +63,7 @@ func (b *bridge) show(r request) {
 		daemon: wire.Client{Home: b.env.Home}, out: b.out, root: b.session.Root, inline: r.Inline,
 		language: b.language(), color: b.env.Getenv("NO_COLOR") == "", opened: b.env.Now, carded: map[string]time.Time{},
 	}
-	s.layout.Store(&layout{r.Columns, r.Rowed})
+	s.layout.Store(&layout{r.Columns, r.RowColumns, r.Rowed})
 	b.screen = s
 	b.run(s.run)
 }
@@ -73,9 +75,9 @@ func (s *screen) run(ctx context.Context) {
 		if err != nil {
 			snapshot.Agents = nil // rows that nobody confirms are taken down
 		}
-		s.draw(snapshot.Agents)
+		s.draw(slices.Clone(snapshot.Agents))
 		feed.Heartbeat = 0
-		if len(s.rows)+len(s.labels) > 0 {
+		if len(s.rows)+len(s.labels)+len(s.row) > 0 {
 			feed.Heartbeat = tick
 		}
 	}
@@ -86,7 +88,9 @@ func (s *screen) draw(agents []meanwhile.Agent) {
 	v := view.View{Language: s.language, Width: layout.columns, Color: s.color, Now: time.Now()}
 	if layout.rowed != nil {
 		v.Color = false
-		s.drawBand(v.Band(s.root, agents, layout.rowed))
+		lines, labels := v.Band(s.root, agents, layout.rowed)
+		v.Width = cmp.Or(layout.rowColumns, layout.columns)
+		s.drawBand(lines, labels, v.RootRow(s.root, agents))
 		return
 	}
 	for i, a := range agents {
@@ -110,9 +114,9 @@ func (s *screen) draw(agents []meanwhile.Agent) {
 }
 
 // drawBand always pushes the first, which replaces that of an earlier session.
-func (s *screen) drawBand(lines []string, labels map[string]string) {
-	if s.labels == nil || !slices.Equal(lines, s.rows) || !maps.Equal(labels, s.labels) {
-		s.rows, s.labels = lines, labels
-		s.out.send(push{Kind: pushBand, Lines: lines, Labels: labels})
+func (s *screen) drawBand(lines []string, labels map[string]string, row string) {
+	if s.labels == nil || !slices.Equal(lines, s.rows) || !maps.Equal(labels, s.labels) || row != s.row {
+		s.rows, s.labels, s.row = lines, labels, row
+		s.out.send(push{Kind: pushBand, Lines: lines, Labels: labels, Row: row})
 	}
 }

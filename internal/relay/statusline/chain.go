@@ -21,13 +21,15 @@ import (
 )
 
 // The user's status line may take seconds, and expects to run only when the
-// session changes; ours is redrawn every second. So theirs runs in a process
-// of its own, no more often than before, and its latest output is shown.
+// session changes; ours runs on a timer. So theirs runs in a process of its
+// own, no more often than before, and its latest output is shown.
 const (
 	chainWait      = 300 * time.Millisecond
 	firstWait      = 700 * time.Millisecond // with no output yet to fall back on
 	chainTimeout   = 15 * time.Second
 	maxChainOutput = 16 << 10
+	// timerSlack, in seconds, keeps a tick that comes a little early from being passed over.
+	timerSlack = 0.5
 )
 
 // nestedVariable is set for the user's command, which may itself call an
@@ -76,13 +78,17 @@ func hash(text string) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// chained returns the latest output of the user's status line.
-func chained(env harness.Env, chain harness.Chain, call harness.StatusLineCall, payload []byte) string {
+// chained returns the latest output of the user's status line. While no rows
+// of ours are held up by it, it waits for that: the next call may be far off.
+func chained(env harness.Env, chain harness.Chain, call harness.StatusLineCall, payload []byte, hasRows bool) string {
 	// One install serves many sessions at once, each with a line of its own.
 	base := env.Home.Session(call.Session.PID, "chain-"+hash(call.Session.Root+"\x00"+chain.Command))
 	request := run{Command: chain.Command, State: hash(call.State + env.Getenv("COLUMNS")), Dir: env.Dir, Stdin: payload, At: env.Now}
+	if call.Drawn {
+		awaitRun(base)
+	}
 	last, _ := load(resultFile(base))
-	stale := chain.RefreshSeconds > 0 && env.Now.Sub(last.At).Abs().Seconds() >= chain.RefreshSeconds
+	stale := chain.RefreshSeconds > 0 && env.Now.Sub(last.At).Abs().Seconds()+timerSlack >= chain.RefreshSeconds
 	if last.State == request.State && call.State != "" && !stale {
 		return string(last.Output)
 	}
@@ -98,7 +104,10 @@ func chained(env harness.Env, chain harness.Chain, call harness.StatusLineCall, 
 		return string(request.output(context.Background(), environ))
 	}
 	wait := chainWait
-	if last.State == "" {
+	switch {
+	case call.Drawn, last.State == "" && !hasRows:
+		wait = chainTimeout
+	case last.State == "":
 		wait = firstWait
 	}
 	select {
@@ -109,6 +118,13 @@ func chained(env harness.Env, chain harness.Chain, call harness.StatusLineCall, 
 	case <-time.After(wait):
 	}
 	return string(last.Output)
+}
+
+// awaitRun returns once the user's status line is not running.
+func awaitRun(base string) {
+	lock := flock.New(base+".lock", flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	_ = lock.RLock() // it has never run, if this fails
 }
 
 // RunChain runs the user's status line for the latest request at base, unless

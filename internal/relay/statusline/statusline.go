@@ -34,38 +34,38 @@ func Draw(adapter harness.Adapter, env harness.Env, chainFile string, stdin io.R
 		return err
 	}
 	call, err := decode(adapter, env, data)
+	var rows []string
+	if err == nil && !call.Drawn && env.Getenv(nestedVariable) == "" {
+		rows = draw(env, call)
+	}
 	if chain := findChain(adapter, env, chainFile); chain.Command != "" {
-		if own := strings.TrimRight(chained(env, chain, call, data), "\r\n"); own != "" {
+		if own := strings.TrimRight(chained(env, chain, call, data, len(rows) > 0), "\r\n"); own != "" {
 			fmt.Fprintln(stdout, own)
 		}
 	}
-	if err != nil || env.Getenv(nestedVariable) != "" {
-		return err
+	for _, row := range rows {
+		fmt.Fprintln(stdout, row)
 	}
+	return err
+}
 
+func draw(env harness.Env, call harness.StatusLineCall) []string {
 	ctx, cancel := context.WithTimeout(context.Background(), relay.Deadline())
 	defer cancel()
-	query := wire.Query{Tree: call.Session.Root}
-	if call.RowOnly {
-		query.Agent = call.Session.Root
-	}
-	snapshot, _ := wire.Client{Home: env.Home}.Snapshot(ctx, query)
+	snapshot, _ := wire.Client{Home: env.Home}.Snapshot(ctx, wire.Query{Tree: call.Session.Root})
 	if len(snapshot.Agents) == 0 {
 		return nil
 	}
 	defer tellCost(ctx, env, call, snapshot.Agents)
-	if call.RowOnly {
-		snapshot.Agents[0].Checkin.Report = nil
-	}
 	columns, err := strconv.Atoi(env.Getenv("COLUMNS"))
 	if err != nil || columns <= call.Margin {
 		columns = defaultColumns
 	}
 	v := view.View{Language: relay.Settings(env, call.Session.Project).Get(config.Language), Width: columns - call.Margin, Lines: call.Lines, Now: time.Now()}
-	for _, line := range v.StatusLine(call.Session.Root, snapshot.Agents) {
-		fmt.Fprintln(stdout, line)
+	if call.Lag > 0 {
+		return v.Lagging(call.Session.Root, snapshot.Agents, call.Lag)
 	}
-	return nil
+	return v.StatusLine(call.Session.Root, snapshot.Agents)
 }
 
 func decode(adapter harness.Adapter, env harness.Env, data []byte) (harness.StatusLineCall, error) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
-	"regexp"
 	"slices"
 	"time"
 
@@ -36,22 +35,9 @@ type Harness struct {
 
 func (h Harness) found() bool { return h.Path != "" || h.Attached || !h.LastEvent.IsZero() }
 
-// findProgram keeps only a version number of what the program prints.
 func findProgram(ctx context.Context, env harness.Env, s Subject, timeout time.Duration) Harness {
 	h := Harness{Name: s.Name, Title: s.Title, Installs: []string{}, Limits: s.Limits}
-	path, err := exec.LookPath(s.Name)
-	if err != nil {
-		return h
-	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, path, "--version")
-	cmd.Env, cmd.WaitDelay = env.Environ, 100*time.Millisecond
-	out, _ := cmd.CombinedOutput()
-	h.Path = path
-	if ctx.Err() == nil && cmd.ProcessState != nil && cmd.ProcessState.Success() {
-		h.Version = string(regexp.MustCompile(`\d+\.\d+\.\d+`).Find(out))
-	}
+	h.Path, h.Version = harness.FindProgram(ctx, env, s.Name, timeout)
 	return h
 }
 
