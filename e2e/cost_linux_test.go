@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -18,11 +19,15 @@ import (
 	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
 )
 
-// idleSessions opens each in a window, has it run one call and end its turn, and returns their pids.
-func idleSessions(t testing.TB, count int, launch ...string) (*world, []int) {
+// idleSessions opens each in a window, has it make some calls and end its turn, and returns their pids.
+func idleSessions(t testing.TB, count, calls int, launch ...string) (*world, []int) {
 	script := scripted.Script{}
+	var steps []scripted.Step
+	for i := range calls {
+		steps = append(steps, claude.echo(fmt.Sprint(i)))
+	}
 	for i := range count {
-		script[fmt.Sprint("s", i)] = scripted.Part{Steps: []scripted.Step{claude.echo("one")}}
+		script[fmt.Sprint("s", i)] = scripted.Part{Steps: steps}
 	}
 	w := newWorld(t, claude, script)
 	s := w.openCommand("sh", "-c", "echo ❯; exec sh")
@@ -38,18 +43,20 @@ func idleSessions(t testing.TB, count int, launch ...string) (*world, []int) {
 	return w, pids
 }
 
-// ourProcesses returns the arguments of each meanwhile of the world, by pid.
+// ourProcesses returns the command of each meanwhile of the world, and of each shell that waits to run one, by pid.
 func (w *world) ourProcesses() map[int]string {
 	found := map[int]string{}
 	dirs, _ := filepath.Glob("/proc/[0-9]*")
 	for _, dir := range dirs {
-		if program, _ := os.Readlink(dir + "/exe"); program != filepath.Join(binDir, "meanwhile") {
+		text, _ := os.ReadFile(dir + "/cmdline")
+		args := strings.Split(string(text), "\x00")
+		i := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, binDir) && filepath.Base(arg) == "meanwhile" })
+		if i < 0 {
 			continue
 		}
-		if environ, _ := os.ReadFile(dir + "/environ"); strings.Contains(string(environ), w.home) {
-			args, _ := os.ReadFile(dir + "/cmdline")
+		if environ, _ := os.ReadFile(dir + "/environ"); strings.Contains(string(environ), filepath.Dir(w.home)) {
 			pid, _ := strconv.Atoi(filepath.Base(dir))
-			found[pid] = strings.Split(string(args)+"\x00", "\x00")[1]
+			found[pid] = args[i+1]
 		}
 	}
 	return found
@@ -66,7 +73,7 @@ func TestAnIdleSessionKeepsNoFollowerAndItsNextTurnIsSeen(t *testing.T) {
 			counts[command]++
 		}
 		return counts
-	}, map[string]int{"daemon": 1, "mcp": 1, "bridge": 1})
+	}, map[string]int{"daemon": 1, "mcp-answer": 1, "bridge": 1})
 	tokens := w.agent("main").InputTokens
 
 	s.enter("and again")
@@ -129,7 +136,7 @@ func BenchmarkIdleSessions(b *testing.B) {
 		{"one", 1, []string{"meanwhile", "run", "claude"}}, {"ten", 10, []string{"meanwhile", "run", "claude"}}, {"ten-without", 10, []string{"claude"}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			w, harnesses := idleSessions(b, c.count, c.launch...)
+			w, harnesses := idleSessions(b, c.count, 30, c.launch...)
 			time.Sleep(15 * time.Second) // for the work that follows a turn
 			var ours, daemon []int
 			for pid, command := range w.ourProcesses() {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -38,6 +39,7 @@ func helperCommands() []*cobra.Command {
 	}
 	return []*cobra.Command{
 		helper("mcp HARNESS", 1, serveMCP),
+		helper(answerCommand+" TOOLS", 1, answerMCP),
 		helper("bridge HARNESS", 1, serveBridge),
 		helper("follow HARNESS SESSION", 2, followSession),
 		helper("tidy HARNESS COPY PID", 3, tidyCopy),
@@ -65,6 +67,8 @@ func serveBridge(in *invocation, args []string) error {
 	}
 	// A bridge may outlast an upgrade, and have to start the daemon after it.
 	in.env.Executable = install.Lasting(in.env.Executable, os.Args[0])
+	// Its heap is small, and there is one in every session.
+	debug.SetGCPercent(25)
 	// A harness that has gone leaves its last events in the pipe.
 	signal.Ignore(syscall.SIGPIPE)
 	return bridge.Serve(in.cmd.Context(), adapter, in.env, in.cmd.InOrStdin(), in.out)

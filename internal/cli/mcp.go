@@ -9,7 +9,9 @@ import (
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/relay/mcp"
 	"github.com/meanwhile/meanwhile/internal/relay/statusline"
+	"github.com/meanwhile/meanwhile/internal/setup/install"
 	"github.com/meanwhile/meanwhile/internal/system/config"
+	"github.com/meanwhile/meanwhile/internal/system/proc"
 )
 
 // serveMCP offers a tool only where its feature is on, since each costs tokens in every request.
@@ -37,5 +39,16 @@ func serveMCP(in *invocation, args []string) error {
 	if err := harness.Offer(in.env.Home, os.Getppid(), tools); err != nil {
 		in.env.Home.Logf("mcp: %v", err)
 	}
-	return mcp.Serve(in.cmd.Context(), mcp.Stdio(), tools)
+	reader := harness.ReaderCommand(install.Lasting(in.env.Executable, os.Args[0]), answerCommand, strings.Join(tools, ","))
+	if _, err := os.Stat(reader[0]); err == nil {
+		return proc.Replace(reader[0], reader, os.Environ())
+	}
+	return mcp.Serve(in.cmd.Context(), in.cmd.InOrStdin(), in.out, tools)
+}
+
+// answerCommand takes the tools to offer. A running session may ask it of a later release.
+const answerCommand = "mcp-answer"
+
+func answerMCP(in *invocation, args []string) error {
+	return mcp.Serve(in.cmd.Context(), in.cmd.InOrStdin(), in.out, strings.FieldsFunc(args[0], func(r rune) bool { return r == ',' }))
 }

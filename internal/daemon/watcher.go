@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/meanwhile/meanwhile/internal/core"
@@ -36,6 +37,7 @@ func newWatcher(d *daemon) *watcher {
 // run returns when ctx is done or the daemon should exit.
 func (w *watcher) run(ctx context.Context, listener *socket) {
 	busyAt, requests := time.Now(), w.requests.Load()
+	var freedAt int64
 	for last := (roundResult{live: 1}); ; last = w.round() {
 		if n := w.requests.Load(); last.live > 0 || n != requests || w.serving.Load() > 0 {
 			busyAt, requests = time.Now(), n
@@ -47,6 +49,11 @@ func (w *watcher) run(ctx context.Context, listener *socket) {
 		if last.resting {
 			rest, cancel := context.WithTimeout(ctx, restInterval)
 			w.engine.Wait(rest, last.revision)
+			// Or Go would keep for minutes what the last work took.
+			if errors.Is(rest.Err(), context.DeadlineExceeded) && freedAt != last.revision {
+				freedAt = last.revision
+				debug.FreeOSMemory()
+			}
 			cancel()
 		}
 		select {

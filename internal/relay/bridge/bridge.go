@@ -22,7 +22,8 @@ import (
 const (
 	readSize = 32 << 10
 	// maxBatch bounds the requests that are read ahead. Past it they wait in the pipe.
-	maxBatch = 64
+	maxBatch  = 64
+	restAfter = 10 * time.Second
 )
 
 type bridge struct {
@@ -70,6 +71,9 @@ func Serve(ctx context.Context, adapter harness.Adapter, env harness.Env, stdin 
 		defer close(requests)
 		readErr = b.read(stdin, requests)
 	}()
+	// A bridge may wait for days, and Go would keep the megabytes that its last work took.
+	rest := time.AfterFunc(restAfter, debug.FreeOSMemory)
+	defer rest.Stop()
 	// All that has queued up goes at once, so a mute daemon costs the agent
 	// one deadline and not one for each event.
 	for first := range requests {
@@ -78,6 +82,7 @@ func Serve(ctx context.Context, adapter harness.Adapter, env harness.Env, stdin 
 			batch = append(batch, <-requests)
 		}
 		b.handle(ctx, batch)
+		rest.Reset(restAfter)
 	}
 	return readErr
 }

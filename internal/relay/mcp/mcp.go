@@ -1,18 +1,27 @@
 // Package mcp serves meanwhile's tools to a harness over stdio.
 //
 // The server only acknowledges a call. The harness's hook reads the arguments,
-// because it alone is told which agent made it.
+// because it alone is told which agent made it. So the server has no state, and
+// a process of its own answers each of the few messages that a session has.
 package mcp
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
+	"io"
+	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/system/buildinfo"
 )
+
+// answerTimeout keeps a request that would stay open from holding up the next.
+const answerTimeout = 5 * time.Second
 
 // Nothing is validated: a poor check-in is ignored,
 // and must not come back to the agent as an error.
@@ -55,18 +64,62 @@ func definition(name string) *sdk.Tool {
 	return tool
 }
 
-// Serve offers the named tools until the harness closes the transport.
-func Serve(ctx context.Context, transport sdk.Transport, tools []string) error {
-	server := sdk.NewServer(&sdk.Implementation{Name: "meanwhile", Version: buildinfo.Version()}, nil)
+// Answer returns the line that answers one message, or nil if it asks for none.
+func Answer(ctx context.Context, message []byte, tools []string) ([]byte, error) {
+	decoded, _ := jsonrpc.DecodeMessage(message)
+	request, ok := decoded.(*jsonrpc.Request)
+	if !ok || !request.IsCall() {
+		return nil, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	// The tools never change, so a harness has nothing to subscribe to.
+	server := sdk.NewServer(&sdk.Implementation{Name: "meanwhile", Version: buildinfo.Version()},
+		&sdk.ServerOptions{Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}})
 	for _, name := range tools {
 		server.AddTool(definition(name), acknowledge)
 	}
-	return server.Run(ctx, transport)
+	var state sdk.ServerSessionState
+	if request.Method != "initialize" {
+		state.InitializeParams, state.InitializedParams = &sdk.InitializeParams{}, &sdk.InitializedParams{}
+	}
+	ours, theirs := sdk.NewInMemoryTransports()
+	session, err := server.Connect(ctx, ours, &sdk.ServerSessionOptions{State: &state})
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	conn, err := theirs.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Close()
+	for err = conn.Write(ctx, request); err == nil; {
+		decoded, err = conn.Read(ctx)
+		if response, ok := decoded.(*jsonrpc.Response); ok {
+			line, err := jsonrpc.EncodeMessage(response)
+			return append(line, '\n'), err
+		}
+	}
+	return nil, err
 }
 
-// Stdio is the transport of a server that a harness starts.
-func Stdio() sdk.Transport { return &sdk.StdioTransport{} }
+// Serve answers each line of in, until that ends.
+func Serve(ctx context.Context, in io.Reader, out io.Writer, tools []string) error {
+	for lines := bufio.NewReader(in); ; {
+		message, readErr := lines.ReadBytes('\n')
+		answer, err := Answer(ctx, message, tools)
+		if err == nil {
+			_, err = out.Write(answer)
+		}
+		if err != nil || errors.Is(readErr, io.EOF) {
+			return err
+		} else if readErr != nil {
+			return readErr
+		}
+	}
+}
 
 func acknowledge(context.Context, *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: "Received. Continue with your task."}}}, nil
+	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: harness.Acknowledgement}}}, nil
 }

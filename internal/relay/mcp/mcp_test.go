@@ -1,6 +1,9 @@
 package mcp_test
 
 import (
+	"bytes"
+	"encoding/json"
+	"io"
 	"slices"
 	"sync"
 	"testing"
@@ -12,10 +15,11 @@ import (
 )
 
 func connect(t *testing.T, tools ...string) *sdk.ClientSession {
-	ours, theirs := sdk.NewInMemoryTransports()
+	requests, send := io.Pipe()
+	receive, answers := io.Pipe()
 	var server sync.WaitGroup
-	server.Go(func() { _ = mcp.Serve(t.Context(), ours, tools) }) // it ends with the test
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), theirs, nil)
+	server.Go(func() { answers.CloseWithError(mcp.Serve(t.Context(), requests, answers, tools)) })
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.IOTransport{Reader: receive, Writer: send}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,4 +54,18 @@ func TestAPoorReportIsNoErrorToTheAgent(t *testing.T) {
 			t.Errorf("%v: got %+v, %v", arguments, result, err)
 		}
 	}
+}
+
+func FuzzAnswer(f *testing.F) {
+	f.Add(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"x"}}}`)
+	f.Add(`{"jsonrpc":"2.0","id":"a","method":"tools/call","params":{"name":"report","arguments":{"id":2}}}`)
+	f.Add(`{"jsonrpc":"2.0","id":3,"method":"subscriptions/listen","params":{"notifications":{"toolsListChanged":true},"_meta":{` +
+		`"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientInfo":{"name":"x"},"io.modelcontextprotocol/clientCapabilities":{}}}}`)
+	f.Add(`{"jsonrpc":"2.0","method":"notifications/initialized"}`)
+	f.Fuzz(func(t *testing.T, message string) {
+		answer, err := mcp.Answer(t.Context(), []byte(message), []string{harness.ReportTool})
+		if err != nil || answer != nil && (!json.Valid(answer) || bytes.IndexByte(answer, '\n') != len(answer)-1) {
+			t.Errorf("got %q, %v; want one line of JSON or nothing", answer, err)
+		}
+	})
 }
