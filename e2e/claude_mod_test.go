@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event/history"
 	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
@@ -110,14 +112,15 @@ func TestClaudeModServesTheSessionAfterClear(t *testing.T) {
 }
 
 // wantSupervisedWithoutMod runs a child that answers a reminder with text alone.
-func wantSupervisedWithoutMod(t *testing.T, open func(w *world) *screen) *world {
+func wantSupervisedWithoutMod(t *testing.T, foreseen bool, open func(w *world) *screen) *world {
 	w := newWorld(t, claude, scripted.Script{
 		"main": claude.parentOf(false, "kid"),
 		"kid":  {Persona: scripted.TextOnly, Steps: []scripted.Step{claude.blocked("long"), claude.blocked("last")}},
 	})
 	s := open(w).prompt()
 	w.waitBlocked("long")
-	s.waitFor(`(?m)^\s*Task of kid · ` + inShell)
+	rows := s.capture(`(?m)^\s*Task of kid · ` + inShell)
+	equal(t, "the rows say that they lag", strings.Contains(rows, "lag by up to 20s"), !foreseen)
 	if out, err := w.command("meanwhile", "ask", w.agent("kid").ID, "Why?").CombinedOutput(); err == nil || !strings.Contains(string(out), "doctor") {
 		t.Errorf("a question got %v and %q", err, out)
 	}
@@ -144,7 +147,7 @@ func TestClaudeIsSupervisedWhenItsModFails(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			w := wantSupervisedWithoutMod(t, func(w *world) *screen {
+			w := wantSupervisedWithoutMod(t, false, func(w *world) *screen {
 				w.meanwhile("install", "claude")
 				path := filepath.Join(w.home, ".claude", "skills", "meanwhile", "hooks", "mod.ts")
 				w.write(path, edit.Replace(w.read(path)))
@@ -153,6 +156,9 @@ func TestClaudeIsSupervisedWhenItsModFails(t *testing.T) {
 			if report, _ := w.command("meanwhile", "doctor").CombinedOutput(); !strings.Contains(string(report), "mod was not running") {
 				t.Errorf("doctor says:\n%s", report)
 			}
+			w.meanwhile("install", "claude")
+			equal(t, "seconds between the status line's calls after another install",
+				gjson.Get(w.read(filepath.Join(w.home, ".claude", "settings.json")), "statusLine.refreshInterval").Num, 1.0)
 		})
 	}
 }

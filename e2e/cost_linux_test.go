@@ -161,11 +161,6 @@ func BenchmarkIdleSessions(b *testing.B) {
 			b.ReportMetric(float64(len(ours)), "processes")
 			b.ReportMetric(float64(ours1.pss)/1024, "MiB-PSS")
 			b.ReportMetric(float64(daemon1.wakeUps-daemon0.wakeUps)/b.Elapsed().Minutes(), "daemon-wakeups/min")
-			if os.Getenv("ZZ") != "" {
-				for pid, c := range w.ourProcesses() {
-					b.Log(c, usageOf(b, pid), sumOf(`\nPss_Anon:\s*(\d+)`, fmt.Sprint("/proc/", pid, "/smaps_rollup")))
-				}
-			}
 		})
 	}
 }

@@ -95,7 +95,7 @@ func TestClaudeModUnderManagedSettings(t *testing.T) {
 	})
 	t.Run("allowManagedModsOnly", func(t *testing.T) {
 		t.Parallel()
-		wantSupervisedWithoutMod(t, func(w *world) *screen {
+		wantSupervisedWithoutMod(t, true, func(w *world) *screen {
 			w.manage(file, `{"pluginConfigs":{"cc-plugin-sec-default@builtin":{"options":{"allowManagedModsOnly":true}}}}`)
 			return w.open()
 		}).wantFinding("mod-forbidden", "allowManagedModsOnly", true)

@@ -50,6 +50,9 @@ func (m *Machine) parentOf(id string) string {
 func (m *Machine) create(e *event.Event) *Agent {
 	a := &Agent{ID: e.Agent, Parent: e.Parent}
 	m.agents[a.ID] = a
+	if len(m.children[a.ID]) > 0 || slices.ContainsFunc(m.ended, func(other *Agent) bool { return other.Parent == a.ID }) {
+		m.revisions.ended++ // it brings descendants that came before it into a tree
+	}
 	m.begin(a, e)
 	if e.Guess {
 		m.claimSpawn(a, e)

@@ -8,8 +8,13 @@ import (
 
 // node is an agent at its place in a tree.
 type node struct {
-	meanwhile.Agent
+	*meanwhile.Agent
 	depth int
+}
+
+// over reports whether n has ended and waits for nobody.
+func (n node) over() bool {
+	return n.State.Ended() && (n.YourTurnSince.IsZero() || !YourTurn(*n.Agent))
 }
 
 // forest is every agent once, each before its descendants and otherwise in the
@@ -17,17 +22,17 @@ type node struct {
 // member of each cycle of parents. None is deeper than maxDepth.
 func forest(agents []meanwhile.Agent) []node {
 	index := make(map[string]int, len(agents))
-	for i, a := range slices.Backward(agents) {
-		index[a.ID] = i
+	for i := len(agents) - 1; i >= 0; i-- {
+		index[agents[i].ID] = i
 	}
 	const none = -1
 	parents := make([]int, len(agents))
-	children := make([][]int, len(agents))
-	for i, a := range agents {
+	// Each agent's children are a chain, from its first through their next.
+	first, next := slices.Repeat([]int{none}, len(agents)), make([]int, len(agents))
+	for i := len(agents) - 1; i >= 0; i-- {
 		parents[i] = none
-		if p, ok := index[a.Parent]; ok && a.Parent != "" {
-			parents[i] = p
-			children[p] = append(children[p], i)
+		if p, ok := index[agents[i].Parent]; ok && agents[i].Parent != "" {
+			parents[i], next[i], first[p] = p, first[p], i
 		}
 	}
 
@@ -39,8 +44,8 @@ func forest(agents []meanwhile.Agent) []node {
 			return
 		}
 		placed[i] = true
-		nodes = append(nodes, node{agents[i], depth})
-		for _, child := range children[i] {
+		nodes = append(nodes, node{&agents[i], depth})
+		for child := first[i]; child != none; child = next[child] {
 			place(child, min(depth+1, maxDepth))
 		}
 	}
@@ -65,8 +70,8 @@ func forest(agents []meanwhile.Agent) []node {
 func liveAgents(agents []meanwhile.Agent) []meanwhile.Agent {
 	var live []meanwhile.Agent
 	for _, n := range forest(agents) {
-		if n.State == meanwhile.StateRunning || needsUser(n.Agent) {
-			live = append(live, n.Agent)
+		if n.State == meanwhile.StateRunning || needsUser(*n.Agent) {
+			live = append(live, *n.Agent)
 		}
 	}
 	return live

@@ -112,7 +112,7 @@ func (v View) Status(agents []meanwhile.Agent) []string {
 		}
 		members := make([]meanwhile.Agent, len(g.Nodes))
 		for j, n := range g.Nodes {
-			members[j] = n.Agent
+			members[j] = *n.Agent
 		}
 		lines = append(lines, v.groupHeading(g.Title(), Join(v.CountParts(Count(members))))...)
 		for _, n := range g.Nodes {

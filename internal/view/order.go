@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -38,9 +39,9 @@ func folder(project string) string {
 // inFleet knows an agent of a fleet by its id, which is HOST/ID.
 func inFleet(a meanwhile.Agent) bool { return a.Host != "" && strings.HasPrefix(a.ID, a.Host+"/") }
 
-// Node is an agent at its place in a tree. A root has depth 0.
+// Node is an agent at its place in a tree. A root has depth 0. Agent points into the slice that was ordered.
 type Node struct {
-	Agent meanwhile.Agent
+	Agent *meanwhile.Agent
 	Depth int
 }
 
@@ -52,60 +53,74 @@ type Node struct {
 func Order(agents []meanwhile.Agent) []Group {
 	var groups []Group
 	index := map[[2]string]int{}
-	for _, tree := range pressingFirst(forest(agents)) {
+	for tree := range pressingFirst(forest(agents)) {
 		key := [2]string{tree[0].Host, cmp.Or(tree[0].Repository, tree[0].Project)}
 		i, ok := index[key]
 		if !ok {
 			i, index[key] = len(groups), len(groups)
-			groups = append(groups, Group{Host: key[0], Project: key[1], InFleet: key[1] == "" && inFleet(tree[0].Agent)})
+			groups = append(groups, Group{Host: key[0], Project: key[1], InFleet: key[1] == "" && inFleet(*tree[0].Agent)})
 		}
-		groups[i].Nodes = appendTree(groups[i].Nodes, tree)
+		groups[i].Nodes = appendTree(slices.Grow(groups[i].Nodes, len(tree)), tree)
 	}
 	return groups
 }
 
 func appendTree(nodes []Node, tree []node) []Node {
 	nodes = append(nodes, Node{tree[0].Agent, tree[0].depth})
-	for _, subtree := range pressingFirst(tree[1:]) {
+	for subtree := range pressingFirst(tree[1:]) {
 		nodes = appendTree(nodes, subtree)
 	}
 	return nodes
 }
 
 // trees splits a run of siblings, each followed by its descendants, into their trees.
-func trees(nodes []node) (all [][]node) {
-	for start, end := 0, 0; start < len(nodes); start = end {
-		end = start + 1
-		for end < len(nodes) && nodes[end].depth > nodes[start].depth {
-			end++
+func trees(nodes []node) iter.Seq[[]node] {
+	return func(yield func([]node) bool) {
+		for start, end := 0, 0; start < len(nodes); start = end {
+			end = start + 1
+			for end < len(nodes) && nodes[end].depth > nodes[start].depth {
+				end++
+			}
+			if !yield(nodes[start:end]) {
+				return
+			}
 		}
-		all = append(all, nodes[start:end])
 	}
-	return all
 }
 
-// pressingFirst is the trees of nodes, by the most pressing agent in each.
-func pressingFirst(nodes []node) [][]node {
+// pressingFirst is the trees of nodes, by the most pressing agent in each. Those
+// that are over need no sorting, and there may be a thousand.
+func pressingFirst(nodes []node) iter.Seq[[]node] {
 	type ranked struct {
 		tree []node
 		top  pressure
 	}
-	var all []ranked
-	for _, tree := range trees(nodes) {
-		top := pressureOf(tree[0].Agent)
-		for _, n := range tree[1:] {
-			if p := pressureOf(n.Agent); p.compare(top) < 0 {
-				top = p
+	current := func(n node) bool { return !n.over() }
+	return func(yield func([]node) bool) {
+		var all []ranked
+		for tree := range trees(nodes) {
+			top := pressure{rank: overRank}
+			for _, n := range tree {
+				if !n.over() {
+					top = slices.MinFunc([]pressure{top, pressureOf(*n.Agent)}, pressure.compare)
+				}
+			}
+			if top.rank > overRank {
+				all = append(all, ranked{tree, top})
 			}
 		}
-		all = append(all, ranked{tree, top})
+		slices.SortStableFunc(all, func(x, y ranked) int { return x.top.compare(y.top) })
+		for _, r := range all {
+			if !yield(r.tree) {
+				return
+			}
+		}
+		for tree := range trees(nodes) {
+			if !slices.ContainsFunc(tree, current) && !yield(tree) {
+				return
+			}
+		}
 	}
-	slices.SortStableFunc(all, func(x, y ranked) int { return x.top.compare(y.top) })
-	sorted := make([][]node, len(all))
-	for i, r := range all {
-		sorted[i] = r.tree
-	}
-	return sorted
 }
 
 // pressure is an agent's claim on the user's attention.
@@ -115,6 +130,8 @@ type pressure struct {
 }
 
 func pressureOf(a meanwhile.Agent) pressure { return pressure{rank(a), waitingSince(a)} }
+
+const overRank = -2
 
 // compare puts the higher rank first, and then the longer wait.
 func (p pressure) compare(q pressure) int { return cmp.Or(q.rank-p.rank, p.since.Compare(q.since)) }
@@ -126,7 +143,7 @@ func rank(a meanwhile.Agent) int {
 	case YourTurn(a):
 		return urgency(a)
 	case a.State.Ended():
-		return -2
+		return overRank
 	case !a.StaleSince.IsZero(), Idle(a) && urgency(a) == calm:
 		return -1
 	default:

@@ -18,8 +18,8 @@ func (v View) Summary(agents []meanwhile.Agent) string {
 	v.Color = false
 	var live []meanwhile.Agent
 	for _, n := range forest(agents) {
-		if n.State == meanwhile.StateRunning && !Unheard(n.Agent) || Waits(n.Agent) {
-			live = append(live, n.Agent)
+		if n.State == meanwhile.StateRunning && !Unheard(*n.Agent) || Waits(*n.Agent) {
+			live = append(live, *n.Agent)
 		}
 	}
 	switch {

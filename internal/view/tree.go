@@ -21,7 +21,7 @@ const (
 func (v View) Tree(agents []meanwhile.Agent) []string {
 	ids := shortIDs(agents)
 	var nodes []Node
-	for _, tree := range pressingFirst(forest(agents)) {
+	for tree := range pressingFirst(forest(agents)) {
 		nodes = appendTree(nodes, tree)
 	}
 	var lines []string
@@ -38,10 +38,10 @@ func (v View) Tree(agents []meanwhile.Agent) []string {
 func (v View) nodeLines(n Node, id string, columns *Columns) []string {
 	// Indentation stops where it would leave too little for the text.
 	indent := 2 * min(n.Depth, max(v.room()-2*minRow, v.room()/5)/2)
-	if !InInbox(n.Agent) || indent > 0 {
+	if !InInbox(*n.Agent) || indent > 0 {
 		columns = nil
 	}
-	lines := v.agentLines(n.Agent, id, v.room()-indent, columns)
+	lines := v.agentLines(*n.Agent, id, v.room()-indent, columns)
 	for i := range lines {
 		lines[i] = strings.Repeat(" ", indent) + lines[i]
 	}

@@ -116,17 +116,18 @@ type Counts struct {
 // Count leaves out agents whose host is silent.
 func Count(agents []meanwhile.Agent) Counts {
 	var c Counts
-	for _, tree := range trees(forest(agents)) {
+	for tree := range trees(forest(agents)) {
 		var waits, runs bool
 		for _, n := range tree {
 			switch {
-			case YourTurn(n.Agent):
+			case n.over():
+			case YourTurn(*n.Agent):
 				c.YourTurn++
 				waits = true
-			case Waits(n.Agent):
+			case Waits(*n.Agent):
 				c.NeedYou++
 				waits = true
-			case n.State == meanwhile.StateRunning && !Unheard(n.Agent), worksInBackground(n.Agent):
+			case n.State == meanwhile.StateRunning && !Unheard(*n.Agent), worksInBackground(*n.Agent):
 				runs = true
 			}
 		}

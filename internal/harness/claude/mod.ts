@@ -97,7 +97,8 @@ function receive($: Engine, line: Push): void {
 
 /** Lasts as long as one bridge does. */
 async function serve($: Engine): Promise<void> {
-	const env = await $.process.hookEnv();
+	// One thread's worth of Go's caches is enough, in a process that every session has.
+	const env = { ...(await $.process.hookEnv()), GOMAXPROCS: "1" };
 	// An upgrade may have deleted the program.
 	const { token } = await $.process
 		.open({ argv: [executable, "bridge", "claude"], env })

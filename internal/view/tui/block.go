@@ -27,7 +27,7 @@ const (
 // block is an agent in the list: meanwhile's facts, and behind a bar any new answer and its
 // latest card and words. Unless it is open the card is one line, and an ended agent has none.
 func (p pen) block(n view.Node, columns *view.Columns, sz size, selected bool) []string {
-	a, margin, open := n.Agent, p.margin(n), sz == opened
+	a, margin, open := *n.Agent, p.margin(n), sz == opened
 	ended := a.State.Ended() && !view.YourTurn(a)
 	if sz < usual && !ended {
 		return p.briefBlock(n, columns, sz)

@@ -24,7 +24,7 @@ const maxTask = 40
 
 // briefBlock is an agent in a list that is short of room.
 func (p pen) briefBlock(n view.Node, columns *view.Columns, sz size) []string {
-	a, margin := n.Agent, p.margin(n)
+	a, margin := *n.Agent, p.margin(n)
 	p = p.within(p.Width - len(margin))
 	q := p.within(p.Width - 2)
 	notable := view.Signalled(a) || view.Unseen(a)

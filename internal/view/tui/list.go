@@ -22,6 +22,8 @@ type list struct {
 	filter   string
 	allEnded bool
 
+	// items point into shown.
+	shown []meanwhile.Agent
 	items []item
 	// manyHosts says that a project's heading must name its host.
 	manyHosts   bool
@@ -34,7 +36,7 @@ type list struct {
 	drawn map[drawing][]string
 	// columns lines up the sessions in the current frame, if there are several.
 	columns *view.Columns
-	// sessions is the roots among items.
+	// sessions is the roots among items that have a line in them.
 	sessions []meanwhile.Agent
 }
 
@@ -50,23 +52,23 @@ type item struct {
 
 func (l *list) arrange(agents []meanwhile.Agent, now time.Time) {
 	words := strings.Fields(strings.ToLower(l.filter))
-	shown := make([]meanwhile.Agent, 0, len(agents))
-	l.manyHosts = false
-	for _, a := range agents {
+	l.shown, l.manyHosts = l.shown[:0], false
+	for i := range agents {
+		a := &agents[i]
 		l.manyHosts = l.manyHosts || a.Host != agents[0].Host
-		if (l.allEnded || !a.State.Ended() || view.YourTurn(a) || now.Sub(a.EndedAt) < endedFor) && matches(a, words) {
-			shown = append(shown, a)
+		if (l.allEnded || !a.State.Ended() || now.Sub(a.EndedAt) < endedFor || view.YourTurn(*a)) && matches(a, words) {
+			l.shown = append(l.shown, *a)
 		}
 	}
 	l.items, l.sessions = l.items[:0], l.sessions[:0]
-	groups := view.Order(shown)
+	groups := view.Order(l.shown)
 	for i := range groups {
 		for _, n := range groups[i].Nodes {
 			if n.Agent.ID == l.chosen {
 				l.cursor = len(l.items)
 			}
-			if n.Depth == 0 {
-				l.sessions = append(l.sessions, n.Agent)
+			if n.Depth == 0 && view.InInbox(*n.Agent) {
+				l.sessions = append(l.sessions, *n.Agent)
 			}
 			l.items = append(l.items, item{n, &groups[i]})
 		}
@@ -75,7 +77,7 @@ func (l *list) arrange(agents []meanwhile.Agent, now time.Time) {
 }
 
 // matches reports whether each of words, in lower case, is somewhere in a.
-func matches(a meanwhile.Agent, words []string) bool {
+func matches(a *meanwhile.Agent, words []string) bool {
 	if len(words) == 0 {
 		return true
 	}
@@ -97,7 +99,7 @@ func (l *list) selected() (meanwhile.Agent, bool) {
 	if len(l.items) == 0 {
 		return meanwhile.Agent{}, false
 	}
-	return l.items[l.cursor].Agent, true
+	return *l.items[l.cursor].Agent, true
 }
 
 func (l *list) move(by int) {

@@ -85,6 +85,9 @@ func (m *model) header(p pen) []string {
 	var signals, idle, stale int
 	for i := range m.agents {
 		a := &m.agents[i]
+		if a.State.Ended() {
+			continue
+		}
 		if view.Unheard(*a) {
 			stale++
 			continue
@@ -92,7 +95,7 @@ func (m *model) header(p pen) []string {
 		if view.Idle(*a) {
 			idle++
 		}
-		if !a.State.Ended() && view.Signalled(*a) {
+		if view.Signalled(*a) {
 			signals++
 		}
 	}

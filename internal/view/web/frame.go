@@ -112,7 +112,8 @@ func (fr *framer) take(agents []meanwhile.Agent) {
 			n := &g.Nodes[i]
 			w := before[n.Agent.ID]
 			if w == nil || !reflect.DeepEqual(n, &w.from) {
-				w = &drawn{from: *n, version: version(n.Agent)}
+				// A copy, or it would keep its whole snapshot in memory.
+				w = &drawn{from: view.Node{Agent: new(*n.Agent), Depth: n.Depth}, version: version(*n.Agent)}
 			}
 			out.IDs, fr.agents[n.Agent.ID] = append(out.IDs, n.Agent.ID), w
 		}
@@ -130,7 +131,7 @@ func (fr *framer) next(v view.View) frame {
 				continue
 			}
 			a := describe(v, w.from)
-			a.Call = fr.stopsCalls && stopcall.Offered(w.from.Agent)
+			a.Call = fr.stopsCalls && stopcall.Offered(*w.from.Agent)
 			a.Jump, a.Dismiss = fr.jumps && (a.EndedAt == 0 || a.YourTurn), fr.sessions && a.YourTurn
 			// A row that has ticked settles it, without the slow comparison.
 			a.Version = w.version
@@ -145,7 +146,7 @@ func (fr *framer) next(v view.View) frame {
 
 // describe leaves out the Version, which no tick changes.
 func describe(v view.View, n view.Node) agent {
-	a, parts := n.Agent, v.Parts(n.Agent)
+	a, parts := *n.Agent, v.Parts(*n.Agent)
 	out := agent{
 		ID: a.ID, Depth: n.Depth, Name: parts.Name, Label: parts.Label, Title: parts.Title,
 		Detail: view.Join(parts.Detail, parts.Branch, parts.Place),

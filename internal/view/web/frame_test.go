@@ -45,7 +45,7 @@ func TestAnAgentIsWordedAsInTheTerminal(t *testing.T) {
 		},
 		Card: &card{980_000, "Progress · Map config · reported 20s ago", []field{{"Current", "Two spaces."}, {"Next", "<b>Verify</b> it."}}},
 	}
-	if diff := cmp.Diff(want, describe(view.View{Now: now}, view.Node{Agent: a, Depth: 1})); diff != "" {
+	if diff := cmp.Diff(want, describe(view.View{Now: now}, view.Node{Agent: &a, Depth: 1})); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -54,7 +54,7 @@ func TestAnAgentOfASilentHostIsOnlyStale(t *testing.T) {
 	now := time.UnixMilli(1_000_000)
 	a := busyAgent(now)
 	a.StaleSince = now.Add(-time.Minute)
-	got := describe(view.View{Now: now}, view.Node{Agent: a})
+	got := describe(view.View{Now: now}, view.Node{Agent: &a})
 	if got.State != "stale" || got.Since != 940_000 || !strings.HasPrefix(got.Row, "stale") || len(got.Facts) > 0 {
 		t.Errorf("got %+v", got)
 	}
