@@ -50,13 +50,19 @@ func lost(path string, then, now any) (losses []string) {
 	return []string{fmt.Sprintf("%s was %v, and is %v", path, then, now)}
 }
 
+func TestThisReleaseIsRecorded(t *testing.T) {
+	if _, err := os.Stat(filepath.Join(releases, buildinfo.Release)); err != nil {
+		t.Errorf("whoever makes the release runs scripts/record-release, as its last step: %v", err)
+	}
+}
+
 // The fixtures come from scripts/record-release, and are never edited.
 func TestWhatEachReleaseStoredOpensWhole(t *testing.T) {
 	t.Parallel()
-	if _, err := os.Stat(filepath.Join(releases, buildinfo.Release)); err != nil {
-		t.Fatalf("run scripts/record-release: %v", err)
+	fixtures, err := os.ReadDir(releases)
+	if err != nil {
+		t.Fatal(err)
 	}
-	fixtures, _ := os.ReadDir(releases)
 	for _, fixture := range fixtures {
 		t.Run(fixture.Name(), func(t *testing.T) {
 			dir := t.TempDir()

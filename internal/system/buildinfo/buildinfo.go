@@ -10,7 +10,7 @@ import (
 
 // Release is raised for each release, since only a later one takes over from
 // a running daemon.
-const Release = "0.1.0"
+const Release = "0.2.0"
 
 // commit is set by the linker where the build does not record one itself.
 var commit string
