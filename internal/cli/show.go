@@ -16,8 +16,12 @@ import (
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
-// showPage is how many entries one request is for.
-const showPage = 2000
+const (
+	// showPage is how many entries one request is for.
+	showPage = 2000
+	// showWindow is how many entries are read ahead for a call that began before them.
+	showWindow = 2 * showPage
+)
 
 func newShow() *cobra.Command {
 	var all, asJSON bool
@@ -110,7 +114,7 @@ func writeThread(out *bufio.Writer, v view.View, thread history.Reader, all bool
 	}
 
 	var calls view.CallTimes
-	for page, err := range thread.ByTime() {
+	for page, err := range thread.ByTime(showWindow) {
 		if err != nil {
 			return err
 		}
@@ -131,7 +135,7 @@ func writeThread(out *bufio.Writer, v view.View, thread history.Reader, all bool
 	return nil
 }
 
-// threadPrinter takes entries in the order of time. A failed write shows when out is flushed.
+// threadPrinter takes entries in the order of time, but for a rare late call. A failed write shows when out is flushed.
 type threadPrinter struct {
 	view.View
 	out *bufio.Writer

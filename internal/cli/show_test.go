@@ -70,3 +70,17 @@ func TestShowWritesJSONInPagesAsIfAtOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestShowListsALateCallWithItsTrueTime(t *testing.T) {
+	start := time.Date(2026, 3, 4, 12, 0, 0, 0, time.Local)
+	var thread history.Thread
+	for i := range 2 * showWindow {
+		at := start.Add(time.Duration(i+1) * time.Second)
+		thread.History = append(thread.History, history.Entry{Seq: int64(i + 1), At: at, Kind: history.Tool, Tool: "Read"})
+	}
+	thread.History = append(thread.History, history.Entry{Seq: 2*showWindow + 1, At: start, Kind: history.Tool, Tool: "Bash", DurationMs: 1000})
+	got := inPages(t, thread, showPage, func(out *bufio.Writer, r history.Reader) error { return writeThread(out, view.View{}, r, false) })
+	if !strings.Contains(got, "\n12:00:00  Bash · 1s\n") {
+		t.Errorf("got:\n%s", got)
+	}
+}

@@ -30,9 +30,9 @@ type Routine struct {
 	ms     int64
 }
 
-// Add takes the next entry in time, and reports false if that is not routine.
+// Add takes the next entry in time, and reports false if that is not routine or is from before the run.
 func (r *Routine) Add(e history.Entry) bool {
-	if !isRoutine(e) {
+	if !isRoutine(e) || e.At.Before(r.Start) {
 		return false
 	}
 	if r.byTool == nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"iter"
 	"slices"
-	"time"
 )
 
 // Reader goes through a whole history in pages, and holds few of them at once.
@@ -31,66 +30,28 @@ func (r Reader) Recorded() iter.Seq2[[]Entry, error] {
 	}
 }
 
-// ByTime yields pages in the order of Compare. An error comes last.
+// ByTime yields pages in the order of Compare, each good until the next. An error comes last.
 //
-// The very last entry may be a call that began on the first page, so it reads
-// twice: first to find such late entries, and then to put them in their places.
-func (r Reader) ByTime() iter.Seq2[[]Entry, error] {
+// It holds back the latest window of entries. One that was recorded after more
+// later-dated entries than that, as a very long call may be, comes late.
+func (r Reader) ByTime(window int) iter.Seq2[[]Entry, error] {
 	return func(yield func([]Entry, error) bool) {
-		spans, late, err := r.survey()
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		for i, s := range spans {
-			page := r.Thread
-			if i > 0 {
-				if page, err = r.fetch(s.Range); err != nil {
-					yield(nil, err)
-					return
-				}
-			}
-			due, _ := slices.BinarySearchFunc(late, s.until, func(e Entry, t time.Time) int { return e.At.Compare(t) })
-			entries := slices.DeleteFunc(slices.Clone(page.History), s.late)
-			entries, late = append(entries, late[:due]...), late[due:]
-			slices.SortFunc(entries, Compare)
-			if !yield(entries, nil) {
+		var held []Entry
+		for page, err := range r.Recorded() {
+			if err != nil {
+				yield(nil, err)
 				return
 			}
-		}
-	}
-}
-
-// span is a page, with the latest times before it and by its end.
-type span struct {
-	Range
-	from, until time.Time
-}
-
-func (s span) late(e Entry) bool { return e.At.Before(s.from) }
-
-// survey returns the pages, and in order the entries that are dated within an earlier page than their own.
-func (r Reader) survey() (spans []span, late []Entry, err error) {
-	var s span
-	for page, err := range r.Recorded() {
-		if err != nil {
-			return nil, nil, err
-		}
-		for _, e := range page {
-			s.Before = e.Seq + 1
-			if s.late(e) {
-				late = append(late, e)
-			} else if e.At.After(s.until) {
-				s.until = e.At
+			held = append(held, page...)
+			slices.SortFunc(held, Compare)
+			due := max(0, len(held)-window)
+			if !yield(held[:due], nil) {
+				return
 			}
+			held = slices.Delete(held, 0, due)
 		}
-		if len(page) > 0 {
-			spans = append(spans, s)
-			s.After, s.from = s.Before-1, s.until
-		}
+		yield(held, nil)
 	}
-	slices.SortFunc(late, Compare)
-	return spans, late, nil
 }
 
 // Compare orders entries by time, and then as they were recorded. The two

@@ -52,7 +52,7 @@ func TestPagesJoinToTheWholeInEitherOrder(t *testing.T) {
 			return page, nil
 		})
 		recorded, _ := collect(reader.Recorded())
-		sorted, _ := collect(reader.ByTime())
+		sorted, _ := collect(reader.ByTime(len(whole)))
 		want := slices.SortedStableFunc(slices.Values(whole), func(a, b history.Entry) int { return a.At.Compare(b.At) })
 		if diff := cmp.Diff(whole, recorded) + cmp.Diff(want, sorted); diff != "" {
 			t.Fatalf("seed %d: %s", seed, diff)
@@ -62,7 +62,7 @@ func TestPagesJoinToTheWholeInEitherOrder(t *testing.T) {
 
 func TestAFailureOfAnyRequestIsTold(t *testing.T) {
 	whole, gone := shuffled(rand.New(rand.NewPCG(1, 1)), 30), errors.New("gone")
-	for failing := 2; failing <= 5; failing++ {
+	for failing := 2; failing <= 3; failing++ {
 		requests := 0
 		reader, _ := history.NewReader(10, func(r history.Range) (history.Thread, error) {
 			if requests++; requests == failing {
@@ -70,8 +70,40 @@ func TestAFailureOfAnyRequestIsTold(t *testing.T) {
 			}
 			return r.Select(history.Thread{History: whole}), nil
 		})
-		if _, err := collect(reader.ByTime()); !errors.Is(err, gone) {
+		if _, err := collect(reader.ByTime(5)); !errors.Is(err, gone) {
 			t.Errorf("request %d failed, and it says %v", failing, err)
+		}
+	}
+}
+
+func TestACallIsLateOnlyBeyondTheWindow(t *testing.T) {
+	const window, size = 6, 2
+	for overtaken, inPlace := range map[int]bool{window: true, window + size: false} {
+		var whole []history.Entry
+		for i := range int64(20) {
+			whole = append(whole, history.Entry{Seq: i + 1, At: time.Unix(2*i, 0)})
+		}
+		whole[12].At = whole[12-overtaken].At.Add(-time.Second)
+		requests := 0
+		reader, _ := history.NewReader(size, func(r history.Range) (history.Thread, error) {
+			requests++
+			return r.Select(history.Thread{History: whole}), nil
+		})
+		for page := range reader.ByTime(window) {
+			if len(page) > 0 {
+				break
+			}
+		}
+		if want := window/size + 1; requests != want {
+			t.Errorf("the first entries took %d requests, want %d", requests, want)
+		}
+		got, _ := collect(reader.ByTime(window))
+		if slices.IsSortedFunc(got, history.Compare) != inPlace {
+			t.Errorf("overtaken by %d: got %v", overtaken, got)
+		}
+		slices.SortFunc(got, func(a, b history.Entry) int { return int(a.Seq - b.Seq) })
+		if diff := cmp.Diff(whole, got); diff != "" {
+			t.Errorf("overtaken by %d: %s", overtaken, diff)
 		}
 	}
 }
