@@ -41,7 +41,7 @@ func runDoctor(in *invocation, args []string, asJSON, notify bool) error {
 	for _, setup := range setups() {
 		if len(args) == 0 || slices.Contains(args, setup.Name) {
 			adapter, _ := adapterFor([]string{setup.Name})
-			subjects = append(subjects, doctor.Subject{Setup: setup, Phases: adapter.Phases, InstallOnly: adapter.Launch == nil})
+			subjects = append(subjects, doctor.Subject{Setup: setup, Phases: adapter.Phases, InstallOnly: adapter.Launch == nil, Named: len(args) > 0})
 		}
 	}
 	report := doctor.Examine(in.cmd.Context(), in.env, subjects)

@@ -51,6 +51,8 @@ type Subject struct {
 	Phases map[meanwhile.Phase]harness.Sight
 	// InstallOnly says that `run` cannot attach to it.
 	InstallOnly bool
+	// Named says that the user asked about this one, so that its absence is a problem.
+	Named bool
 }
 
 // exam is one examination under way.

@@ -61,13 +61,17 @@ func (e *exam) harness(h *Harness, s Subject, agents []meanwhile.Agent) {
 		e.installs(h, s, true)
 	}
 	h.Attached = len(h.Installs) > 0
+	installIt := "install " + s.Title + ", or add its folder to PATH"
 	if !h.found() {
+		if s.Named {
+			e.find(s.Name, harness.Problem, "not-found", s.Title+" was not found: "+s.Name+" is not on PATH, and meanwhile is not attached to it", installIt)
+		}
 		return
 	}
 
 	switch {
 	case h.Path == "":
-		e.find(s.Name, harness.Warning, "not-on-path", s.Name+" is not on PATH", "install "+s.Title+", or add its folder to PATH")
+		e.find(s.Name, harness.Warning, "not-on-path", s.Name+" is not on PATH", installIt)
 	case h.Version == "":
 		e.find(s.Name, harness.Warning, "version-unknown",
 			fmt.Sprintf("`%s --version` gave no version within %s", h.Path, versionTimeout), "check that "+s.Name+" runs")
