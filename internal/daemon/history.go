@@ -98,6 +98,9 @@ func (d *daemon) getStats(w http.ResponseWriter, _ *http.Request) {
 	stats.Groups, err = d.store.EndedStats()
 	_ = d.engine.Do(func(m *core.Machine, _ core.Stamp) {
 		for _, a := range m.Snapshot(core.Filter{}).Agents {
+			if a.State.Ended() {
+				continue // a failed session that waits for its user is among the ended
+			}
 			tally, _ := m.Tally(a.ID)
 			stats.Add(a, tally)
 		}

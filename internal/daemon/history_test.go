@@ -5,6 +5,7 @@ package daemon_test
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -87,6 +88,22 @@ func TestStatsTotalLiveAndEndedAgents(t *testing.T) {
 	want := []history.Group{{Harness: "h", Model: "m", Agents: 3, Sent: 3, Answered: 2, Unanswered: 1, Resumed: 1}}
 	if diff := cmp.Diff(want, stats.Groups, cmpopts.IgnoreFields(history.Group{}, "LongestQuietMs")); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestStatsCountAFailedSessionOnceWhileItWaits(t *testing.T) {
+	f := newFixture(t)
+	f.start(time.Hour)
+	f.play("main", fmt.Sprintf(`"kind":"start","pid":%d`, os.Getpid()))
+	f.command("main", meanwhile.CommandAsk, "")
+	f.play("main", aBoundary, `"kind":"end","outcome":"failed"`)
+	if f.agent().YourTurnSince.IsZero() {
+		t.Fatal("the session does not wait")
+	}
+	stats, err := f.Stats(f.ctx)
+	f.must(err)
+	if g := stats.Groups; len(g) != 1 || g[0].Agents != 1 || g[0].Sent != 1 {
+		t.Errorf("got %+v", g)
 	}
 }
 
