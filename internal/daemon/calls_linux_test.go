@@ -145,6 +145,16 @@ func TestTheLastLineIsScrubbedAndOnlyLive(t *testing.T) {
 	}))
 }
 
+func TestTheLastLineIsScrubbedByTheNameBeforeIt(t *testing.T) {
+	c := newCaller(t)
+	c.detail = meanwhile.DetailFull
+	c.call("full", "shown", `printf "ok\npassword:\nhunter2hunter2\n"; sleep 1000`)
+	read := func(s meanwhile.Signal) bool { return s.LastLine != "" }
+	if line := c.signal("shown", read).LastLine; line != "password: [redacted]" {
+		t.Errorf("the last line is %q", line)
+	}
+}
+
 func TestStoppingACallEndsAllOfItAndNoOther(t *testing.T) {
 	c := newCaller(t)
 	c.byText = true

@@ -4,14 +4,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/redact"
 	"github.com/meanwhile/meanwhile/internal/system/proc"
 )
 
 const (
 	// tailSize has room for the opening of a private key whose body is the last line.
-	tailSize  = 16 << 10
-	lineLimit = 240
+	tailSize = 16 << 10
 	// maxEnvirons bounds the processes whose environments are read.
 	maxEnvirons = 32
 )
@@ -29,17 +29,9 @@ func LastLine(root proc.Info, environ []string, project string) string {
 		}
 		environ = append(environ, own...)
 	}
-	// A progress bar draws each state after a carriage return.
-	tail = strings.TrimSpace(redact.Plain(strings.ReplaceAll(tail, "\r", "\n")))
-	start := strings.LastIndex(tail, "\n") + 1
-	if start == 0 && !whole {
-		return "" // what names a secret may have been cut off
+	// The first line has been cut, and may have lost what names a secret. The last may bring the one before it.
+	if !whole && len(strings.FieldsFunc(tail, func(r rune) bool { return r == '\n' || r == '\r' })) < 3 {
+		return ""
 	}
-	s := redact.New(environ, project)
-	for _, block := range s.Blocks(tail) {
-		if block.Start < start && start < block.End {
-			start = block.Start
-		}
-	}
-	return s.Line(tail[start:], lineLimit)
+	return event.LastLine(tail, redact.New(environ, project))
 }
