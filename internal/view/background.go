@@ -12,13 +12,13 @@ func (v View) backgroundForms(tool, about string) []string {
 	if about = clean(about); about != "" {
 		var forms []string
 		for _, form := range aboutForms(about) {
-			forms = append(forms, v.say("labelled", "label", v.say("background"), "text", form))
+			forms = append(forms, v.labelled(v.say("background"), form))
 		}
 		return append([]string{Join(long, cleanName(about))}, forms...)
 	}
-	forms := []string{long, v.say("aside", "text", v.say("verb.waiting"), "aside", v.say("background"))}
+	forms := []string{long, v.bracketed(v.say("verb.waiting"), v.say("background"))}
 	if tool = cleanName(tool); tool != "" {
-		return append([]string{v.say("aside", "text", long, "aside", tool)}, forms...)
+		return append([]string{v.bracketed(long, tool)}, forms...)
 	}
 	return forms
 }
@@ -45,8 +45,8 @@ func (v View) backgroundFact(a meanwhile.Agent, timers bool) fact {
 		return fact{}
 	}
 	forms := lists(items[:min(len(items), maxListed)], v.comma(), len(items))
-	labelled := func(text string) string { return v.say("labelled", "label", v.say("background"), "text", text) }
-	return fact{full: labelled(forms[0]), brief: labelled(forms[len(forms)-1])}
+	label := v.say("background")
+	return fact{full: v.labelled(label, forms[0]), brief: v.labelled(label, forms[len(forms)-1])}
 }
 
 // Idle reports whether a's turn is over, with no command of its own at work and no wait for the user.

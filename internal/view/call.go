@@ -27,7 +27,7 @@ func (v View) callForms(tool, about string) []string {
 	}
 	var forms []string
 	for _, name := range append(names, shorter(about)...) {
-		forms = append(forms, v.say("aside", "text", v.say(key), "aside", name))
+		forms = append(forms, v.bracketed(v.say(key), name))
 	}
 	return append(slices.Compact(forms), v.say(key))
 }
@@ -143,10 +143,10 @@ func (v View) callFactOf(a meanwhile.Agent, s meanwhile.Signal) fact {
 	}
 	names := aboutForms(name)
 	if inBackground(a, s) {
-		name = v.say("labelled", "label", v.say("background"), "text", name)
+		name = v.labelled(v.say("background"), name)
 	}
 	f.full = Join(name, f.full)
-	f.brief = v.say("labelled", "label", names[len(names)-1], "text", f.brief)
+	f.brief = v.labelled(names[len(names)-1], f.brief)
 	return f
 }
 
@@ -156,7 +156,7 @@ func (v View) excerpts(a meanwhile.Agent) []string {
 	var lines []string
 	add := func(label, text string) {
 		if text = clean(text); text != "" && !Unheard(a) {
-			lines = append(lines, v.say("labelled", "label", label, "text", text))
+			lines = append(lines, v.labelled(label, text))
 		}
 	}
 	if a.Input != nil {
@@ -167,3 +167,6 @@ func (v View) excerpts(a meanwhile.Agent) []string {
 	}
 	return lines
 }
+
+// pastCall is what a call goes by in history.
+func pastCall(tool, about string) string { return Join(cmp.Or(cleanName(tool), "tool"), clean(about)) }

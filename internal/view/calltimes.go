@@ -33,7 +33,7 @@ func (c *CallTimes) Add(e history.Entry) {
 	if c.byHash == nil {
 		c.seed, c.byHash = maphash.MakeSeed(), map[uint64]callTotal{}
 	}
-	name := Join(cmp.Or(cleanName(e.Tool), "tool"), clean(e.About))
+	name := pastCall(e.Tool, e.About)
 	hash := maphash.String(c.seed, name)
 	total := callTotal{c.byHash[hash].ms + e.DurationMs, c.byHash[hash].calls + 1}
 	c.byHash[hash], c.all = total, callTotal{c.all.ms + e.DurationMs, c.all.calls + 1}

@@ -74,14 +74,6 @@ func (v View) headerForms(a meanwhile.Agent, r meanwhile.Report) []string {
 	return forms
 }
 
-// reportAge is like "20s ago", or "" when that is unknown.
-func (v View) reportAge(r meanwhile.Report) string {
-	if r.At.IsZero() {
-		return ""
-	}
-	return v.say("ago", "time", v.age(r.At))
-}
-
 // elapsed is how long a has run, or "" when that is unknown.
 func (v View) elapsed(a meanwhile.Agent) string {
 	if a.StartedAt.IsZero() || a.EndedAt.IsZero() {
@@ -162,5 +154,5 @@ func (v View) squeeze(fields []field, room, limit int) []string {
 // inline is f for the middle of a line, where only its label marks it as the
 // agent's words.
 func (v View) inline(f field) string {
-	return v.say("labelled", "label", v.paint(cyan, f.label), "text", f.value)
+	return v.labelled(v.paint(cyan, f.label), f.value)
 }

@@ -2,7 +2,6 @@ package view
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/meanwhile/meanwhile"
 )
@@ -11,12 +10,10 @@ import (
 func (v View) Command(c meanwhile.Command) string {
 	text := v.commandState(c)
 	if c.Text != "" {
-		text = v.say("labelled", "label", text, "text", clean(c.Text))
+		text = v.labelled(text, clean(c.Text))
 	}
 	return text
 }
-
-func (v View) ago(at time.Time) string { return v.say("ago", "time", v.Duration(v.Now.Sub(at))) }
 
 func (v View) commandState(c meanwhile.Command) string {
 	if IsQuestion(c) {
@@ -39,7 +36,7 @@ func (v View) commandState(c meanwhile.Command) string {
 		text = Join(kind, cleanName(string(c.State)))
 	}
 	if c.Reason != "" {
-		text = v.say("aside", "text", text, "aside", v.whyWithheld(c.Reason))
+		text = v.bracketed(text, v.whyWithheld(c.Reason))
 	}
 	return text
 }

@@ -67,7 +67,7 @@ func (v View) entryText(e history.Entry) string {
 	case e.Kind == history.YourTurn:
 		return Join(v.say("your-turn"), "after "+v.span(e.DurationMs))
 	case e.Kind == history.Tool:
-		text := Join(cmp.Or(cleanName(e.Tool), "tool"), clean(e.About), v.span(e.DurationMs))
+		text := Join(pastCall(e.Tool, e.About), v.span(e.DurationMs))
 		if e.Failed {
 			return Join(text, v.say("state.failed"))
 		}

@@ -90,11 +90,11 @@ func (v View) what(a meanwhile.Agent) string {
 	case !Waits(a):
 		return v.Standing(a)
 	case needsUser(a):
-		return v.paint(bold, v.Wait(a))
+		return v.paint(bold, v.wish(a))
 	case a.State == meanwhile.StateFailed:
-		return v.paint(red, v.Wait(a))
+		return v.paint(red, v.wish(a))
 	}
-	return v.Wait(a)
+	return v.wish(a)
 }
 
 // Status is every agent. Several sessions are grouped as by Order, each on a
@@ -105,7 +105,7 @@ func (v View) Status(agents []meanwhile.Agent) []string {
 		return v.Tree(agents)
 	}
 	var lines []string
-	ids := shortIDs(agents)
+	ids := ShortIDs(agents)
 	for i, g := range Order(agents) {
 		if i > 0 {
 			lines = append(lines, "")

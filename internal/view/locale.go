@@ -114,3 +114,13 @@ func (v View) say(key string, args ...string) string {
 func (v View) count(key string, n int) string {
 	return v.say(key+"."+pluralForm(matchLanguage(v.Language), n), "n", strconv.Itoa(n))
 }
+
+// labelled is like "Found: a pin".
+func (v View) labelled(label, text string) string {
+	return v.say("labelled", "label", label, "text", text)
+}
+
+// bracketed is like "Running (Bash)".
+func (v View) bracketed(text, note string) string {
+	return v.say("bracketed", "text", text, "note", note)
+}

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/meanwhile/meanwhile"
@@ -15,8 +14,6 @@ type Parts struct {
 	Title, Detail string
 	// Branch and Place, a tmux pane, are a session's. Branch is empty where Title has it.
 	Branch, Place string
-	// Mark is its state as one character. Wait is what it wants of the user, and Waited for how long.
-	Mark, Wait, Waited string
 	// Changes and Cost are empty where a signal states them. Session is for a
 	// tree that has done more than its root, and SessionBrief lacks the tokens.
 	Changes, Cost, Tokens, Session, SessionBrief, Background string
@@ -39,7 +36,6 @@ func (v View) Parts(a meanwhile.Agent) Parts {
 	if p.Label != "" && (a.Parent != "" || a.Name != mainName) {
 		p.Detail = p.Name
 	}
-	p.Mark, p.Wait, p.Waited = Mark(a), v.within(0).Wait(a), v.age(waitingSince(a))
 	return p
 }
 
@@ -79,7 +75,7 @@ func (v View) Standings(a meanwhile.Agent) []string {
 
 // Gist is a card in one line: Current, and its age, which is never given up.
 func (v View) Gist(r meanwhile.Report) string {
-	ago := v.reportAge(r)
+	ago := v.roughlyAgo(r.At)
 	current := v.fieldLines(v.allFields(r)[0], v.room()-sepCells-Cells(ago), 1)[0]
 	return Join(current, v.paint(dim, cut(ago, v.room())))
 }
@@ -92,24 +88,6 @@ func (v View) Reasons(r meanwhile.Report) (lines []string) {
 	return lines
 }
 
-// Refs maps each agent's id to a short prefix that none of the others shares.
-func Refs(agents []meanwhile.Agent) map[string]string { return shortIDs(agents) }
-
 // Fit makes untrusted text safe and wraps it into one line at least and limit
 // lines at most.
 func (v View) Fit(text string, limit int) []string { return wrap(clean(text), v.room(), limit) }
-
-// Amount rounds a count down, to three digits at most: 950, 9.5k, 95k, 1.2M.
-func Amount(n int64) string {
-	unit, suffix := int64(1000), "k"
-	switch {
-	case n < unit:
-		return fmt.Sprint(max(n, 0))
-	case n >= 1e6:
-		unit, suffix = 1e6, "M"
-	}
-	if n < 10*unit {
-		return fmt.Sprintf("%d.%d%s", n/unit, n%unit*10/unit, suffix)
-	}
-	return fmt.Sprintf("%d%s", n/unit, suffix)
-}

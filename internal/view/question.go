@@ -32,7 +32,7 @@ func (v View) questionState(c meanwhile.Command) string {
 	case meanwhile.CommandAnswered:
 		return v.say("question.answered", "ago", v.ago(c.SettledAt))
 	case meanwhile.CommandExpired:
-		return v.say("aside", "text", v.say("question.unanswered"), "aside", v.whyUnanswered(c.Reason))
+		return v.bracketed(v.say("question.unanswered"), v.whyUnanswered(c.Reason))
 	}
 	return v.say("question.waiting", "ago", v.ago(c.RequestedAt))
 }
@@ -49,7 +49,7 @@ func (v View) answerLines(c meanwhile.Command, room int) []string {
 	if c.Answer == "" {
 		return nil
 	}
-	return wrap(v.say("labelled", "label", v.say("question.answer"), "text", cleanAnswer(c.Answer)), room, math.MaxInt)
+	return wrap(v.labelled(v.say("question.answer"), cleanAnswer(c.Answer)), room, math.MaxInt)
 }
 
 func cleanAnswer(s string) string { return cleanWithin(s, utf8.UTFMax*event.AnswerLimit) }

@@ -40,7 +40,7 @@ func (v View) Recap(s history.Session) []string {
 	add("  ", v.recapTotals(s))
 	add("  ", v.recapTime(s.Time))
 	for _, c := range s.Calls[:min(len(s.Calls), recapCalls)] {
-		text := Join(cmp.Or(cleanName(c.Tool), "tool"), clean(c.About))
+		text := pastCall(c.Tool, c.About)
 		if c.Failed > 0 {
 			text = Join(text, v.say("failing.brief", "n", strconv.Itoa(c.Failed)))
 		}
@@ -54,7 +54,7 @@ func (v View) Recap(s history.Session) []string {
 				quiet++
 				continue
 			}
-			add(indent, Join(clean(m.Label), v.recapState(m.State, m.Error), v.changesFact(m.Changes).full, money(m.CostUSD)))
+			add(indent, Join(clean(m.Label), v.stateWithCause(m.State, m.Error), v.changesFact(m.Changes).full, money(m.CostUSD)))
 			indent = "    "
 		}
 		for _, text := range account {
@@ -69,14 +69,14 @@ func (v View) Recap(s history.Session) []string {
 
 func (v View) recapHeading(s history.Session) string {
 	a := s.Agent
-	standing := v.recapState(a.State, a.Error)
+	standing := v.stateWithCause(a.State, a.Error)
 	switch {
 	case a.Input != nil:
 		standing = Join(standing, v.age(a.Input.Since), clean(a.Input.About))
 	case slices.ContainsFunc(s.Agents, func(m history.Member) bool { return m.State == meanwhile.StateNeedsInput }):
 		standing = v.say("needs-you")
 	case a.State.Ended() && !a.EndedAt.IsZero():
-		standing = Join(standing, v.say("ago", "time", v.age(a.EndedAt)))
+		standing = Join(standing, v.roughlyAgo(a.EndedAt))
 	case !a.YourTurnSince.IsZero():
 		standing = Join(v.say("your-turn"), v.age(a.YourTurnSince))
 	}
@@ -85,16 +85,6 @@ func (v View) recapHeading(s history.Session) string {
 		return Join(v.paint(bold, label), cut(standing, room))
 	}
 	return label
-}
-
-func (v View) recapState(state meanwhile.State, err *meanwhile.RetryError) string {
-	text := v.stateRow(meanwhile.Agent{State: state}).forms[0]
-	if state == meanwhile.StateFailed && err != nil {
-		if forms := v.causeForms(err); len(forms) > 0 {
-			return Join(text, forms[0])
-		}
-	}
-	return text
 }
 
 func (v View) recapTotals(s history.Session) string {
@@ -107,7 +97,7 @@ func (v View) recapTotals(s history.Session) string {
 	}
 	text := Join(v.changesFact(&changes).full, money(t.CostUSD), v.tokens(t.InputTokens, t.CachedTokens, t.OutputTokens))
 	if text != "" && s.WholeSession {
-		return v.say("labelled", "label", v.say("recap.whole"), "text", text)
+		return v.labelled(v.say("recap.whole"), text)
 	}
 	return text
 }
@@ -128,16 +118,16 @@ func (v View) recapTime(t history.Time) string {
 // recapAccount is what an agent found, or else what it last said it was doing, and its failed steps.
 func (v View) recapAccount(m history.Member) (texts []string) {
 	for _, r := range m.Checkins {
-		text := v.say("labelled", "label", v.say("card.found"), "text", clean(r.Found))
+		text := v.labelled(v.say("card.found"), clean(r.Found))
 		if r.Found != "" && !slices.Contains(texts, text) {
 			texts = append(texts, text)
 		}
 	}
 	if n := len(m.Checkins); n > 0 && len(texts) == 0 {
-		texts = append(texts, v.say("labelled", "label", v.say("checkin"), "text", clean(m.Checkins[n-1].Current)))
+		texts = append(texts, v.labelled(v.say("checkin"), clean(m.Checkins[n-1].Current)))
 	}
 	for _, step := range m.FailedSteps {
-		texts = append(texts, v.say("labelled", "label", v.say("recap.step"), "text", clean(cmp.Or(step.Name, step.ID))))
+		texts = append(texts, v.labelled(v.say("recap.step"), clean(cmp.Or(step.Name, step.ID))))
 	}
 	return texts
 }

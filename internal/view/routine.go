@@ -39,7 +39,7 @@ func (r *Routine) Add(e history.Entry) bool {
 		r.Start, r.byTool = e.At, map[string]int{}
 	}
 	if e.Kind == history.Tool {
-		r.byTool[cmp.Or(cleanName(e.Tool), "tool")]++
+		r.byTool[pastCall(e.Tool, "")]++
 		r.calls++
 	}
 	r.ms = e.At.Sub(r.Start).Milliseconds() + e.DurationMs

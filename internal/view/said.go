@@ -17,10 +17,7 @@ func (v View) Said(a meanwhile.Agent, limit int) []string {
 	if f.value == "" {
 		return nil
 	}
-	var ago string
-	if age := v.age(a.Said.At); age != "" {
-		ago = v.say("ago", "time", age)
-	}
+	ago := v.roughlyAgo(a.Said.At)
 	room := v.room() - sepCells - Cells(ago)
 	if room < minValue {
 		return nil

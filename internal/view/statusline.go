@@ -100,15 +100,6 @@ func isCalmRoot(root string, live []meanwhile.Agent) bool {
 	return slices.ContainsFunc(live, func(a meanwhile.Agent) bool { return a.ID == root && urgency(a) < unknown })
 }
 
-func needingALook(agents []meanwhile.Agent) (n int) {
-	for _, a := range agents {
-		if urgency(a) >= unknown {
-			n++
-		}
-	}
-	return n
-}
-
 // newestReporter is the index of the agent with the newest check-in, or -1.
 func (v View) newestReporter(agents []meanwhile.Agent) int {
 	newest := -1
@@ -229,7 +220,7 @@ func (v View) headerLine(a meanwhile.Agent, withRow bool) string {
 	forms := v.headerForms(a, *a.Checkin.Report)
 	if label := cleanName(a.Label); withRow && label != "" {
 		forms = slices.DeleteFunc(forms, func(form string) bool { return !strings.Contains(form, prefix(label, 16)) })
-		forms = append(forms, Join(cut(label, 20), v.reportAge(*a.Checkin.Report)))
+		forms = append(forms, Join(cut(label, 20), v.roughlyAgo(a.Checkin.Report.At)))
 		for i := range forms {
 			forms[i] = mark(a) + forms[i]
 		}

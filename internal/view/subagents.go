@@ -83,7 +83,7 @@ func (v View) actionForms(c meanwhile.Subagent) []string {
 	case c.LastPhase == meanwhile.PhaseWaitingSubagents:
 		return []string{v.say("waiting-subagents.some")}
 	case c.LastPhase == meanwhile.PhaseWaitingBackground:
-		return []string{v.say("aside", "text", v.say("verb.running"), "aside", v.say("background"))}
+		return []string{v.bracketed(v.say("verb.running"), v.say("background"))}
 	case c.LastPhase == "":
 		return []string{""}
 	default:
@@ -131,7 +131,7 @@ func (v View) taskEntry(label, name, action string) string {
 	if cleanName(label) == "" || action == "" {
 		return v.entry(name, action)
 	}
-	return v.say("labelled", "label", name, "text", action)
+	return v.labelled(name, action)
 }
 
 // comma is what stands between the entries of a list.

@@ -83,8 +83,8 @@ func (v View) treeRow(root meanwhile.Agent, descendants []meanwhile.Agent) row {
 		if facts := v.facts(a); len(facts) > 0 && urgency(a) >= unknown && (facts[0].notable || Unseen(a)) {
 			f, name := facts[0], v.task(a.Label, a.Name)
 			if !named {
-				f.full = v.say("labelled", "label", name, "text", f.full)
-				f.brief = v.say("labelled", "label", cut(name, 16), "text", f.brief)
+				f.full = v.labelled(name, f.full)
+				f.brief = v.labelled(cut(name, 16), f.brief)
 			}
 			r.facts = append(r.facts, f)
 		}
@@ -103,14 +103,14 @@ func (v View) treeRow(root meanwhile.Agent, descendants []meanwhile.Agent) row {
 func (v View) roll(agents []meanwhile.Agent, c Counts) string {
 	var rows []string
 	for _, a := range agents[:min(len(agents), maxListed)] {
-		rows = append(rows, v.say("labelled", "label", v.title(a), "text", v.full(v.agentRow(a))))
+		rows = append(rows, v.labelled(v.listedAs(a), v.full(v.agentRow(a))))
 	}
 	forms := append(lists(rows, " | ", len(agents))[:1], lists(v.entries(agents), v.comma(), len(agents))...)
 	if waiting := c.NeedYou + c.YourTurn; waiting > 1 && (waiting > maxListed || !fits(forms[len(forms)-waiting], v.room())) {
 		needYou, yourTurn, working := v.CountParts(c)
 		for _, counts := range []string{Join(needYou, yourTurn, working), Join(needYou, yourTurn)} {
 			if spare := v.room() - Cells(counts) - sepCells; spare >= minValue {
-				return Join(counts, cut(mark(agents[0])+v.title(agents[0]), spare))
+				return Join(counts, cut(mark(agents[0])+v.listedAs(agents[0]), spare))
 			}
 		}
 		if counts := Join(needYou, yourTurn); fits(counts, v.room()) {
@@ -128,7 +128,7 @@ func (v View) roll(agents []meanwhile.Agent, c Counts) string {
 	}
 	word, room := v.word(agents[0]), v.room()-len(more)
 	if spare := room - Cells(v.entry("", word)); spare >= 4 {
-		return v.entry(cut(v.title(agents[0]), spare), word) + more
+		return v.entry(cut(v.listedAs(agents[0]), spare), word) + more
 	}
 	if room < 2 {
 		return cut(word, v.room())
@@ -150,7 +150,7 @@ func (v View) agentEntry(a meanwhile.Agent, room int) string {
 	if inFleet(a) {
 		a.Label = "" // it does not go by that
 	}
-	return v.taskEntry(a.Label, cut(v.title(a), room), v.word(a))
+	return v.taskEntry(a.Label, cut(v.listedAs(a), room), v.word(a))
 }
 
 // word is the most telling thing about a, as briefly as it can be said.
@@ -162,8 +162,8 @@ func (v View) word(a meanwhile.Agent) string {
 	return r.forms[len(r.forms)-1]
 }
 
-// title names a among agents of other trees. In a fleet it goes by its host.
-func (v View) title(a meanwhile.Agent) string {
+// listedAs names a among agents of other trees. In a fleet it goes by its host.
+func (v View) listedAs(a meanwhile.Agent) string {
 	if inFleet(a) {
 		return cleanName(a.Host) + "/" + v.name(a.Name)
 	}

@@ -59,7 +59,7 @@ func (v View) toolForms(tool string) []string {
 	names = slices.DeleteFunc(names, func(name string) bool { return Cells(name) > maxName })
 	var forms []string
 	for _, name := range append(names, shorter(tool)...) {
-		forms = append(forms, v.say("aside", "text", verb, "aside", name))
+		forms = append(forms, v.bracketed(verb, name))
 	}
 	return append(slices.Compact(forms), verb)
 }

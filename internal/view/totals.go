@@ -72,9 +72,9 @@ func money(usd float64) string {
 func (v View) tokens(in, cached, out int64) string {
 	switch {
 	case cached > 0:
-		return v.say("tokens.cached", "fresh", Amount(in-cached), "cached", Amount(cached), "out", Amount(out))
+		return v.say("tokens.cached", "fresh", amount(in-cached), "cached", amount(cached), "out", amount(out))
 	case in > 0 || out > 0:
-		return v.say("tokens", "in", Amount(in), "out", Amount(out))
+		return v.say("tokens", "in", amount(in), "out", amount(out))
 	}
 	return ""
 }
@@ -119,7 +119,7 @@ func (v View) session(a meanwhile.Agent, withTokens bool) string {
 	if text == "" || !hasSession(a) {
 		return ""
 	}
-	return v.say("labelled", "label", v.say("session"), "text", text)
+	return v.labelled(v.say("session"), text)
 }
 
 // extras is what follows the timer of a row that stands for all of a.
@@ -133,4 +133,19 @@ func (v View) extras(a meanwhile.Agent) []fact {
 		extras = append(extras, fact{full: text, brief: cut(text, 40)})
 	}
 	return slices.DeleteFunc(extras, func(f fact) bool { return f.full == "" })
+}
+
+// amount rounds a count down, to three digits at most: 950, 9.5k, 95k, 1.2M.
+func amount(n int64) string {
+	unit, suffix := int64(1000), "k"
+	switch {
+	case n < unit:
+		return fmt.Sprint(max(n, 0))
+	case n >= 1e6:
+		unit, suffix = 1e6, "M"
+	}
+	if n < 10*unit {
+		return fmt.Sprintf("%d.%d%s", n/unit, n%unit*10/unit, suffix)
+	}
+	return fmt.Sprintf("%d%s", n/unit, suffix)
 }

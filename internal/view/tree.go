@@ -19,7 +19,7 @@ const (
 // an empty line between trees. Under an agent's heading come meanwhile's facts,
 // and then its own words behind a bar.
 func (v View) Tree(agents []meanwhile.Agent) []string {
-	ids := shortIDs(agents)
+	ids := ShortIDs(agents)
 	var nodes []Node
 	for tree := range pressingFirst(forest(agents)) {
 		nodes = appendTree(nodes, tree)
@@ -147,9 +147,9 @@ func (v View) heading(a meanwhile.Agent, id string, room int) (heading string, b
 	return below[0], append(below[1:], v.paint(dim, firstFit(room, tail, Join(id, p.Elapsed), id)))
 }
 
-// shortIDs maps each id to its first characters, and more of them where two
+// ShortIDs maps each id to its first characters, and more of them where two
 // would look alike, as ids that begin with a time do.
-func shortIDs(agents []meanwhile.Agent) map[string]string {
+func ShortIDs(agents []meanwhile.Agent) map[string]string {
 	ids := make([]string, len(agents))
 	for i, a := range agents {
 		ids[i] = a.ID

@@ -106,3 +106,14 @@ func (v View) paint(st style, s string) string {
 	}
 	return "\x1b[" + string(st) + "m" + s + "\x1b[0m"
 }
+
+// ago is like "4m02s ago".
+func (v View) ago(at time.Time) string { return v.say("ago", "time", v.Duration(v.Now.Sub(at))) }
+
+// roughlyAgo is like "4m ago", or "" when t is unknown.
+func (v View) roughlyAgo(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return v.say("ago", "time", v.age(t))
+}

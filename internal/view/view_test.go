@@ -178,8 +178,8 @@ func BenchmarkStatusLine(b *testing.B) {
 
 func TestAmount(t *testing.T) {
 	for n, want := range map[int64]string{-1: "0", 999: "999", 1000: "1.0k", 9999: "9.9k", 999_999: "999k", 1_290_000: "1.2M", 45e6: "45M"} {
-		if got := Amount(n); got != want {
-			t.Errorf("Amount(%d) = %s, want %s", n, got, want)
+		if got := amount(n); got != want {
+			t.Errorf("amount(%d) = %s, want %s", n, got, want)
 		}
 	}
 }

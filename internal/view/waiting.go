@@ -50,14 +50,14 @@ func Mark(a meanwhile.Agent) string {
 	return "●"
 }
 
-// Wait is what a wants of the user: the call to allow, the error, or its last
+// wish is what a wants of the user: the call to allow, the error, or its last
 // words. It is empty unless a Waits.
-func (v View) Wait(a meanwhile.Agent) string {
+func (v View) wish(a meanwhile.Agent) string {
 	switch {
 	case !Waits(a):
 		return ""
 	case a.State == meanwhile.StateFailed:
-		return cut(v.recapState(a.State, a.Error), v.room())
+		return cut(v.stateWithCause(a.State, a.Error), v.room())
 	case needsUser(a):
 		return v.request(a)
 	}

@@ -58,12 +58,9 @@ func (p pen) block(n view.Node, columns *view.Columns, sz size, selected bool) [
 	}
 	lines = indent(margin, lines)
 
-	var card []string
 	right := p.within(min(cardWidth, maxCard))
 	// The answer comes first, so that a screen too short for both has what the user waits for.
-	if c, ok := view.LastAnswered(a); ok && p.Now.Sub(c.SettledAt) < settledFor {
-		card = p.quote(right.AnswerLines(c))
-	}
+	card := right.newAnswer(a)
 	if r := a.Checkin.Report; r != nil && open {
 		card = append(card, p.quote(right.Card(a, *r))...)
 	} else if r != nil {
@@ -87,6 +84,14 @@ func (p pen) block(n view.Node, columns *view.Columns, sz size, selected bool) [
 		lines[i] = pad(lines[i], width+2) + line
 	}
 	return lines
+}
+
+// newAnswer quotes the answer that a gave a moment ago, if it gave one.
+func (p pen) newAnswer(a meanwhile.Agent) []string {
+	if c, ok := view.LastAnswered(a); ok && p.Now.Sub(c.SettledAt) < settledFor {
+		return p.quote(p.AnswerLines(c))
+	}
+	return nil
 }
 
 func (p pen) margin(n view.Node) string { return strings.Repeat("  ", min(n.Depth, p.Width/16)) }

@@ -39,9 +39,7 @@ func (p pen) briefBlock(n view.Node, columns *view.Columns, sz size) []string {
 	}
 	below := q.commands(a)
 	right := q.within(min(q.Width-2, maxCard))
-	if c, ok := view.LastAnswered(a); ok && p.Now.Sub(c.SettledAt) < settledFor {
-		below = append(below, p.quote(right.AnswerLines(c))...)
-	}
+	below = append(below, right.newAnswer(a)...)
 	if r := a.Checkin.Report; r != nil && (notable || sz == reasoned) {
 		card := []string{right.Gist(*r)}
 		if sz == reasoned {

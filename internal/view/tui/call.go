@@ -3,7 +3,6 @@ package tui
 import (
 	"context"
 	"errors"
-	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -29,7 +28,7 @@ func (m *model) previewCall(agent meanwhile.Agent) tea.Cmd {
 	case !ok:
 		m.refuseCall(errors.New("that can be done only on its own machine"))
 		return nil
-	case !slices.ContainsFunc(m.agents, func(a meanwhile.Agent) bool { return a.ID == agent.ID }):
+	case !m.listed(agent):
 		m.refuseCall(errors.New("its agent is no longer listed"))
 		return nil
 	}

@@ -128,7 +128,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case callStopped:
 		m.tellCall(msg)
 	case attended:
-		m.tellAttended(msg)
+		m.notify(msg.style, msg.text)
 	}
 	return m, nil
 }
@@ -156,9 +156,15 @@ func (m *model) take(u update) tea.Cmd {
 
 func (m *model) arrange() { m.list.arrange(m.agents, m.heardAt) }
 
+func (m *model) listed(agent meanwhile.Agent) bool {
+	return slices.ContainsFunc(m.agents, func(a meanwhile.Agent) bool { return a.ID == agent.ID })
+}
+
+func (m *model) notify(st style, text string) { m.notice = notice{text, st, m.now()} }
+
 // send names the agent exactly: as a prefix or a name, a forgotten agent's id could reach another.
 func (m *model) send(request prompt) tea.Cmd {
-	if !slices.ContainsFunc(m.agents, func(a meanwhile.Agent) bool { return a.ID == request.agent.ID }) {
+	if !m.listed(request.agent) {
 		m.tell(answered{request: request, err: errors.New("it is no longer listed")})
 		return nil
 	}

@@ -75,7 +75,7 @@ func (n *narrator) tell(ctx context.Context, u update) (lines []string) {
 		t, known := before[a.ID]
 		if !known {
 			if refs == nil {
-				refs = view.Refs(u.snapshot.Agents)
+				refs = view.ShortIDs(u.snapshot.Agents)
 			}
 			t.ref = refs[a.ID]
 		}

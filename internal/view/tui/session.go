@@ -18,8 +18,8 @@ type dismisser interface {
 
 // attended is the outcome of a jump or a dismissal.
 type attended struct {
-	text   string
-	failed bool
+	text  string
+	style style
 }
 
 // jump goes to the terminal of agent's session.
@@ -34,7 +34,7 @@ func (m *model) jump(agent meanwhile.Agent) tea.Cmd {
 		defer cancel()
 		session, hint, err := m.Jump(ctx, wire.Exactly(agent.ID))
 		if err != nil {
-			return attended{"Cannot jump to " + p.Title(agent) + ": " + outage(err) + ".", true}
+			return attended{"Cannot jump to " + p.Title(agent) + ": " + outage(err) + ".", red}
 		}
 		return attended{text: strings.TrimSpace("Jumped to " + p.Title(session) + ". " + hint)}
 	}
@@ -55,15 +55,8 @@ func (m *model) dismiss(agent meanwhile.Agent) tea.Cmd {
 		ctx, cancel := context.WithTimeout(m.ctx, answerTimeout)
 		defer cancel()
 		if _, err := source.Dismiss(ctx, wire.Exactly(agent.ID)); err != nil {
-			return attended{"Cannot dismiss " + title + ": " + outage(err) + ".", true}
+			return attended{"Cannot dismiss " + title + ": " + outage(err) + ".", red}
 		}
 		return attended{text: "Dismissed " + title + "."}
-	}
-}
-
-func (m *model) tellAttended(a attended) {
-	m.notice = notice{a.text, unstyled, m.now()}
-	if a.failed {
-		m.notice.style = red
 	}
 }

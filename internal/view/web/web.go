@@ -1,5 +1,5 @@
-// Package web serves the dashboard as a page. Go words everything that is
-// said about an agent; the page's scripts only lay it out, always as text.
+// Package web serves the dashboard as a page. All that is said about an agent
+// is written in Go; the page's scripts only lay it out, always as text.
 package web
 
 import (
@@ -30,7 +30,7 @@ var assets embed.FS
 // be unique across hosts, and StatusFile set only for a file of this machine.
 // The page shows an error's text, and does without a thread that it cannot get.
 type Source interface {
-	Snapshot(ctx context.Context, q wire.Query) (meanwhile.Snapshot, error)
+	wire.Source
 	ThreadPart(ctx context.Context, agent string, r history.Range) (history.Thread, error)
 	Command(ctx context.Context, agent string, kind meanwhile.CommandKind, text string) (meanwhile.Agent, error)
 }

@@ -4,7 +4,7 @@
 import { h } from "./dom.js";
 
 /**
- * What the host sees.
+ * What meanwhile sees.
  * @param {Agent} agent
  * @param {number} commands how many of the latest to list
  */
