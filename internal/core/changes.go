@@ -1,7 +1,6 @@
 package core
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/meanwhile/meanwhile"
@@ -121,7 +120,7 @@ func (m *Machine) overlap(a, other *Agent, key string) bool {
 
 func (s *shared) add(other *Agent, f event.File) {
 	if s.With == "" {
-		s.With, s.Label, s.Path = other.ID, cmp.Or(other.Label, other.displayName()), f.Path
+		s.With, s.Label, s.Path = other.ID, other.labelOrName(), f.Path
 	}
 	if !slices.Contains(s.Keys, f.Key) && len(s.Keys) < maxFiles {
 		s.Keys = append(s.Keys, f.Key)

@@ -9,68 +9,6 @@ import (
 	"github.com/meanwhile/meanwhile/internal/event/history"
 )
 
-// Process identifies a process beyond the reuse of its number.
-type Process struct {
-	PID   int
-	Start int64
-	Space string
-}
-
-func (a *Agent) process() Process { return Process{a.PID, a.PIDStart, a.PIDSpace} }
-
-// hasPID reports whether a runs under this pid. What release 0.1.0 stored has no space.
-func (a *Agent) hasPID(pid int, space string) bool {
-	return a.PID == pid && (a.PIDSpace == space || a.PIDSpace == "" || space == "")
-}
-
-// runsUnder reports whether a runs in the process that e names, as far as both are known.
-func (a *Agent) runsUnder(e *event.Event) bool {
-	return e.PID == 0 || a.PID == 0 || a.hasPID(e.PID, e.PIDSpace)
-}
-
-// Processes lists the processes that live agents run in, or that wait after a failure.
-func (m *Machine) Processes() []Process {
-	var processes []Process
-	seen := map[Process]bool{}
-	for _, a := range m.agents {
-		if !a.current() {
-			continue
-		}
-		if p := m.processOf(a); p.PID != 0 && !seen[p] {
-			seen[p] = true
-			processes = append(processes, p)
-		}
-	}
-	return processes
-}
-
-// processOf looks to the ancestors of an agent whose events all overtook the
-// start that named their process.
-func (m *Machine) processOf(a *Agent) Process {
-	for a.PID == 0 && m.agents[a.Parent] != nil {
-		a = m.agents[a.Parent]
-	}
-	return a.process()
-}
-
-// Lose ends the agents of a process that has gone.
-func (m *Machine) Lose(now Stamp, p Process) {
-	m.Tick(now)
-	for _, a := range m.sorted(func(a *Agent) bool { return m.processOf(a) == p }) {
-		if a.live() {
-			outcome := meanwhile.StateLost
-			// A harness that is going down may still report a child's call, which revives it.
-			if parent := m.agents[a.Parent]; parent != nil && parent.Outcome == meanwhile.StateCancelled && !a.Background && m.processOf(parent) == p {
-				outcome = meanwhile.StateCancelled
-			}
-			m.end(a, ending{outcome: outcome, presumed: true, at: m.wall})
-		} else if a.waitsForUser() {
-			a.Attention = attention{}
-			m.touch(a)
-		}
-	}
-}
-
 // begin gives a new or ended agent a fresh run.
 func (m *Machine) begin(a *Agent, e *event.Event) {
 	m.header.Started++
@@ -129,16 +67,6 @@ func (m *Machine) idle(a *Agent) {
 	m.closeCycle(a, "idle")
 	a.Turn.enter(phase{Phase: meanwhile.PhaseWorking})
 	a.Turn.Over, a.Turn.Leaving, a.Turn.PresumedOverAt = true, nil, time.Time{}
-}
-
-// descends reports whether a is root or one of its descendants.
-func (m *Machine) descends(a *Agent, root string) bool {
-	for id := a.ID; id != ""; id = m.parentOf(id) {
-		if id == root {
-			return true
-		}
-	}
-	return false
 }
 
 // Forget drops those of the given agents that have ended.

@@ -1,7 +1,6 @@
 package core
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"time"
@@ -154,7 +153,7 @@ func (m *Machine) Observe(now Stamp, of OpenCall, o Observation) {
 	}
 	s.Process, s.Programs, s.Cause, s.Port, s.With, s.WithLabel = o.State, o.Programs, o.Cause, o.Port, "", ""
 	if holder := m.agents[o.Holder]; holder != nil {
-		s.With, s.WithLabel = holder.ID, cmp.Or(holder.Label, holder.displayName())
+		s.With, s.WithLabel = holder.ID, holder.labelOrName()
 	}
 	m.settle(a) // and not touch: only a change that shows is worth a commit
 }

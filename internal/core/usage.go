@@ -31,14 +31,6 @@ func (u *usage) add(more usage) {
 	u.CostUSD += more.CostUSD
 }
 
-// rootOf returns the main agent of a's tree, or nil if that is not known.
-func (m *Machine) rootOf(a *Agent) *Agent {
-	for a != nil && a.Parent != "" {
-		a = m.agents[a.Parent]
-	}
-	return a
-}
-
 func (m *Machine) use(a *Agent, e *event.Event) {
 	more := usage{e.InputTokens, min(e.CachedTokens, e.InputTokens), e.OutputTokens, e.CostUSD}
 	if e.CostSoFar {
