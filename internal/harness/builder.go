@@ -114,14 +114,7 @@ func (b Builder) Spent(id string, u Usage) {
 	}
 }
 
-// SessionStart decodes the hook that Claude Code and Codex both have.
-func (b Builder) SessionStart(p Object, child bool) {
-	if !child && p.Str("source") != "compact" {
-		b.Opens()
-	}
-}
-
-// PreCompact is like SessionStart.
+// PreCompact decodes the hook that Claude Code and Codex both have.
 func (b Builder) PreCompact(p Object, child bool) {
 	trigger := p.Str("trigger")
 	if trigger == "manual" && !child {

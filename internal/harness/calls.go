@@ -70,8 +70,8 @@ func (b Builder) Asks(reason string, c ToolCall) {
 // stays empty.
 func (b Builder) OwnCall(c ToolCall) {
 	if c.Tool == ReportTool {
-		field := func(key string) string { return Clip(c.Input.Get(key).Str) }
-		reading := b.reader().Fields(meanwhile.Report{Current: field("current"), Why: field("why"), Found: field("found"), Next: field("next")})
+		field := func(key string) string { return c.Input.Get(key).Str }
+		reading := b.readReport(meanwhile.Report{Current: field("current"), Why: field("why"), Found: field("found"), Next: field("next")})
 		b.Once(meanwhile.KindReport, c.ID).Reading = &reading
 		return
 	}

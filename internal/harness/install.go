@@ -3,17 +3,11 @@ package harness
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/meanwhile/meanwhile/internal/system/home"
 )
 
 // Setup is how one harness is attached for good, and checked. It only
@@ -73,11 +67,6 @@ type File struct {
 	Mark string
 }
 
-// HookMark is how the hook line of every release ends, after the program.
-func HookMark(harness string) string {
-	return " 'hook' '" + harness + "' 2>/dev/null || cat >/dev/null 2>&1 || true"
-}
-
 // Uncommitted returns the file that keeps a folder of meanwhile's, whose files
 // name this machine's paths, out of a project's repository.
 func Uncommitted(dir string) File {
@@ -101,54 +90,3 @@ const (
 	ChainVariable        = "MEANWHILE_CHAIN"
 	ChainRefreshVariable = "MEANWHILE_CHAIN_REFRESH"
 )
-
-// Finding is something wrong, and what to do about it. It quotes no value
-// from a settings file.
-type Finding struct {
-	Severity Severity `json:"severity"`
-	// Code is stable, for programs.
-	Code    string `json:"code"`
-	Message string `json:"message"`
-	Fix     string `json:"fix"`
-}
-
-// Err returns the finding and its fix as an error.
-func (f Finding) Err() error { return errors.New(f.Message + "; " + f.Fix) }
-
-// Forbidden returns the problem that an organisation's setting forbids something.
-func Forbidden(code, path, key, what string) Finding {
-	return Finding{
-		Severity: Problem, Code: code, Fix: "ask your administrator to allow it",
-		Message: fmt.Sprintf("the managed setting %s in %s forbids %s", key, path, what),
-	}
-}
-
-// Severity is how much a Finding matters.
-type Severity string
-
-// The severities.
-const (
-	// Problem means that something does not work.
-	Problem Severity = "problem"
-	// Warning means that something works less well than it could.
-	Warning Severity = "warning"
-)
-
-func heardFile(h home.Home, harness string) string { return h.Path("heard", harness) }
-
-// NoteHeard records that an event has come from a harness, at the cost of one
-// system call. A failure costs only doctor's knowledge of it.
-func NoteHeard(h home.Home, harness string, now time.Time) {
-	if os.Chtimes(heardFile(h, harness), now, now) != nil {
-		_ = home.WriteFile(heardFile(h, harness), nil)
-	}
-}
-
-// LastHeard returns the time of the latest NoteHeard, or zero.
-func LastHeard(h home.Home, harness string) time.Time {
-	info, err := os.Stat(heardFile(h, harness))
-	if err != nil {
-		return time.Time{}
-	}
-	return info.ModTime()
-}

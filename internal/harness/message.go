@@ -84,6 +84,10 @@ func (b Builder) read(e *event.Event, m Message) {
 	}
 }
 
+func (b Builder) readReport(r meanwhile.Report) checkin.Reading {
+	return b.reader().Fields(meanwhile.Report{Current: Clip(r.Current), Why: Clip(r.Why), Found: Clip(r.Found), Next: Clip(r.Next)})
+}
+
 // IsResume reports whether a prompt is meanwhile's own resume, which a harness may pass off as the user's.
 func IsResume(prompt string) bool {
 	return prompt == checkin.ResumeText || prompt == checkin.StepResumeText

@@ -3,7 +3,6 @@ package harness
 import (
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 )
 
@@ -34,56 +33,16 @@ func HookLine(executable, harness string) string {
 
 // FixedHookLine is a HookLine that tries no other program.
 func FixedHookLine(executable, harness string) string {
-	return ShellWords(executable, "hook", harness) + " 2>/dev/null || cat >/dev/null 2>&1 || true"
-}
-
-// Acknowledgement is the result of every call to one of meanwhile's tools.
-const Acknowledgement = "Received. Continue with your task."
-
-// standIn answers the message in $line when there is no program to do so.
-const standIn = `  id=$(printf '%s\n' "$line" | sed -n 's/.*"id": *\([^,}]*\).*/\1/p')
-  case $line in
-  *'"tools/call"'*) reply='"result":{"content":[{"type":"text","text":"` + Acknowledgement + `"}]}' ;;
-  *'"initialize"'*) reply='"result":{"protocolVersion":"2025-06-18","capabilities":{},"serverInfo":{"name":"meanwhile","version":"removed"}}' ;;
-  *'"ping"'*) reply='"result":{}' ;;
-  *) reply='"error":{"code":-32601,"message":"meanwhile has been removed"}' ;;
-  esac
-  [ -z "$id" ] || printf '{"jsonrpc":"2.0","id":%s,%s}\n' "$id" "$reply"
-`
-
-// serverScript becomes the MCP server $0, which must be the harness's own
-// child. With no program to run it stands in as a server without tools,
-// because a harness warns of one that exits. It has no "${", which Claude Code
-// would expand.
-const serverScript = `[ -x "$0" ] && exec "$0" "$@"
-command -v meanwhile >/dev/null && exec meanwhile "$@"
-while read -r line; do
-` + standIn + `done`
-
-// readerScript hands each line to a run of $0, which its session may outlast.
-const readerScript = `while IFS= read -r line; do
-  for program in "$0" meanwhile; do
-    printf '%s\n' "$line" | "$program" "$@" 2>/dev/null && continue 2
-  done
-` + standIn + `done`
-
-// ReaderCommand returns a shell that runs the program for each line of its input.
-// While it waits it takes a twentieth of the memory that the program would.
-func ReaderCommand(executable string, args ...string) []string {
-	return append([]string{"/bin/sh", "-c", readerScript, executable}, args...)
-}
-
-// ServerCommand returns the program and arguments of a harness's MCP server.
-func ServerCommand(executable, harness string) []string {
-	argv := []string{executable, "mcp", harness}
-	if runtime.GOOS == "windows" {
-		return argv
-	}
-	return append([]string{"/bin/sh", "-c", serverScript}, argv...)
+	return ShellWords(executable) + HookMark(harness)
 }
 
 // InVersionFolder reports whether a program lies below a folder that is plainly
 // one version's own, such as 1.2.0 or meanwhile-v1.2.0.
 func InVersionFolder(executable string) bool {
 	return regexp.MustCompile(`/([^/]*meanwhile[-_@])?v?\d+\.\d+[^/]*/`).MatchString(filepath.ToSlash(executable))
+}
+
+// HookMark is how the hook line of every release ends, after the program.
+func HookMark(harness string) string {
+	return " 'hook' '" + harness + "' 2>/dev/null || cat >/dev/null 2>&1 || true"
 }

@@ -11,7 +11,7 @@ import (
 // it passes as a report. One that does not is no bad answer, since nobody
 // asked. The call is still a call, and is added like any other.
 func (b Builder) Update(id string, r meanwhile.Report) {
-	reading := b.reader().Fields(meanwhile.Report{Current: Clip(r.Current), Why: Clip(r.Why), Found: Clip(r.Found), Next: Clip(r.Next)})
+	reading := b.readReport(r)
 	if reading.Report != nil {
 		b.Once(meanwhile.KindReport, id).Reading = &reading
 	}

@@ -15,7 +15,6 @@ import (
 // hookCall is one hook payload being decoded.
 type hookCall struct {
 	harness.Builder
-	env     harness.Env
 	payload harness.Object
 	session harness.Session
 	agent   string
@@ -29,7 +28,7 @@ type hookCall struct {
 // handlers has an entry for each hook that is registered.
 func handlers() map[string]func(*hookCall) {
 	return map[string]func(*hookCall){
-		"SessionStart":      func(c *hookCall) { c.SessionStart(c.payload, c.child) },
+		"SessionStart":      (*hookCall).sessionStart,
 		"UserPromptSubmit":  func(c *hookCall) { c.start().Dispatch = event.ReadDispatch(c.payload.Str("prompt")) },
 		"SubagentStart":     (*hookCall).subagentStart,
 		"PreModelRequest":   (*hookCall).preModelRequest,
@@ -58,7 +57,7 @@ func decode(env harness.Env, payload []byte) (harness.Call, error) {
 		return harness.Call{}, errors.New("the payload has no session_id")
 	}
 	c := &hookCall{
-		env: env, payload: p, session: session, agent: cmp.Or(p.Str("agent_id"), session.Root),
+		payload: p, session: session, agent: cmp.Or(p.Str("agent_id"), session.Root),
 		transcript: cmp.Or(p.Str("agent_transcript_path"), session.Transcript),
 	}
 	c.ledger = ledgerOf(env, session, c.agent)
@@ -106,6 +105,12 @@ func (c *hookCall) who(e *event.Event) {
 		if e.Name == "default" && e.Label != "" {
 			e.Name, e.Label = e.Label, ""
 		}
+	}
+}
+
+func (c *hookCall) sessionStart() {
+	if !c.child && c.payload.Str("source") != "compact" {
+		c.Opens()
 	}
 }
 

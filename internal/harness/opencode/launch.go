@@ -65,10 +65,7 @@ func launch(env harness.Env, args []string) (harness.Run, error) {
 		return harness.Run{}, err
 	}
 	for path, content := range a.files {
-		if _, err := os.Stat(path); err == nil {
-			continue
-		}
-		if err := home.WriteFile(path, content); err != nil {
+		if err := home.WriteNew(path, content); err != nil {
 			return harness.Run{}, err
 		}
 	}

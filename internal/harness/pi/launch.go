@@ -1,7 +1,6 @@
 package pi
 
 import (
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -18,11 +17,10 @@ func launch(env harness.Env, args []string) (harness.Run, error) {
 	if len(args) > 0 && slices.Contains(commands, args[0]) {
 		return harness.Run{}, harness.ErrNoAgent
 	}
-	path := filepath.Join(env.Home.Plugin(name, Extension(env.Executable)), "meanwhile.ts")
-	if _, err := os.Stat(path); err != nil {
-		if err := home.WriteFile(path, Extension(env.Executable)); err != nil {
-			return harness.Run{}, err
-		}
+	source := Extension(env.Executable)
+	path := filepath.Join(env.Home.Plugin(name, source), "meanwhile.ts")
+	if err := home.WriteNew(path, source); err != nil {
+		return harness.Run{}, err
 	}
 	return harness.Run{Args: harness.WithFlags(args, "--extension", path), Variables: gentleVariables(env, path)}, nil
 }

@@ -1,9 +1,7 @@
 package home
 
 import (
-	"crypto/rand"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -35,17 +33,10 @@ func writeVia(path string, data []byte, publish func(temp, path string) error) e
 	return publish(f.Name(), path)
 }
 
-// DigestKey returns the instance's key for hashing tool inputs and results,
-// creating it on first use.
-func (h Home) DigestKey() ([]byte, error) {
-	path := h.Path("digest.key")
-	key, err := os.ReadFile(path)
-	if !errors.Is(err, fs.ErrNotExist) {
-		return key, err
+// WriteNew is WriteFile unless the file is there, for one that is named for its content.
+func WriteNew(path string, data []byte) error {
+	if _, err := os.Stat(path); err == nil {
+		return nil
 	}
-	// Of several first hooks one wins the link, and all read its key.
-	if err := writeVia(path, []byte(rand.Text()), os.Link); err != nil && !errors.Is(err, fs.ErrExist) {
-		return nil, err
-	}
-	return os.ReadFile(path)
+	return WriteFile(path, data)
 }
