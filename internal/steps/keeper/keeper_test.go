@@ -1,9 +1,6 @@
 package keeper_test
 
 import (
-	"context"
-	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,129 +11,9 @@ import (
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/core"
-	"github.com/meanwhile/meanwhile/internal/core/engine"
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/steps/keeper"
-	"github.com/meanwhile/meanwhile/statusfile"
 )
-
-const table = `## Progress Steps
-| # | Step ID | Name |
-|---|---|---|
-| 1 | plan | Plan |
-| 2 | build | Build |
-| 3 | check | Check |
-`
-
-// host is an engine over a project folder, with a clock that only the test moves.
-type host struct {
-	*testing.T
-	project string
-	engine  *engine.Engine
-	now     core.Stamp
-	policy  meanwhile.Policy
-	log     []string
-}
-
-func newHost(t *testing.T, policy meanwhile.Policy) *host {
-	h := &host{T: t, project: t.TempDir(), policy: policy, now: core.Stamp{Wall: time.Now().Add(-time.Second), Awake: time.Hour}}
-	h.write(".git/HEAD", "ref: refs/heads/fix/login\n")
-	h.boot(core.Header{}, nil)
-	return h
-}
-
-func (h *host) boot(header core.Header, agents []*core.Agent) {
-	h.engine = engine.New(engine.Options{
-		Machine: core.New(h.now, "", "", header, agents), Journal: &engine.Memory{}, Now: func() core.Stamp { return h.now },
-		Logf: func(format string, args ...any) { h.log = append(h.log, fmt.Sprintf(format, args...)) },
-	})
-}
-
-func (h *host) write(path, text string) {
-	path = filepath.Join(h.project, path)
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		h.Fatal(err)
-	}
-	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
-		h.Fatal(err)
-	}
-}
-
-// send takes an event as JSON, and returns the text of what it brought.
-func (h *host) send(agent, fields string, edits ...func(*event.Event)) (texts string) {
-	h.Helper()
-	e := event.Event{Event: meanwhile.Event{Agent: agent, Policy: &h.policy, Project: h.project}}
-	if err := json.Unmarshal([]byte("{"+fields+"}"), &e); err != nil {
-		h.Fatal(err)
-	}
-	for _, edit := range edits {
-		edit(&e)
-	}
-	replies, err := h.engine.Handle([]event.Event{e})
-	if err != nil || replies[0].Error != "" {
-		h.Fatal(err, replies)
-	}
-	for _, d := range replies[0].Directives {
-		texts += string(d.Kind) + ": " + d.Text
-	}
-	return texts
-}
-
-func (h *host) start(agent, definition, prompt string) string {
-	h.Helper()
-	return h.send(agent, `"kind":"start","name":"kit:coder","parent":"main","label":"Fix it"`, func(e *event.Event) {
-		e.Plan, e.Dispatch = event.ReadPlan(definition, meanwhile.ChannelTool), event.ReadDispatch(prompt)
-	})
-}
-
-func (h *host) begin(agent string, steps ...string) {
-	h.Helper()
-	for _, step := range steps {
-		h.send(agent, `"kind":"step","action":{"verb":"begin","step":"`+step+`"}`)
-	}
-}
-
-func (h *host) path(name string) string {
-	feature, file, _ := strings.Cut(name, "/")
-	return filepath.Join(h.project, ".claude", "specs", feature, "agent-status", file+".md")
-}
-
-func (h *host) text(name string) string {
-	data, _ := os.ReadFile(h.path(name))
-	return string(data)
-}
-
-// want checks a file, given as "FEATURE/AGENT", against "STATUS id=STATUS ...".
-func (h *host) want(name, want string) statusfile.State {
-	h.Helper()
-	f, err := statusfile.Read(h.path(name))
-	if err != nil {
-		h.Fatal(err, h.log)
-	}
-	s := f.State()
-	got := string(s.Status)
-	for _, step := range s.Steps {
-		got += fmt.Sprintf(" %s=%s", step.ID, step.Status)
-	}
-	if got != want {
-		h.Errorf("%s is\n  %s\nwant\n  %s", name, got, want)
-	}
-	if s.Status != statusfile.InProgress && strings.Contains(h.text(name), "IN_PROGRESS") {
-		h.Errorf("a finished file holds IN_PROGRESS:\n%s", h.text(name))
-	}
-	return s
-}
-
-func (h *host) agent(id string) meanwhile.Agent {
-	return h.engine.Snapshot(core.Filter{All: true, Agent: id}).Agents[0]
-}
-
-func (h *host) contains(what, text string, want bool, part string) {
-	h.Helper()
-	if strings.Contains(text, part) != want {
-		h.Errorf("%s: holds %q is %v:\n%s", what, part, !want, text)
-	}
-}
 
 func TestWhoGetsAFileAndUnderWhichFeature(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -372,42 +249,6 @@ func TestAFileKeptByHandIsOnlyReadUntilItsAgentEnds(t *testing.T) {
 	})
 }
 
-func TestAClosingThatACrashInterruptedIsMadeUp(t *testing.T) {
-	h := newHost(t, meanwhile.Policy{Feature: "pay"})
-	h.send("a", `"kind":"start","name":"coder","parent":"main","pid":7,"steps":[{"id":"plan"},{"id":"build"}]`)
-	h.begin("a", "plan")
-	var stored []byte
-	var header core.Header
-	_ = h.engine.Do(func(m *core.Machine, now core.Stamp) {
-		m.Lose(now, core.Process{PID: 7})
-		changes := m.TakeChanges()
-		header = changes.Header
-		stored, _ = json.Marshal(changes.Agents)
-	})
-	h.want("pay/coder", "IN_PROGRESS plan=IN_PROGRESS build=PENDING")
-
-	var agents []*core.Agent
-	if err := json.Unmarshal(stored, &agents); err != nil {
-		t.Fatal(err)
-	}
-	h.boot(header, agents)
-	h.engine.Keep()
-	h.want("pay/coder", "FAILED plan=FAILED build=PENDING")
-}
-
-func TestAFileThatCannotBeWrittenCostsTheAgentNothing(t *testing.T) {
-	h := newHost(t, meanwhile.Policy{Feature: "pay"})
-	h.write(".claude/specs", "a file where the folder should be")
-	if note := h.start("a", table, ""); note != "" {
-		t.Errorf("the agent was told of a file that is not there: %s", note)
-	}
-	h.begin("a", "plan")
-	h.send("a", `"kind":"end"`)
-	if len(h.log) != 1 {
-		t.Errorf("log = %q", h.log)
-	}
-}
-
 func TestAnAgentThatCannotBeResumedIsNeitherAskedForTextNorResumed(t *testing.T) {
 	const start = `"kind":"start","name":"coder","parent":"main","steps":[{"id":"plan"}]`
 	const bare = `"kind":"finishing","text":"Step: plan"`
@@ -426,55 +267,9 @@ func TestAnAgentThatCannotBeResumedIsNeitherAskedForTextNorResumed(t *testing.T)
 	h.contains("a mode that overrides resumes", h.send("c", start), false, ":")
 }
 
-func TestAnEndingThatDidNotHappenIsTakenBack(t *testing.T) {
-	h := newHost(t, meanwhile.Policy{Feature: "pay"})
-	h.start("a", table, "")
-	h.begin("a", "plan", "build")
-	h.send("a", `"kind":"finishing","then":"end"`)
-	h.send("a", `"kind":"tool-start"`)
-	h.want("pay/coder", "IN_PROGRESS plan=COMPLETE build=IN_PROGRESS check=PENDING")
-	h.send("a", `"kind":"end","outcome":"failed"`)
-	h.want("pay/coder", "FAILED plan=COMPLETE build=FAILED check=PENDING")
-}
-
 func TestAPluginsAgentAndItsNamesakeGetAFileEach(t *testing.T) {
 	h := newHost(t, meanwhile.Policy{Feature: "pay"})
 	h.start("a", table, "")
 	h.send("b", `"kind":"start","name":"coder","parent":"main"`)
 	h.want("pay/coder-2", "IN_PROGRESS task=PENDING")
-}
-
-func TestARemovedProjectStaysRemoved(t *testing.T) {
-	h := newHost(t, meanwhile.Policy{Feature: "pay"})
-	h.start("a", table, "")
-	if err := os.RemoveAll(h.project); err != nil {
-		t.Fatal(err)
-	}
-	h.send("a", `"kind":"end"`)
-	if _, err := os.Stat(h.project); err == nil {
-		t.Error("the project is back")
-	}
-}
-
-func TestALargeFileIsSetAsideWhole(t *testing.T) {
-	h := newHost(t, meanwhile.Policy{})
-	old := byHand + strings.Repeat("> an earlier run\n", 10_000)
-	h.write(".claude/specs/fix-login/agent-status/coder.md", old)
-	h.start("a", table, "")
-	h.contains("the new file", h.text("fix-login/coder"), false, "an earlier run")
-	aside, _ := filepath.Glob(h.path("fix-login/coder") + ".*")
-	if data, _ := os.ReadFile(strings.Join(aside, "")); string(data) != old {
-		t.Errorf("set aside: %q", aside)
-	}
-}
-
-func TestANoteWaitsForASenderThatIsStillThere(t *testing.T) {
-	h := newHost(t, meanwhile.Policy{Feature: "pay"})
-	gone, cancel := context.WithCancel(t.Context())
-	cancel()
-	start := event.Event{Event: meanwhile.Event{Agent: "a", Kind: meanwhile.KindStart, Project: h.project, Steps: []meanwhile.Step{{ID: "plan"}}}}
-	if _, err := h.engine.HandleContext(gone, []event.Event{start}); err != nil {
-		t.Fatal(err)
-	}
-	h.contains("the next boundary", h.send("a", `"kind":"boundary"`), true, keeper.NotePrefix)
 }

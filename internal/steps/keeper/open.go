@@ -2,14 +2,13 @@ package keeper
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/core"
 	"github.com/meanwhile/meanwhile/internal/steps"
-	"github.com/meanwhile/meanwhile/internal/system/textfile"
+	"github.com/meanwhile/meanwhile/internal/system/git"
 	"github.com/meanwhile/meanwhile/statusfile"
 )
 
@@ -29,7 +28,7 @@ func (j *job) open() error {
 	told := j.File.Told
 	j.File = core.File{Root: Root(j.Project), Feature: j.Feature, Named: j.Feature != "", OpenedAt: j.At, ByHand: j.Plan.ByHand}
 	if !j.File.Named {
-		j.File.Feature = strings.ReplaceAll(branch(j.File.Root), "/", "-")
+		j.File.Feature = strings.ReplaceAll(git.Find(j.File.Root).Branch, "/", "-")
 		if _, err := steps.Path(j.File.Root, j.File.Feature, "agent", 1); err != nil {
 			j.File.Feature = defaultFeature
 		}
@@ -111,31 +110,4 @@ func (j *job) firstMode() []statusfile.Step {
 
 func (j *job) plan(list []statusfile.Step) statusfile.Plan {
 	return statusfile.Plan{Agent: steps.AgentName(j.Name), Feature: j.File.Feature, Steps: list}
-}
-
-// branch returns the checked-out branch of the repository at or above dir, or "".
-func branch(dir string) string {
-	for last := ""; dir != last; dir, last = filepath.Dir(dir), dir {
-		git := filepath.Join(dir, ".git")
-		// In a worktree or a submodule, .git is a file that names the folder.
-		if target, ok := strings.CutPrefix(readSmall(git), "gitdir: "); ok {
-			git = target
-			if !filepath.IsAbs(git) {
-				git = filepath.Join(dir, git)
-			}
-		}
-		if head := readSmall(filepath.Join(git, "HEAD")); head != "" {
-			// A repository with the reftable format has a placeholder there.
-			if name, ok := strings.CutPrefix(head, "ref: refs/heads/"); ok && name != ".invalid" {
-				return name
-			}
-			return ""
-		}
-	}
-	return ""
-}
-
-func readSmall(path string) string {
-	text, _ := textfile.Read(path, 4096)
-	return strings.TrimSpace(text)
 }

@@ -36,8 +36,8 @@ func (j *job) readByHand() {
 }
 
 // findByHand reports whether the agent has written its file during this run.
-// Unless the feature was named, the agent may have chosen another than the
-// host would have; if just one such file has been written, that is the one.
+// Unless the feature was named, the agent may have chosen another than
+// meanwhile would have; if just one such file has been written, that is the one.
 func (j *job) findByHand() bool {
 	written := func(path string) bool {
 		info, err := os.Stat(path)
