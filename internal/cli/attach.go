@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/harness/claude"
@@ -67,7 +66,7 @@ func runHook(args []string) {
 		return
 	}
 	env.Home.Logf("hook: %v", err)
-	if term.IsTerminal(int(os.Stderr.Fd())) {
+	if isTerminal(os.Stderr) {
 		warn(os.Stderr, err)
 	}
 }

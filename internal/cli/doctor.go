@@ -23,8 +23,7 @@ secret. It exits 1 if there is a problem; warnings alone exit 0.`,
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: harnessNames(),
 		// A broken setting is one of the findings.
-		RunE: invoke(func(in *invocation, args []string) error { return runDoctor(in, args, asJSON, notify) },
-			func(*cobra.Command, error) error { return nil }),
+		RunE: silent(func(in *invocation, args []string) error { return runDoctor(in, args, asJSON, notify) }),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
 	cmd.Flags().BoolVar(&notify, "notify", false, "send a test notification, and say what happened to it")

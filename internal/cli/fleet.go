@@ -26,7 +26,7 @@ func (in *invocation) wantsFleet() bool {
 
 // source is the local daemon, or the fleet.
 type source interface {
-	Snapshot(context.Context, wire.Query) (meanwhile.Snapshot, error)
+	wire.Source
 	ThreadPart(ctx context.Context, ref string, r history.Range) (history.Thread, error)
 	Command(ctx context.Context, ref string, kind meanwhile.CommandKind, text string) (meanwhile.Agent, error)
 }

@@ -34,7 +34,7 @@ func helperCommands() []*cobra.Command {
 		}
 		return &cobra.Command{
 			Use: use, Hidden: true, Args: cobra.ExactArgs(args),
-			RunE: invoke(logged, func(*cobra.Command, error) error { return nil }),
+			RunE: silent(logged),
 		}
 	}
 	return []*cobra.Command{

@@ -50,6 +50,11 @@ func lenient(act action) func(*cobra.Command, []string) error {
 	})
 }
 
+// silent makes a command that passes over a broken setting without a word.
+func silent(act action) func(*cobra.Command, []string) error {
+	return invoke(act, func(*cobra.Command, error) error { return nil })
+}
+
 func invoke(act action, onProblems func(*cobra.Command, error) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		env, err := relay.NewEnv()

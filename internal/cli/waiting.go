@@ -3,17 +3,13 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
 	"sync"
 	"time"
-
-	"golang.org/x/term"
 )
 
 // showWaiting keeps a line with a timer on w, if that is a terminal, until done is called.
 func showWaiting(w io.Writer, what string) (done func()) {
-	f, isFile := w.(*os.File)
-	if !isFile || !term.IsTerminal(int(f.Fd())) {
+	if !isTerminal(w) {
 		return func() {}
 	}
 	stop := make(chan struct{})

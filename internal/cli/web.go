@@ -33,7 +33,7 @@ token that is new for each run: whoever has it can read, steer and stop your age
 			o := web.Options{Source: agents, Language: in.settings.Get(config.Language), Environ: os.Environ()}
 			if !in.wantsFleet() {
 				// Only a page that connects starts the daemon: one left open must not undo `daemon stop`.
-				o.Source, o.Wake = in.running(), func(ctx context.Context) error {
+				o.Wake = func(ctx context.Context) error {
 					_, err := in.daemon.Status(ctx)
 					return err
 				}

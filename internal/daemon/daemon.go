@@ -17,6 +17,7 @@ import (
 	"github.com/meanwhile/meanwhile/internal/core/engine"
 	"github.com/meanwhile/meanwhile/internal/daemon/fleet"
 	"github.com/meanwhile/meanwhile/internal/daemon/store"
+	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/system/buildinfo"
 	"github.com/meanwhile/meanwhile/internal/system/config"
 	"github.com/meanwhile/meanwhile/internal/system/home"
@@ -129,4 +130,9 @@ func (d *daemon) serve(ctx context.Context, listener *socket) {
 	if server.Shutdown(grace) != nil {
 		server.Close()
 	}
+}
+
+// settings come from no project's file: the daemon serves them all.
+func (d *daemon) settings() (config.Settings, error) {
+	return config.Resolve(config.Sources{Getenv: harness.Getenv(d.Environ), UserFile: d.Home.ConfigFile})
 }

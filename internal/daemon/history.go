@@ -11,8 +11,6 @@ import (
 	"github.com/meanwhile/meanwhile/internal/core"
 	"github.com/meanwhile/meanwhile/internal/daemon/store"
 	"github.com/meanwhile/meanwhile/internal/event/history"
-	"github.com/meanwhile/meanwhile/internal/harness"
-	"github.com/meanwhile/meanwhile/internal/system/config"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
@@ -109,9 +107,4 @@ func (d *daemon) getStats(w http.ResponseWriter, _ *http.Request) {
 		return cmp.Or(cmp.Compare(a.Harness, b.Harness), cmp.Compare(a.Model, b.Model))
 	})
 	d.respond(w, stats, err)
-}
-
-// settings come from no project's file: the daemon serves them all.
-func (d *daemon) settings() (config.Settings, error) {
-	return config.Resolve(config.Sources{Getenv: harness.Getenv(d.Environ), UserFile: d.Home.ConfigFile})
 }

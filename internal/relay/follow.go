@@ -14,12 +14,10 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/meanwhile/meanwhile"
-	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/system/home"
 	"github.com/meanwhile/meanwhile/internal/system/proc"
 	"github.com/meanwhile/meanwhile/internal/wire"
-	"github.com/meanwhile/meanwhile/internal/wire/lookout"
 )
 
 const (
@@ -64,22 +62,6 @@ func EnsureFollower(adapter harness.Adapter, env harness.Env, s harness.Session)
 	}
 	_, err = proc.Detach(env.Executable, []string{"follow", adapter.Name, string(session)}, slices.Concat(env.Environ, env.Home.Environ))
 	return err
-}
-
-// ensureLookouts comes after the events are sent, since the daemon that they
-// start is what asks for lookouts.
-func ensureLookouts(daemon wire.Client, events []event.Event) {
-	last := 0
-	for i := range events {
-		e := &events[i]
-		if e.PID == 0 || e.PID == last || daemon.Executable == "" {
-			continue
-		}
-		last = e.PID
-		if err := lookout.Ensure(daemon.Home, daemon.Executable, proc.ID{PID: e.PID, Start: e.PIDStart, Space: proc.Here()}); err != nil {
-			daemon.Home.Logf("starting a lookout: %v", err)
-		}
-	}
 }
 
 // Follow turns a session's files into events until none of its agents is at

@@ -24,6 +24,7 @@ import (
 	"github.com/meanwhile/meanwhile/internal/system/home"
 	"github.com/meanwhile/meanwhile/internal/system/proc"
 	"github.com/meanwhile/meanwhile/internal/wire"
+	"github.com/meanwhile/meanwhile/internal/wire/lookout"
 	"github.com/meanwhile/meanwhile/internal/wire/spool"
 )
 
@@ -168,4 +169,20 @@ func TakeBack(daemon wire.Client, sent []Sent, undelivered harness.Directives) e
 	defer cancel()
 	_, err := Send(ctx, daemon, events)
 	return err
+}
+
+// ensureLookouts comes after the events are sent, since the daemon that they
+// start is what asks for lookouts.
+func ensureLookouts(daemon wire.Client, events []event.Event) {
+	last := 0
+	for i := range events {
+		e := &events[i]
+		if e.PID == 0 || e.PID == last || daemon.Executable == "" {
+			continue
+		}
+		last = e.PID
+		if err := lookout.Ensure(daemon.Home, daemon.Executable, proc.ID{PID: e.PID, Start: e.PIDStart, Space: proc.Here()}); err != nil {
+			daemon.Home.Logf("starting a lookout: %v", err)
+		}
+	}
 }

@@ -11,15 +11,15 @@ import (
 // reportSlack is how long after it has started a command a shim may tell of its call.
 const reportSlack = 2 * time.Second
 
-// Claim is an open call's to processes. One with no Tie gets none.
+// Claim is what an open call knows of its processes. One with no Tie gets none.
 type Claim struct {
 	Tie       *event.Tie
 	StartedAt time.Time
 }
 
 // Tie returns, for each claim, the children of a harness that are certainly its
-// call's, and then the rest. claims must
-// be those of all the harness's open calls, and marks is by pid.
+// call's, and then the rest. claims must be those of all the harness's open calls,
+// and marks is by pid.
 func Tie(claims []Claim, children []proc.Info, marks map[int]event.Marks) (tied [][]proc.Info, rest []proc.Info) {
 	t := tying{claims, marks, make([][]proc.Info, len(claims)), slices.Clone(children)}
 	for i, c := range claims {
