@@ -89,8 +89,8 @@ func TestACallIsLateOnlyBeyondTheWindow(t *testing.T) {
 			requests++
 			return r.Select(history.Thread{History: whole}), nil
 		})
-		for page := range reader.ByTime(window) {
-			if len(page) > 0 {
+		for page, err := range reader.ByTime(window) {
+			if len(page) > 0 || err != nil {
 				break
 			}
 		}
