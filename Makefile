@@ -1,4 +1,4 @@
-.PHONY: build test lint lint-js api api-baseline cross e2e race fuzz bench dist
+.PHONY: build test lint lint-js api api-baseline cross e2e e2e-upgrade race fuzz bench dist
 
 build:
 	go build -o bin/meanwhile ./cmd/meanwhile
@@ -26,6 +26,10 @@ cross:
 # RUN=pattern selects tests.
 e2e:
 	scripts/e2e -run '$(RUN)'
+
+# It needs the history back to release 0.1.0, so CI does not run it.
+e2e-upgrade:
+	scripts/e2e -tags e2e,upgrade -run OldProgram
 
 # go vet has nothing to add here, and would go through every dependency again.
 # By default a process sleeps for a second as it exits, and the tests start hundreds.
