@@ -28,9 +28,19 @@ const madeUp = `{"src":"definition","data":"---\nname: helper\nmaxTurns: 40\ntoo
 {"src":"status","payload":{"session_id":"m","cost":{"total_duration_ms":5}}}
 `
 
+// madeUpWorkflow has a workflow's own files, and edits.
+const madeUpWorkflow = `{"src":"hook","payload":{"session_id":"m","transcript_path":"m.jsonl","hook_event_name":"UserPromptSubmit","prompt":"Go"}}
+{"src":"run","file":"agent-w.meta.json","data":{"description":"Map it","inWorkflowRun":true}}
+{"src":"run","file":"agent-w.jsonl","data":{"type":"user","message":{"role":"user","content":"Use StructuredOutput"}}}
+{"src":"hook","payload":{"session_id":"m","transcript_path":"m.jsonl","hook_event_name":"SubagentStart","agent_id":"w","agent_type":"workflow-subagent"}}
+{"src":"hook","payload":{"session_id":"m","transcript_path":"m.jsonl","hook_event_name":"PostToolUse","agent_id":"w","agent_type":"workflow-subagent","tool_name":"Edit","tool_use_id":"1","tool_input":{"file_path":"a.go"},"tool_response":{"structuredPatch":[{"lines":["-a","+b"]}]}}}
+{"src":"run","file":"journal.jsonl","data":{"type":"result","agentId":"w"}}
+{"src":"workflow","data":{"status":"killed"}}
+`
+
 func FuzzSession(f *testing.F) {
 	const private = `\.(prompt|command|stdout|tool_response|tool_response\.text|content\.content)$`
-	seeds := []string{madeUp}
+	seeds := []string{madeUp, madeUpWorkflow}
 	for _, name := range []string{"api_retry_print", "text_only_context"} {
 		seeds = append(seeds, adaptertest.Recording(f, "testdata/traces/"+name+".jsonl"))
 	}
@@ -46,6 +56,10 @@ func FuzzSession(f *testing.F) {
 				p.Put(".claude/agents/helper.md", data.Str, false)
 			case src == "session_file":
 				p.Put(".claude/sessions/0.json", data.Raw, false)
+			case src == "run":
+				p.Put(filepath.Join(strings.TrimSuffix(transcript, ".jsonl"), "subagents", "workflows", "r", file), data.Raw+"\n", strings.HasSuffix(file, ".jsonl"))
+			case src == "workflow":
+				p.Put(filepath.Join(strings.TrimSuffix(transcript, ".jsonl"), "workflows", "r.json"), data.Raw, false)
 			case strings.HasPrefix(file, "agent-"):
 				p.Put(filepath.Join(strings.TrimSuffix(transcript, ".jsonl"), "subagents", file), data.Raw+"\n", src == "transcript")
 			default:

@@ -29,7 +29,10 @@ func Find(dir string) Checkout {
 		}
 		c := Checkout{Repository: dir}
 		if common := read(filepath.Join(own, "commondir")); common != "" {
-			c.Repository = strings.TrimSuffix(from(own, common), string(filepath.Separator)+".git")
+			c.Repository = from(own, common)
+			if filepath.Base(c.Repository) == ".git" {
+				c.Repository = filepath.Dir(c.Repository)
+			}
 		}
 		// A repository that keeps its refs in a table has a placeholder here.
 		if branch, ok := strings.CutPrefix(head, "ref: refs/heads/"); ok && branch != ".invalid" {

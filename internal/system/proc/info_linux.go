@@ -42,6 +42,10 @@ func readStat(pid int) (stat, error) {
 	if err != nil {
 		return stat{}, err
 	}
+	return parseStat(data)
+}
+
+func parseStat(data []byte) (stat, error) {
 	const firstField = 3 // as proc(5) numbers them
 	open, end := bytes.IndexByte(data, '('), bytes.LastIndexByte(data, ')')
 	fields := strings.Fields(string(data[end+1:]))

@@ -46,18 +46,22 @@ func (w *Waits) table(pid int) map[string]tcpSocket {
 	if table, read := w.tables[namespace]; read || err != nil {
 		return table
 	}
+	if w.tables == nil {
+		w.tables = map[string]map[string]tcpSocket{}
+	}
+	w.tables[namespace] = parseSockets(readText(path(pid, "net/tcp")) + readText(path(pid, "net/tcp6")))
+	return w.tables[namespace]
+}
+
+func parseSockets(text string) map[string]tcpSocket {
 	const local, state, inode = 1, 3, 9
 	table := map[string]tcpSocket{}
-	for line := range strings.Lines(readText(path(pid, "net/tcp")) + readText(path(pid, "net/tcp6"))) {
+	for line := range strings.Lines(text) {
 		if fields := strings.Fields(line); len(fields) > inode {
 			_, hex, _ := strings.Cut(fields[local], ":")
 			port, _ := strconv.ParseUint(hex, 16, 16)
 			table["socket:["+fields[inode]+"]"] = tcpSocket{fields[state], int(port)}
 		}
 	}
-	if w.tables == nil {
-		w.tables = map[string]map[string]tcpSocket{}
-	}
-	w.tables[namespace] = table
 	return table
 }

@@ -27,7 +27,7 @@ func (w *Waits) Of(pid int) Wait {
 	case hasAny(channel, "do_wait", "kernel_wait", "sigsuspend", "pipe_read", "pipe_write", "pipe_wait"):
 		return Wait{On: Relative}
 	case hasAny(channel, "lock_inode_wait", "setlk", "flock"):
-		return lockWait(pid)
+		return Wait{On: Lock, Holder: lockHolder(readText("/proc/locks"), pid)}
 	case hasAny(channel, "nanosleep"):
 		// Another thread may be the one that matters.
 		if len(threadsOf(pid)) == 1 {
@@ -113,11 +113,11 @@ func pollsInput(pid int, files map[int]string) bool {
 	return false
 }
 
-// lockWait finds pid in /proc/locks, where a waiter follows its holder, after "->".
-func lockWait(pid int) Wait {
+// lockHolder finds pid in /proc/locks, where a waiter follows its holder, after "->".
+func lockHolder(locks string, pid int) int {
 	const pidField = 4
 	holder := 0
-	for line := range strings.Lines(readText("/proc/locks")) {
+	for line := range strings.Lines(locks) {
 		fields := strings.Fields(strings.Replace(line, "->", "", 1))
 		if len(fields) <= pidField {
 			continue
@@ -126,10 +126,10 @@ func lockWait(pid int) Wait {
 		case !strings.Contains(line, "->"):
 			holder = max(0, owner) // the lock of an open file description has none
 		case owner == pid:
-			return Wait{On: Lock, Holder: holder}
+			return holder
 		}
 	}
-	return Wait{On: Lock}
+	return 0
 }
 
 // filesOf returns the links of a process's descriptors, or none if it has too many.

@@ -46,15 +46,19 @@ func run(ctx context.Context, socket string, args ...string) (string, error) {
 }
 
 // Panes lists all of a server's.
-func Panes(ctx context.Context, socket string) (panes []Pane, err error) {
+func Panes(ctx context.Context, socket string) ([]Pane, error) {
 	out, err := run(ctx, socket, "list-panes", "-a", "-F", "#{pane_id} #{pane_pid} #{pane_tty} #{session_attached} #{session_name}:#{window_index}.#{pane_index}")
+	return parsePanes(socket, out), err
+}
+
+func parsePanes(socket, out string) (panes []Pane) {
 	for line := range strings.Lines(out) {
 		if f := strings.SplitN(strings.TrimSpace(line), " ", 5); len(f) == 5 {
 			pid, _ := strconv.Atoi(f[1])
 			panes = append(panes, Pane{socket, f[0], pid, f[2], f[4], f[3] != "0"})
 		}
 	}
-	return panes, err
+	return panes
 }
 
 // Select brings the pane up in its session, and reports whether a client now shows that.
