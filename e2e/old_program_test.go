@@ -12,7 +12,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/meanwhile/meanwhile"
@@ -74,6 +76,65 @@ func TestOldProgramInstallsWhatIsRecorded(t *testing.T) {
 	})
 }
 
+// replies passes the events through emit.
+func (w *world) replies(events ...string) string {
+	w.t.Helper()
+	cmd := w.command("meanwhile", "emit")
+	cmd.Stdin = strings.NewReader(strings.Join(events, "\n"))
+	out, err := cmd.Output()
+	must(w.t, err)
+	return string(out)
+}
+
+// kept returns what release 0.1.0 knew of each agent, less what moves with the clock.
+func (w *world) kept(ids ...string) (facts []any) {
+	for _, id := range ids {
+		thread, err := w.daemon.Thread(w.t.Context(), id)
+		must(w.t, err)
+		a := thread.Agent
+		facts = append(facts, a.Parent, a.Label, a.State, a.Checkin.AnsweredCount, a.Checkin.Report, a.Commands, a.InputTokens, a.StatusFile, a.Step, thread.History)
+	}
+	return facts
+}
+
+func TestOldProgramsDaemonHandsOverAllThatItHas(t *testing.T) {
+	t.Parallel()
+	for name, signal := range map[string]syscall.Signal{"running": syscall.SIGCONT, "killed": syscall.SIGKILL} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			const usage = `{"agent":"live","kind":"usage","eventId":"1","inputTokens":1200}`
+			w := newOldWorld(t, pi, scripted.Script{})
+			w.write(filepath.Join(w.home, ".config", "meanwhile", "config.toml"), "[steps]\nenabled = \"on\"\nfeature = \"billing\"\n")
+			w.replies(`{"agent":"main","kind":"start"}`, `{"agent":"ended","kind":"start","parent":"main","label":"Größe"}`,
+				`{"agent":"live","kind":"start","name":"builder","parent":"main","steps":[{"id":"read","name":"Read"},{"id":"build","name":"Build"}]}`,
+				`{"agent":"live","kind":"step","action":{"verb":"begin","step":"read"}}`)
+			w.meanwhile("ask", "ended")
+			w.meanwhile("steer", "live", "Leave the generated files alone.")
+			w.replies(`{"agent":"ended","kind":"boundary"}`, `{"agent":"ended","kind":"report","current":"Tracing the loader","next":"Read its tests"}`, `{"agent":"ended","kind":"end"}`)
+			statusFile := w.agent("builder").StatusFile
+			w.wait("the status file", func() bool { return statusFile != "" && w.ourFiles()[statusFile] != "" })
+			w.replies(usage)
+			before := w.kept("main", "ended", "live")
+
+			// Reading folds the backlog, so this is what stays in it.
+			w.replies(`{"agent":"backlogged","kind":"start"}`)
+			pid := w.signalDaemon(syscall.SIGSTOP)
+			wantAll(t, "emit", w.replies(`{"agent":"spooled","kind":"start"}`), "spooled")
+			w.place(filepath.Join(binDir, "meanwhile"))
+			must(t, syscall.Kill(pid, signal))
+			w.wait("a daemon to answer", func() bool { return w.command("meanwhile", "status").Run() == nil })
+			w.waitEqual("the daemon", func() any { return w.daemonRelease() }, buildinfo.Release)
+
+			w.replies(usage)
+			w.waitEqual("agents", func() any { return len(w.agents()) }, 5)
+			equal(t, "what was known", w.kept("main", "ended", "live"), before)
+			wantAll(t, "the reply at a boundary", w.replies(`{"agent":"live","kind":"boundary"}`), "Leave the generated files alone.")
+			w.replies(`{"agent":"live","kind":"step","action":{"verb":"begin","step":"build","note":"Read across the upgrade"}}`)
+			w.wait("the status file to go on", func() bool { return strings.Contains(w.read(statusFile), "Read across the upgrade") })
+		})
+	}
+}
+
 func TestOldProgramsSessionGoesOnAcrossAnUpgrade(t *testing.T) {
 	const message = "Leave the generated files alone."
 	scenario := func(t *testing.T, h *harness, open func(*world) *screen) {
@@ -85,7 +146,7 @@ func TestOldProgramsSessionGoesOnAcrossAnUpgrade(t *testing.T) {
 		part.Persona = func(c scripted.Cue) scripted.Step {
 			answers++
 			if answers == 1 {
-				return scripted.TextOnly(c)
+				return scripted.Step{Text: "Current: Reading the parser of dates.\nWhy: It drops the zone.\nFound: Two layouts overlap.\nNext: Add a case for Lisbon."}
 			}
 			return scripted.ByTool(c)
 		}
@@ -107,7 +168,7 @@ func TestOldProgramsSessionGoesOnAcrossAnUpgrade(t *testing.T) {
 		w.waitAnswers(name, 1)
 		w.waitPhase(name, meanwhile.PhaseTool)
 		if h.has(cardOnScreen) {
-			s.waitForCard()
+			s.waitFor(`Current  Reading the parser of dates`)
 		}
 		w.meanwhile("ask", id)
 		w.release("long")
