@@ -5,6 +5,7 @@ package e2e
 import (
 	"encoding/json"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/event/checkin"
 	adapter "github.com/meanwhile/meanwhile/internal/harness"
+	"github.com/meanwhile/meanwhile/internal/setup/doctor"
 	"github.com/meanwhile/meanwhile/internal/testkit/scripted"
 )
 
@@ -49,12 +51,18 @@ func (w *world) writeSettings(files map[string]string) {
 	}
 }
 
-func (w *world) findings() (codes []string) {
-	for _, f := range w.doctor().Findings {
-		w.t.Logf("doctor: %s: %s; %s", f.Severity, f.Message, f.Fix)
-		codes = append(codes, f.Code)
+// installFindings returns the codes of doctor's problems and of what it says of the install.
+// The harness is off its PATH, since most take seconds to say their version.
+func (w *world) installFindings() (codes []string) {
+	out, _ := w.command("PATH="+filepath.Join(w.home, "bin"), "meanwhile", "doctor", "--json").Output()
+	var report doctor.Report
+	must(w.t, json.Unmarshal(out, &report))
+	for _, f := range report.Findings {
+		if f.Severity == adapter.Problem || strings.HasPrefix(f.Code, "install-") {
+			codes = append(codes, f.Code)
+		}
 	}
-	return codes
+	return slices.Compact(codes)
 }
 
 // reminded returns a script in which one agent answers a reminder with text
@@ -102,35 +110,40 @@ func TestAnOldInstallWorksAsBefore(t *testing.T) {
 		s.waitFor(scripted.Result("main"))
 		equal(t, "resumes", w.last(name).Count(checkin.ResumeText), 1)
 
-		report := w.doctor()
-		equal(t, "whether doctor is content, and finds it attached", []bool{report.OK, report.Harnesses[0].Attached}, []bool{true, true})
-		equal(t, "whether doctor says to install again", slices.Contains(w.findings(), "install-outdated"), h != codex)
+		want := []string{"install-outdated"}
+		if h == codex {
+			want = nil
+		}
+		equal(t, "doctor's findings", w.installFindings(), want)
 		w.meanwhile("uninstall", h.name)
 		equal(t, "the files after uninstall", w.settings(), before)
 	})
 }
 
-func TestInstallingOverAnOldInstallBringsWhatIsNew(t *testing.T) {
+func TestInstallingOverAnOldInstallIsAsGoodAsANewOne(t *testing.T) {
 	forEachHarness(t, func(t *testing.T, h *harness) {
 		w := newWorld(t, h, scripted.Script{"main": {Steps: []scripted.Step{h.echo("one"), h.blocked("long")}}})
 		before := w.installAsRecorded()
 		// Not w.meanwhile, which would give the consent that must not be needed again.
-		out, err := w.command("meanwhile", "install", h.name).CombinedOutput()
-		t.Log(string(out))
-		must(t, err)
-		equal(t, "whether doctor says to install again", slices.Contains(w.findings(), "install-outdated"), false)
-
-		p := w.startPlain()
-		w.waitBlocked("long")
-		w.waitPhase("main", meanwhile.PhaseTool)
-		if h.has(adapter.Asides) {
+		install := func() map[string]string {
+			must(t, w.command("meanwhile", "install", h.name).Run())
+			files := w.settings()
+			maps.DeleteFunc(files, func(path, _ string) bool { return strings.HasSuffix(path, "install.json") })
+			return files
+		}
+		over := install()
+		equal(t, "doctor's findings", w.installFindings(), []string(nil))
+		// Only here does the harness load a part that the old install lacked.
+		if h == claude {
+			p := w.startPlain()
 			w.meanwhile("ask", w.waitInCall("main", "long"))
 			w.waitAnswers("main", 1)
 			equal(t, "asides", len(w.asides("main")), 1)
+			w.release("long")
+			p.finish()
 		}
-		w.release("long")
-		p.finish()
 		w.meanwhile("uninstall", h.name)
 		equal(t, "the files after uninstall", w.settings(), before)
+		equal(t, "the files, but for the receipt", over, install())
 	})
 }

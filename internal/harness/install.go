@@ -65,6 +65,8 @@ type File struct {
 	// Content has it there, and that nobody else would write. A file without it
 	// is somebody else's, and is never overwritten or removed.
 	Mark string
+	// Later says that an earlier release installed no such file, and works without it.
+	Later bool
 }
 
 // Uncommitted returns the file that keeps a folder of meanwhile's, whose files

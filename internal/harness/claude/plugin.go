@@ -36,7 +36,7 @@ func pluginFiles(executable string) []harness.File {
 	}
 	return []harness.File{
 		file("hooks/hooks.json", harness.HookMark(name), jsonObject{"hooks": hooks, "modules": []string{"./mod.ts"}}),
-		{Path: modPath, Mark: modMark, Content: modFile(executable)},
+		{Path: modPath, Mark: modMark, Content: modFile(executable), Later: true},
 		file(".mcp.json", "\"meanwhile\": {\n      \"alwaysLoad\": true,\n      \"args\": [", jsonObject{"mcpServers": jsonObject{"meanwhile": serverEntry(executable)}}),
 		file(".claude-plugin/plugin.json", pluginDescription, jsonObject{"name": "meanwhile", "description": pluginDescription}),
 	}

@@ -42,6 +42,13 @@ func Compare(place harness.Place) (missing, outdated []string, err error) {
 			outdated = append(outdated, c.Path)
 		}
 	}
+	// An earlier release's install is out of date in the files that it has, too.
+	for _, f := range s.Files {
+		if i := slices.Index(missing, s.abs(f.Path)); i >= 0 && f.Later && len(outdated) > 0 {
+			outdated = append(outdated, missing[i])
+			missing = slices.Delete(missing, i, i+1)
+		}
+	}
 	return missing, outdated, nil
 }
 
