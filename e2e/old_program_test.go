@@ -184,6 +184,8 @@ func TestOldProgramsSessionGoesOnAcrossAnUpgrade(t *testing.T) {
 		if name != "main" {
 			w.wantRealResult("main", name)
 			w.waitEqual("the child's state", func() any { return w.agent(name).State }, meanwhile.StateDone)
+			// An old follower and a new one may both have read each line.
+			w.waitEqual("the child's input tokens", func() any { return w.agent(name).InputTokens }, int64(100*len(w.model.Requests(name))))
 		}
 		log, _ := os.ReadFile(w.daemon.Home.LogFile())
 		equal(t, "the log", string(log), "")

@@ -30,9 +30,11 @@ const (
 	followTimeout = 5 * time.Second
 )
 
+// followerLock is not the one of release 0.1.0. Its follower can outlive an
+// upgrade, and does not confirm the endings that hooks now leave pending.
 func followerLock(h home.Home, s harness.Session) string {
 	sum := sha256.Sum256([]byte(s.Root))
-	return h.Session(s.PID, fmt.Sprintf("follower-%x.lock", sum[:8]))
+	return h.Session(s.PID, fmt.Sprintf("follower-2-%x.lock", sum[:8]))
 }
 
 // transcriptEntry holds where the session's hooks last said that its transcript is.
