@@ -42,7 +42,8 @@ func lost(path string, then, now any) (losses []string) {
 		}
 		return losses
 	}
-	moves := path == ".revision" || strings.HasSuffix(path, ".since") && !strings.HasPrefix(path, ".history") ||
+	moves := path == ".revision" || strings.HasSuffix(path, ".yourTurnSince") ||
+		strings.HasSuffix(path, ".since") && !strings.HasPrefix(path, ".history") ||
 		strings.HasPrefix(path, ".groups") && strings.HasSuffix(path, ".longestQuietMs")
 	if then == now || moves && now != nil {
 		return nil
