@@ -43,9 +43,11 @@ fuzz:
 
 # Built without cgo, as the release is.
 bench:
-	CGO_ENABLED=0 go run ./bench
 	scripts/need tmux npm
-	CGO_ENABLED=0 go test -tags e2e ./e2e -run '^$$' -bench ClaudeCalls -benchtime 7x
+	CGO_ENABLED=0 go run ./bench
+	CGO_ENABLED=0 go test -tags e2e ./e2e -run '^$$' -bench IdleSessions -benchtime 1x
+	CGO_ENABLED=0 go test -tags e2e ./e2e -run '^$$' -bench ClaudeCalls -benchtime 9x
+	CGO_ENABLED=0 go test -p 1 ./internal/view/tui ./internal/view/web ./internal/daemon/fleet ./internal/cli/stepscmd -run '^$$' -bench .
 
 dist:
 	scripts/dist

@@ -49,7 +49,7 @@ func TestInitialisationKeepsToItsBudget(t *testing.T) {
 // the first reply of the model to its last request: with meanwhile, without it,
 // and with hooks that do nothing, which is what any tool with hooks costs.
 func BenchmarkClaudeCalls(b *testing.B) {
-	const calls = 50
+	const calls = 100
 	run := func(launch ...string) time.Duration {
 		first, last := scripted.NewGate(), scripted.NewGate()
 		var steps []scripted.Step
@@ -87,4 +87,5 @@ func BenchmarkClaudeCalls(b *testing.B) {
 	b.ReportMetric(each(empty), "ms/call-empty-hooks")
 	b.ReportMetric(each(with), "ms/call-with")
 	b.ReportMetric(each(with)-each(without), "ms/call-added")
+	b.ReportMetric((each(with)-each(without))/(each(empty)-each(without)), "times-empty-hooks")
 }

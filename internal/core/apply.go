@@ -125,7 +125,7 @@ func (m *Machine) work(a *Agent, e *event.Event) []meanwhile.Directive {
 	case meanwhile.KindInputGiven:
 		m.giveInput(a)
 	case meanwhile.KindBoundary:
-		m.closeCalls(a)
+		m.closeBatch(a, e)
 		m.seeOff(a, e)
 		m.prepare(a, e)
 		t.Requests++

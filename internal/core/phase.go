@@ -52,7 +52,8 @@ type phase struct {
 type input struct {
 	Reason string        `json:"reason,omitempty"`
 	Since  time.Duration `json:"since"`
-	// Call is the call that waits for an answer, if known.
+	// Call is the call that waits for an answer, if known, and Digest its input.
+	Digest  string `json:"digest,omitempty"`
 	Call    string `json:"call,omitempty"`
 	command string
 }
@@ -96,7 +97,7 @@ func (m *Machine) needInput(a *Agent, e *event.Event) {
 	if t.Input == nil {
 		t.Input = &input{Since: m.now()}
 	}
-	t.Input.Reason, t.Input.Call, t.Input.command = e.Reason, e.Call, e.Command
+	t.Input.Reason, t.Input.Call, t.Input.Digest, t.Input.command = e.Reason, e.Call, e.Digest, e.Command
 	for _, c := range t.Calls {
 		if e.Call == "" && e.Digest != "" && c.open() && c.Input == e.Digest {
 			t.Input.Call = c.ID

@@ -21,9 +21,11 @@ type tools struct {
 	// and Ended once every call in it is complete.
 	Calls []*call `json:"calls,omitempty"`
 	// Ended holds the ids of the latest calls that have left Calls.
-	Ended    []string `json:"ended,omitempty"`
-	LastTool string   `json:"lastTool,omitempty"`
-	Streak   streak   `json:"streak,omitzero"`
+	Ended []string `json:"ended,omitempty"`
+	// Overtaken holds the calls whose ends had not come by the latest boundary.
+	Overtaken []*call `json:"overtaken,omitempty"`
+	LastTool  string  `json:"lastTool,omitempty"`
+	Streak    streak  `json:"streak,omitzero"`
 }
 
 type call struct {
@@ -107,7 +109,12 @@ func (m *Machine) toolStart(a *Agent, e *event.Event) {
 		t.retireIfComplete()
 		return
 	}
-	if t.Input != nil && t.Input.Call == "" {
+	// A wait for the user may overtake the start of its call.
+	switch in := t.Input; {
+	case in == nil || in.Call != "":
+	case in.Digest != "" && in.Digest == c.Input:
+		in.Call = c.ID
+	case in.Digest == "" || m.now()-in.Since > maxOvertaking:
 		m.giveInput(a)
 	}
 	if c.Spawn == nil && !c.Waits {
@@ -121,6 +128,7 @@ func (m *Machine) toolEnd(a *Agent, e *event.Event) {
 	t := &a.Turn
 	c := t.track(e)
 	if c == nil || c.Ended {
+		m.endOvertaken(a, e)
 		return
 	}
 	c.Ended, c.Result, c.Failed = true, e.Digest, e.Failed
@@ -128,10 +136,7 @@ func (m *Machine) toolEnd(a *Agent, e *event.Event) {
 		c.Since, c.StartedAt, t.LastTool = m.now(), m.wall, c.Tool
 	}
 	m.recordCall(a, c)
-	m.change(a, e)
-	if e.Leaves != "" {
-		m.leaveRunning(a, c, e.Leaves)
-	}
+	m.takeEffects(a, c, e)
 	last := t.oldest() == nil
 	if t.Input != nil && (last || c.ID != "" && c.ID == t.Input.Call) {
 		m.giveInput(a)
@@ -140,6 +145,13 @@ func (m *Machine) toolEnd(a *Agent, e *event.Event) {
 		t.enter(phase{Phase: meanwhile.PhasePreparing})
 	}
 	t.retireIfComplete()
+}
+
+func (m *Machine) takeEffects(a *Agent, c *call, end *event.Event) {
+	m.change(a, end)
+	if end.Leaves != "" {
+		m.leaveRunning(a, c, end.Leaves)
+	}
 }
 
 func (m *Machine) output(a *Agent, e *event.Event) {

@@ -120,6 +120,10 @@ type Event struct {
 
 	// Early, on boundary, says that more calls may start before the model-request that follows.
 	Early bool `json:"early,omitempty"`
+	// Awaits, on boundary, lists calls whose hooks the harness has not waited for, and
+	// that it may have overtaken. It is held for them, for AwaitMs at most.
+	Awaits  []string `json:"awaits,omitempty"`
+	AwaitMs int64    `json:"awaitMs,omitempty"`
 	// OwnCallsOnly, on boundary, says that the agent called nothing but meanwhile's tools.
 	OwnCallsOnly bool `json:"ownCallsOnly,omitempty"`
 	// Tentative, on finishing, says that this is the last moment for a resume,

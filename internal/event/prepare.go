@@ -18,6 +18,8 @@ const (
 	labelLimit = 120
 	// tokenLen is the length of a hashed call id, event id or digest.
 	tokenLen = 16
+	// maxAwaits keeps the last of a boundary's Awaits. The others have had their time.
+	maxAwaits = 16
 )
 
 // Prepare validates e and returns it with its text replaced by a Reading and
@@ -55,10 +57,7 @@ func Prepare(e Event, r checkin.Reader) (Event, error) {
 	// These are only ever compared, so a hash serves and cannot leak.
 	e.EventID, e.Call, e.Digest, e.Leaves = token(e.EventID), token(e.Call), token(e.Digest), token(e.Leaves)
 	e.Tie = e.Tie.prepared()
-	e.StillRunning = slices.Clone(e.StillRunning)
-	for i, id := range e.StillRunning {
-		e.StillRunning[i] = token(id)
-	}
+	e.StillRunning, e.Awaits = tokens(e.StillRunning), tokens(e.Awaits[max(0, len(e.Awaits)-maxAwaits):])
 	e.Channel = oneOf(e.Channel, meanwhile.ChannelTool, meanwhile.ChannelText)
 	e.Then = oneOf(e.Then, meanwhile.KindIdle, meanwhile.KindEnd)
 	e.Outcome = oneOf(e.Outcome, meanwhile.StateDone, meanwhile.StateFailed, meanwhile.StateCancelled)
@@ -84,6 +83,14 @@ func Prepare(e Event, r checkin.Reader) (Event, error) {
 		e.Spawn = &spawn
 	}
 	return e, nil
+}
+
+func tokens(ids []string) []string {
+	ids = slices.Clone(ids)
+	for i, id := range ids {
+		ids[i] = token(id)
+	}
+	return ids
 }
 
 // oneOf returns word if it is among known, and otherwise nothing.

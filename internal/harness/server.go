@@ -26,7 +26,9 @@ while read -r line; do
 ` + standIn + `done`
 
 // readerScript hands each line to a run of $0, which its session may outlast.
-const readerScript = `while IFS= read -r line; do
+// It takes the program's name where it can, so as not to pass for a tool's process.
+const readerScript = `{ printf %s "${0##*/}" >/proc/self/comm; } 2>/dev/null
+while IFS= read -r line; do
   for program in "$0" meanwhile; do
     printf '%s\n' "$line" | "$program" "$@" 2>/dev/null && continue 2
   done

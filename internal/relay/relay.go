@@ -85,6 +85,9 @@ func prepare(e event.Event, now time.Time, r checkin.Reader) (event.Event, error
 		e.EventID = rand.Text()
 	}
 	e.Copy = mathrand.Uint32()
+	if len(e.Awaits) > 0 {
+		e.AwaitMs = Deadline().Milliseconds() * 2 / 5
+	}
 	if e.At.IsZero() {
 		e.At = now
 	}

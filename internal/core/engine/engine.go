@@ -64,7 +64,7 @@ type Engine struct {
 	unsaved  core.Changes
 	keys     []EventKey
 	revision int64 // the latest that watchers were told of
-	watchers map[chan struct{}]watch
+	watchers map[chan struct{}]func(*core.Machine) bool
 }
 
 // group is the callers who wait for one commit.
@@ -76,7 +76,7 @@ type group struct {
 
 // New returns an Engine that takes ownership of the machine.
 func New(o Options) *Engine {
-	return &Engine{Options: o, revision: o.Machine.Revision(), watchers: map[chan struct{}]watch{}}
+	return &Engine{Options: o, revision: o.Machine.Revision(), watchers: map[chan struct{}]func(*core.Machine) bool{}}
 }
 
 // Handle applies events in order and returns a reply for each. An error means
@@ -96,6 +96,9 @@ func (e *Engine) HandleContext(ctx context.Context, events []event.Event) ([]mea
 		if prepared[i], err = event.Prepare(ev, e.reader(&ev)); err != nil {
 			replies[i].Error = err.Error()
 		}
+	}
+	if len(prepared) > 0 {
+		e.await(ctx, &prepared[len(prepared)-1])
 	}
 	var applied []int
 	takeNotes := func(m *core.Machine, _ core.Stamp) {
@@ -241,7 +244,7 @@ func (e *Engine) join(f func(*core.Machine, core.Stamp)) *group {
 func (e *Engine) commitLocked() error {
 	c := e.Machine.TakeChanges()
 	revised := c.Header.Revision != e.revision
-	if revised {
+	if revised || len(c.Agents) > 0 {
 		e.revision = c.Header.Revision
 		e.wakeLocked()
 	}

@@ -2,20 +2,14 @@ package engine
 
 import (
 	"context"
+	"time"
 
 	"github.com/meanwhile/meanwhile/internal/core"
+	"github.com/meanwhile/meanwhile/internal/event"
 )
 
-// watch is what one caller of Wait waits for.
-type watch struct {
-	filter core.Filter
-	after  int64
-}
-
-// over is also true of a revision that is yet to come, which is another journal's.
-func (w watch) over(m *core.Machine) bool {
-	return m.RevisionOf(w.filter) > w.after || w.after > m.Revision()
-}
+// maxAwait bounds what a sender may ask for in AwaitMs.
+const maxAwait = time.Second
 
 // Wait returns once the revision is other than the given one, or ctx is done.
 // A watcher holds no queue, so a slow one costs nobody anything.
@@ -23,13 +17,29 @@ func (e *Engine) Wait(ctx context.Context, revision int64) { e.WaitFor(ctx, core
 
 // WaitFor is Wait for a change to the agents that f selects.
 func (e *Engine) WaitFor(ctx context.Context, f core.Filter, revision int64) {
-	w, changed := watch{f, revision}, make(chan struct{})
+	// A revision that is yet to come is another journal's.
+	e.until(ctx, func(m *core.Machine) bool { return m.RevisionOf(f) > revision || revision > m.Revision() })
+}
+
+// await holds a boundary for the events that it has overtaken.
+func (e *Engine) await(ctx context.Context, boundary *event.Event) {
+	if len(boundary.Awaits) == 0 || boundary.Late {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(min(boundary.AwaitMs, maxAwait.Milliseconds()))*time.Millisecond)
+	defer cancel()
+	e.until(ctx, func(m *core.Machine) bool { return !m.Overtakes(boundary) })
+}
+
+// until returns once over holds, now or at a commit, or ctx is done.
+func (e *Engine) until(ctx context.Context, over func(*core.Machine) bool) {
+	changed := make(chan struct{})
 	e.mu.Lock()
-	if w.over(e.Machine) {
+	if over(e.Machine) {
 		e.mu.Unlock()
 		return
 	}
-	e.watchers[changed] = w
+	e.watchers[changed] = over
 	e.mu.Unlock()
 	select {
 	case <-changed:
@@ -41,8 +51,8 @@ func (e *Engine) WaitFor(ctx context.Context, f core.Filter, revision int64) {
 }
 
 func (e *Engine) wakeLocked() {
-	for changed, w := range e.watchers {
-		if w.over(e.Machine) {
+	for changed, over := range e.watchers {
+		if over(e.Machine) {
 			close(changed)
 			delete(e.watchers, changed)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/meanwhile/meanwhile"
 	"github.com/meanwhile/meanwhile/internal/core"
@@ -62,5 +63,38 @@ func TestAChangeWakesOnlyThoseWhoFollowItsTree(t *testing.T) {
 			}
 		}
 		f.WaitFor(t.Context(), core.Filter{Tree: "b"}, 1e6) // a revision of another journal
+	})
+}
+
+func TestABoundaryIsHeldForTheCallsThatItOvertook(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture()
+		send := func(kind meanwhile.Kind, call string) {
+			e := event.New("kid", kind)
+			e.Call, e.Awaits, e.AwaitMs = call, []string{call}, 100
+			if kind != meanwhile.KindBoundary {
+				e.Awaits = nil
+			}
+			if _, err := f.Handle([]event.Event{e}); err != nil {
+				t.Error(err)
+			}
+		}
+		send(meanwhile.KindStart, "")
+		start, answered := time.Now(), make(chan struct{}, 1)
+		go func() {
+			send(meanwhile.KindBoundary, "late")
+			answered <- struct{}{}
+		}()
+		for _, kind := range []meanwhile.Kind{meanwhile.KindToolEnd, meanwhile.KindToolStart} {
+			if synctest.Wait(); len(answered) > 0 {
+				t.Fatalf("it was answered before the call's %s", kind)
+			}
+			send(kind, "late")
+		}
+		<-answered
+		send(meanwhile.KindBoundary, "denied")
+		if took := time.Since(start); took != 100*time.Millisecond {
+			t.Errorf("two boundaries took %v; want no time for the first, and the limit for the one whose call never came", took)
+		}
 	})
 }

@@ -180,9 +180,12 @@ func TestTheHookCommandAlwaysSucceeds(t *testing.T) {
 	s := newSession(t)
 	plugin, _, _ := s.launch()
 	hooks := s.Read(filepath.Join(plugin, "hooks", "hooks.json"))
-	if strings.Contains(hooks, "async") {
-		t.Error("what an async hook says for a child reaches its parent")
-	}
+	gjson.Get(hooks, "hooks").ForEach(func(hook, entries gjson.Result) bool {
+		if strings.Contains(entries.Raw, "async") != (hook.Str == "PreToolUse" || hook.Str == "PostToolUse") {
+			t.Errorf("%s is %s; only the two that observe may be async, since what one says for a child reaches its parent", hook, entries)
+		}
+		return true
+	})
 	for _, tc := range []struct{ name, program, want string }{
 		{"missing", "", ""},
 		{"crashing", "echo panic >&2; exit 2", ""},

@@ -24,12 +24,29 @@ func serverEntry(executable string) jsonObject {
 	return jsonObject{"command": argv[0], "args": argv[1:], "alwaysLoad": true}
 }
 
-// pluginFiles returns the plugin that attaches meanwhile. Its hooks are
-// synchronous: what an async hook says for a child reaches the parent.
+// heldTools matches the calls at whose hooks the harness must wait: meanwhile
+// answers for them, or has to know of them before a child starts.
+const heldTools = `Agent|Task|` + handbackTool + `|mcp__.*meanwhile.*`
+
+// pluginFiles returns the plugin that attaches meanwhile. Only a hook that
+// never answers may be async: what one says for a child reaches the parent.
 func pluginFiles(executable string) []harness.File {
+	command := func(async bool) []jsonObject {
+		hook := jsonObject{"type": "command", "command": harness.HookLine(executable, name), "timeout": hookTimeout}
+		if async {
+			hook["async"] = true
+		}
+		return []jsonObject{hook}
+	}
 	hooks := jsonObject{}
 	for hook := range handlers() {
-		hooks[hook] = []jsonObject{{"hooks": []jsonObject{{"type": "command", "command": harness.HookLine(executable, name), "timeout": hookTimeout}}}}
+		hooks[hook] = []jsonObject{{"hooks": command(false)}}
+	}
+	for _, hook := range []string{"PreToolUse", "PostToolUse"} {
+		hooks[hook] = []jsonObject{
+			{"matcher": "^(" + heldTools + ")$", "hooks": command(false)},
+			{"matcher": "^(?!(" + heldTools + ")$)", "hooks": command(true)},
+		}
 	}
 	file := func(path, mark string, content jsonObject) harness.File {
 		return harness.File{Path: path, Mark: mark, Content: append(harness.Encode(content, "  "), '\n')}

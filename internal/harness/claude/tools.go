@@ -127,7 +127,7 @@ func (c *hookCall) postToolBatch() {
 	if c.child && slices.ContainsFunc(batch.Get("#.tool_name").Array(), func(tool gjson.Result) bool { return tool.Str == handbackTool || tool.Str == structuredTool }) {
 		return // no model call follows, unless it was refused
 	}
-	var ids []string
+	var ids, ran []string
 	worked := false
 	for _, raw := range batch.Array() {
 		if c.Full() {
@@ -138,7 +138,9 @@ func (c *hookCall) postToolBatch() {
 		// An agent that lacks our tool gets no PreToolUse for trying it.
 		if !c.ownCall(call) {
 			worked = true
-			c.refusedCall(call, members.Str("tool_response"))
+			if response := members.Str("tool_response"); !c.refusedCall(call, response) && !cancelled(response) {
+				ran = append(ran, call.ID)
+			}
 		}
 		ids = append(ids, call.ID)
 	}
@@ -147,22 +149,24 @@ func (c *hookCall) postToolBatch() {
 	c.hear(recent)
 
 	e := c.Once(meanwhile.KindBoundary, strings.Join(ids, ","))
-	e.RequestFollows, e.OwnCallsOnly = true, !worked
+	e.RequestFollows, e.OwnCallsOnly, e.Awaits = true, !worked, ran
 	e.Channel, e.Withhold = c.howToAsk(recent)
 	if window := c.payload["context_window"].Get("context_window_size").Int(); window > 0 && len(recent.replies) > 0 {
 		e.NearCompaction = recent.replies[len(recent.replies)-1].usage().Input > window-compactionMargin
 	}
 }
 
-// refusedCall makes up for the hooks that a denied, unknown or invalid call
-// does not get. Any that it did get have the same event ids, and count first.
-func (c *hookCall) refusedCall(call harness.ToolCall, response string) {
+// refusedCall reports whether a call was denied, unknown or invalid, and makes up for the
+// hooks that such a one does not get. Any that it did get have the same event ids.
+func (c *hookCall) refusedCall(call harness.ToolCall, response string) bool {
 	for _, opening := range []string{"<tool_use_error>", "Permission for this", "Permission to use", "PreToolUse:"} {
 		if strings.HasPrefix(response, opening) && !cancelled(response) {
 			c.CallStarts(call)
 			c.CallEnds(call, response, true)
+			return true
 		}
 	}
+	return false
 }
 
 // howToAsk has no need to watch for compaction: the harness carries a reminder across it.
