@@ -36,7 +36,9 @@ func writeCopy(env harness.Env, settings string) (string, error) {
 func tidy(env harness.Env, path string, running bool) (kept bool) {
 	dir := filepath.Dir(path)
 	if running || respawnsWith(env, dir) {
-		return os.Chtimes(dir, env.Now, env.Now) == nil
+		info, err := os.Stat(dir)
+		// Not at every call, which would keep the disk awake.
+		return err == nil && (env.Now.Sub(info.ModTime()) < abandonedAfter/2 || os.Chtimes(dir, env.Now, env.Now) == nil)
 	}
 	os.Remove(path)
 	os.Remove(dir)
