@@ -26,9 +26,6 @@ type Adapter struct {
 	// Setup returns how it is attached for good.
 	Setup func() Setup
 
-	// Channel, if set, is the only way in which its agents can check in.
-	Channel meanwhile.Channel
-
 	// Decode is for a harness that runs a command for each hook.
 	Decode Decoder
 	// Bridge is for a harness whose shim talks to one long-lived process. The

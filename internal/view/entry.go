@@ -106,7 +106,7 @@ func (v View) entryText(e history.Entry) string {
 		if e.Command.Reason != "" {
 			return v.because(text, e.Command.Reason, v.whyWithheld(e.Command.Reason))
 		}
-		if e.Command.State == meanwhile.CommandRequested {
+		if e.Command.State == meanwhile.CommandRequested || e.Command.Kind == meanwhile.CommandStopCall {
 			return Join(text, clean(e.Command.Text))
 		}
 		return text

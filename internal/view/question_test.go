@@ -61,3 +61,10 @@ func TestTheLongestAnswerIsWholeInEveryLanguage(t *testing.T) {
 		}
 	}
 }
+
+func TestAStoppedCallIsNamedInItsThread(t *testing.T) {
+	stopped := meanwhile.Command{Kind: meanwhile.CommandStopCall, State: meanwhile.CommandDelivered, Text: "Download the schema (curl)"}
+	if got := (View{}).Entry(meanwhile.Agent{}, history.Entry{Kind: history.Command, Command: &stopped}); !strings.Contains(got[0], stopped.Text) {
+		t.Errorf("got %q", got)
+	}
+}

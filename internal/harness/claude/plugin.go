@@ -2,7 +2,6 @@ package claude
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/meanwhile/meanwhile/internal/harness"
@@ -64,11 +63,7 @@ func writePlugin(env harness.Env) (string, error) {
 	files := pluginFiles(env.Executable)
 	dir := env.Home.Plugin(name, fmt.Append(nil, files))
 	for _, f := range files {
-		path := filepath.Join(dir, f.Path)
-		if _, err := os.Stat(path); err == nil {
-			continue
-		}
-		if err := home.WriteFile(path, f.Content); err != nil {
+		if err := home.WriteNew(filepath.Join(dir, f.Path), f.Content); err != nil {
 			return "", err
 		}
 	}

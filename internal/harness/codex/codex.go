@@ -33,7 +33,6 @@ func Adapter() harness.Adapter {
 		},
 		// Codex keeps MCP tools out of the model's sight until it searches for
 		// them, which would cost a request for each check-in.
-		Channel: meanwhile.ChannelText,
 
 		Decode:          decode,
 		Launch:          launch,

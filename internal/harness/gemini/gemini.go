@@ -44,9 +44,8 @@ func Adapter() harness.Adapter {
 			harness.StepTables: "if it asks for `Step:` lines", harness.TodoSteps: "with Gemini 2 models", harness.Steer: "", harness.Stop: "",
 		},
 		// An extension cannot allow its own tool, so each call would ask the user.
-		Channel: meanwhile.ChannelText,
-		Decode:  decode,
-		Follow:  follow,
+		Decode: decode,
+		Follow: follow,
 	}
 }
 

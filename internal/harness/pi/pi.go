@@ -36,8 +36,7 @@ func Adapter() harness.Adapter {
 			harness.StatusFiles: "", harness.StepTables: "", harness.Steer: "", harness.Stop: "", harness.StopAtOnce: "",
 			harness.Asides: "with Anthropic's and OpenAI's APIs",
 		},
-		Channel: channel,
-		Bridge:  func() harness.Decoder { return new(session).decode },
-		Launch:  launch,
+		Bridge: func() harness.Decoder { return new(session).decode },
+		Launch: launch,
 	}
 }

@@ -67,24 +67,28 @@ func (w *watcher) pushStop(ctx context.Context, a meanwhile.Agent) bool {
 	i := slices.IndexFunc(a.Commands, func(c meanwhile.Command) bool {
 		return c.Kind == meanwhile.CommandStop && c.State == meanwhile.CommandRequested
 	})
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if i < 0 || !a.StopsAtOnce || w.stops[a.ID].requestedAt.Equal(a.Commands[i].RequestedAt) {
+	if i < 0 || !a.StopsAtOnce || w.pushed(a.ID).requestedAt.Equal(a.Commands[i].RequestedAt) {
 		return true
 	}
 	sent := w.fetch(ctx, event.New(a.ID, event.KindPoll))
 	if directives, _ := relay.Directives(sent); len(directives) == 0 {
 		return false
 	}
+	w.mu.Lock()
 	w.stops[a.ID] = pushedStop{a.Commands[i].RequestedAt, sent}
+	w.mu.Unlock()
 	w.b.out.send(push{Kind: pushStop, Agent: a.ID})
 	return true
 }
 
-func (w *watcher) takeBackStop(agent string) {
+func (w *watcher) pushed(agent string) pushedStop {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	sent := w.stops[agent].sent
+	return w.stops[agent]
+}
+
+func (w *watcher) takeBackStop(agent string) {
+	sent := w.pushed(agent).sent
 	directives, _ := relay.Directives(sent)
 	w.b.log(relay.TakeBack(w.b.daemon(), sent, directives))
 }
