@@ -48,6 +48,8 @@ func (r record) ending() meanwhile.State {
 		return meanwhile.StateCancelled
 	case kind == "error" && strings.HasPrefix(r.text(), "[API Error"):
 		return meanwhile.StateFailed
+	case (kind == "info" || kind == "warning") && harness.IsResume(strings.TrimPrefix(r.text(), "Agent execution blocked: ")):
+		// The turn goes on. This notice is written before the hook that says so has run.
 	case (kind == "info" || kind == "warning") && strings.HasPrefix(r.text(), "Agent execution "):
 		return meanwhile.StateIdle // another hook has blocked or stopped it
 	}
