@@ -16,6 +16,11 @@ func (m *Machine) Overtakes(e *event.Event) bool {
 	return a != nil && a.live() && len(a.Turn.awaited(e)) > 0
 }
 
+// overtakes reports whether the start of the call that the user is asked about may be yet to come.
+func (in *input) overtakes(now time.Duration) bool {
+	return in.Call == "" && in.Digest != "" && now-in.Since <= maxOvertaking
+}
+
 // awaited returns what is known of the calls that e awaits and that are not complete.
 func (t *tools) awaited(e *event.Event) (calls []*call) {
 	for _, id := range e.Awaits {

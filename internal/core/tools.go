@@ -114,7 +114,7 @@ func (m *Machine) toolStart(a *Agent, e *event.Event) {
 	case in == nil || in.Call != "":
 	case in.Digest != "" && in.Digest == c.Input:
 		in.Call = c.ID
-	case in.Digest == "" || m.now()-in.Since > maxOvertaking:
+	case !in.overtakes(m.now()):
 		m.giveInput(a)
 	}
 	if c.Spawn == nil && !c.Waits {
@@ -138,7 +138,7 @@ func (m *Machine) toolEnd(a *Agent, e *event.Event) {
 	m.recordCall(a, c)
 	m.takeEffects(a, c, e)
 	last := t.oldest() == nil
-	if t.Input != nil && (last || c.ID != "" && c.ID == t.Input.Call) {
+	if in := t.Input; in != nil && (last && !in.overtakes(m.now()) || c.ID != "" && c.ID == in.Call) {
 		m.giveInput(a)
 	}
 	if last {
