@@ -171,7 +171,7 @@ func (m *Machine) goOn(a *Agent, e *event.Event) {
 	switch e.Kind {
 	case meanwhile.KindModelRequest, meanwhile.KindRetry, meanwhile.KindRecover:
 	case meanwhile.KindThinking, meanwhile.KindToolStart, meanwhile.KindBoundary, meanwhile.KindReport, meanwhile.KindInputNeeded:
-		if e.Inferred {
+		if e.Inferred || e.Kind == meanwhile.KindToolStart && slices.Contains(a.Turn.Ended, e.Call) {
 			return
 		}
 	default:
