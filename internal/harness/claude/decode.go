@@ -41,7 +41,7 @@ func handlers() map[string]func(*hookCall) {
 		"PostToolBatch":      (*hookCall).postToolBatch,
 		"PermissionRequest":  (*hookCall).permissionRequest,
 		"Notification":       (*hookCall).notification,
-		"Elicitation":        func(c *hookCall) { c.Add(meanwhile.KindInputNeeded).Reason = "question" },
+		"Elicitation":        (*hookCall).elicitation,
 		"ElicitationResult":  func(c *hookCall) { c.Add(meanwhile.KindInputGiven) },
 		"PreCompact":         func(c *hookCall) { c.PreCompact(c.payload, c.child) },
 		"PostCompact":        func(c *hookCall) { c.Add(meanwhile.KindCompactEnd).RequestFollows = true },

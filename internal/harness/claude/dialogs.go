@@ -19,6 +19,12 @@ func (c *hookCall) permissionRequest() {
 	_ = askedEntry(c.env, c.session, c.agent).Put(c.env.Digest(call.Input.Get("command").Str)) // without it an approval shows later
 }
 
+// elicitation names no call. With a digest that fits none, it outlasts the hooks that it has overtaken.
+func (c *hookCall) elicitation() {
+	e := c.Add(meanwhile.KindInputNeeded)
+	e.Reason, e.Digest = "question", c.env.Digest("elicitation")
+}
+
 // notification is the only thing that tells a dialog of the harness's own from
 // a panel that the user has opened. It comes once the dialog has stood for 6 s.
 func (c *hookCall) notification() {

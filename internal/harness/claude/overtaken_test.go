@@ -1,0 +1,21 @@
+package claude_test
+
+import (
+	"testing"
+
+	"github.com/meanwhile/meanwhile"
+)
+
+func TestAnElicitationThatOvertakesItsCallStands(t *testing.T) {
+	s := newSession(t)
+	s.quietKid(nil)
+	s.kidHook("Elicitation", fields{"mcp_server_name": "shop"})
+	s.kidHook("PreToolUse", fields{"tool_name": "mcp__shop__order", "tool_use_id": "late", "tool_input": fields{}})
+	if s.kid().State != meanwhile.StateNeedsInput {
+		t.Errorf("while the user is asked: %s", describeAgent(s.kid()))
+	}
+	s.kidHook("ElicitationResult", fields{"mcp_server_name": "shop"})
+	if s.kid().State != meanwhile.StateRunning {
+		t.Errorf("after the answer: %s", describeAgent(s.kid()))
+	}
+}
