@@ -138,7 +138,8 @@ func (c *hookCall) postToolBatch() {
 		// An agent that lacks our tool gets no PreToolUse for trying it.
 		if !c.ownCall(call) {
 			worked = true
-			if response := members.Str("tool_response"); !c.refusedCall(call, response) && !cancelled(response) {
+			// A cancelled call gets no end, but its start may be on its way.
+			if !c.refusedCall(call, members.Str("tool_response")) {
 				ran = append(ran, call.ID)
 			}
 		}
