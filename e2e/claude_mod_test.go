@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -79,6 +80,26 @@ func TestClaudeModDrawsEachThingOnceAndTakesCommands(t *testing.T) {
 	w.wantUntouched("main", "kid", "sibling")
 }
 
+func TestClaudeModDrawsTheRowOnceBesideAnyStatusLine(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ command, order string }{
+		"a slow one":           {"sleep 2; echo MINE", `(?s)❯.*MINE\s+` + inShell},
+		"one that has no room": {"echo MINE; seq 5", `(?s)` + inShell + `.*❯.*MINE\s+1\s+2\s+3\s+4\s+5`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t, claude, scripted.Script{"main": {Steps: []scripted.Step{claude.blocked("long")}}})
+			claudeSettings(w, object{"statusLine": object{"type": "command", "command": c.command}})
+			// With a prompt among its arguments, the turn begins before the mod does.
+			s := w.open(scripted.Tag("main") + " go")
+			s.waitFor(c.order)
+			w.waitEqual("rows", func() any { return len(regexp.MustCompile(inShell).FindAllString(s.text(), -1)) }, 1)
+			w.release("long")
+			s.waitGone(inShell)
+		})
+	}
+}
+
 func TestClaudeModSeesThinkingAndAFailedAttempt(t *testing.T) {
 	t.Parallel()
 	thinking, retried := scripted.NewGate(), scripted.NewGate()
@@ -120,7 +141,7 @@ func wantSupervisedWithoutMod(t *testing.T, foreseen bool, open func(w *world) *
 	s := open(w).prompt()
 	w.waitBlocked("long")
 	rows := s.capture(`(?m)^\s*Task of kid · ` + inShell)
-	equal(t, "the rows say that they lag", strings.Contains(rows, "lag by up to 20s"), !foreseen)
+	equal(t, "the rows say that they lag", strings.Contains(rows, "lag by up to 10s"), !foreseen)
 	if out, err := w.command("meanwhile", "ask", w.agent("kid").ID, "Why?").CombinedOutput(); err == nil || !strings.Contains(string(out), "doctor") {
 		t.Errorf("a question got %v and %q", err, out)
 	}
@@ -142,7 +163,7 @@ func TestClaudeIsSupervisedWhenItsModFails(t *testing.T) {
 	t.Parallel()
 	for name, edit := range map[string]*strings.Replacer{
 		"it does not load": strings.NewReplacer(`"turn.complete"`, `"no.such.event"`),
-		"it throws":        strings.NewReplacer("\t\tinteractive = ", "\t\tthrow new Error();\n//", "\t\tcalls.set(", "\t\tthrow new Error();\n//"),
+		"it throws":        strings.NewReplacer("\tconst checking = ", "\tthrow new Error();\n\tconst checking = ", "\t\tcalls.set(", "\t\tthrow new Error();\n//"),
 		"it has no bridge": strings.NewReplacer(`"bridge"`, `"version"`),
 	} {
 		t.Run(name, func(t *testing.T) {

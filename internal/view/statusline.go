@@ -68,9 +68,8 @@ func (v View) StatusLine(root string, agents []meanwhile.Agent) []string {
 	return append(lines, slices.Insert(rows, at, card...)...)
 }
 
-// Lagging is StatusLine for a harness that redraws it only every so often, and says so.
+// Lagging is StatusLine for a harness that redraws it only every so often, and one more line that says so.
 func (v View) Lagging(root string, agents []meanwhile.Agent, lag time.Duration) []string {
-	v.Lines = cmp.Or(v.Lines, maxStatusLines) - 1
 	lines := v.StatusLine(root, agents)
 	if len(lines) == 0 {
 		return nil
