@@ -155,6 +155,11 @@ func (s *session) largeResult() {
 		chunk := strings.Repeat(form.piece, 1000)
 		for range 21 {
 			s.calls++
+			// Or a batch would be held for them.
+			s.hook("PreToolUse", s.wholeCall())
+			if form.hook == "PostToolBatch" {
+				s.hook("PostToolUse", s.wholeCall())
+			}
 			before, after, _ := strings.Cut(s.childPayload(form.hook, fmt.Sprintf(form.members, s.call())), "RESULT")
 			parts := []io.Reader{strings.NewReader(before)}
 			for size := 0; size < 10e6; size += len(chunk) {

@@ -141,7 +141,7 @@ func wantSupervisedWithoutMod(t *testing.T, foreseen bool, open func(w *world) *
 	s := open(w).prompt()
 	w.waitBlocked("long")
 	rows := s.capture(`(?m)^\s*Task of kid · ` + inShell)
-	equal(t, "the rows say that they lag", strings.Contains(rows, "lag by up to 10s"), !foreseen)
+	equal(t, "the rows say that they lag", strings.Contains(rows, "lag by up to 20s"), !foreseen)
 	if out, err := w.command("meanwhile", "ask", w.agent("kid").ID, "Why?").CombinedOutput(); err == nil || !strings.Contains(string(out), "doctor") {
 		t.Errorf("a question got %v and %q", err, out)
 	}

@@ -15,11 +15,13 @@ const (
 
 // changes is what edit tools have changed. Files are known by their event.File.Key.
 type changes struct {
-	// Files has the Header.Started of each file's latest change. It is zero for one of an earlier turn.
-	Files   map[string]int64 `json:"files,omitempty"`
-	Added   int              `json:"added,omitempty"`
-	Removed int              `json:"removed,omitempty"`
-	Recent  []string         `json:"recent,omitempty"`
+	// Files is sorted, and ChangedAt has the Header.Started of each one's latest change, or zero if that was
+	// in an earlier turn. They are encoded with every commit, which for a map would take most of its time.
+	Files     []string `json:"files,omitempty"`
+	ChangedAt []int64  `json:"changedAt,omitempty"`
+	Added     int      `json:"added,omitempty"`
+	Removed   int      `json:"removed,omitempty"`
+	Recent    []string `json:"recent,omitempty"`
 	// InTurn counts the files of the current run or turn, and Shared lists those that another agent has changed too.
 	InTurn int    `json:"inTurn,omitempty"`
 	Shared shared `json:"shared,omitzero"`
@@ -37,24 +39,22 @@ func (c *changes) add(e *event.Event, started int64) {
 	c.Added += e.Added
 	c.Removed += e.Removed
 	for _, f := range e.Changed {
-		before, known := c.Files[f.Key]
-		if !known && len(c.Files) >= maxFiles {
-			continue
+		i, known := slices.BinarySearch(c.Files, f.Key)
+		if !known {
+			if len(c.Files) >= maxFiles {
+				continue
+			}
+			c.Files, c.ChangedAt = slices.Insert(c.Files, i, f.Key), slices.Insert(c.ChangedAt, i, 0)
 		}
-		if c.Files == nil {
-			c.Files = map[string]int64{}
-		}
-		if before == 0 {
+		if c.ChangedAt[i] == 0 {
 			c.InTurn++
 		}
-		c.Files[f.Key] = started
+		c.ChangedAt[i] = started
 	}
 }
 
 func (c *changes) newTurn() {
-	for key := range c.Files {
-		c.Files[key] = 0
-	}
+	clear(c.ChangedAt)
 	c.InTurn, c.Shared = 0, shared{}
 }
 
@@ -78,7 +78,7 @@ func (m *Machine) change(a *Agent, e *event.Event) {
 	for _, f := range e.Changed {
 		editors := m.editors[f.Key]
 		others = append(others, editors...)
-		if _, kept := a.Changes.Files[f.Key]; kept && a.indexed && !slices.Contains(editors, a) {
+		if _, kept := slices.BinarySearch(a.Changes.Files, f.Key); kept && a.indexed && !slices.Contains(editors, a) {
 			m.editors[f.Key] = append(editors, a)
 		}
 	}
@@ -101,7 +101,7 @@ func (m *Machine) indexFiles(a *Agent) {
 		return
 	}
 	a.indexed = a.live()
-	for key := range a.Changes.Files {
+	for _, key := range a.Changes.Files {
 		m.editors[key] = slices.DeleteFunc(m.editors[key], func(o *Agent) bool { return o == a })
 		if a.indexed {
 			m.editors[key] = append(m.editors[key], a)
@@ -114,7 +114,11 @@ func (m *Machine) indexFiles(a *Agent) {
 // overlap reports whether other has changed a file in its current turn. What an
 // agent changed before it delegated is handed on, and not shared.
 func (m *Machine) overlap(a, other *Agent, key string) bool {
-	started := other.Changes.Files[key]
+	i, known := slices.BinarySearch(other.Changes.Files, key)
+	if !known {
+		return false
+	}
+	started := other.Changes.ChangedAt[i]
 	return started != 0 && (started >= a.Order || !m.descends(a, other.ID))
 }
 

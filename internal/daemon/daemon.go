@@ -97,7 +97,7 @@ func (d *daemon) serve(ctx context.Context, listener *socket) {
 	door := newDoor(ctx, listener, d.Home)
 	server := &http.Server{
 		Handler:     door.guard(d.routes(listener)),
-		ConnContext: withConn,
+		ConnContext: withPeer,
 		ConnState:   door.note,
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}

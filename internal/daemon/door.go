@@ -73,13 +73,16 @@ func (d *door) guard(next http.Handler) http.Handler {
 // mayStay reports whether a request may wait before it is answered.
 func mayStay(w http.ResponseWriter) bool { return w.Header().Get("Connection") != "close" }
 
-type connKey struct{}
+// peer tells a connection's PID namespace, if that is known. It looks once.
+type peer func() (proc.Space, bool)
 
-func withConn(ctx context.Context, conn net.Conn) context.Context {
-	return context.WithValue(ctx, connKey{}, conn)
+type peerKey struct{}
+
+func withPeer(ctx context.Context, conn net.Conn) context.Context {
+	return context.WithValue(ctx, peerKey{}, peer(sync.OnceValues(func() (proc.Space, bool) { return proc.PeerSpace(conn) })))
 }
 
-func connOf(r *http.Request) net.Conn {
-	conn, _ := r.Context().Value(connKey{}).(net.Conn)
-	return conn
+func peerOf(r *http.Request) peer {
+	p, _ := r.Context().Value(peerKey{}).(peer)
+	return p
 }

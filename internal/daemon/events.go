@@ -6,9 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"net"
 	"net/http"
-	"sync"
 
 	"github.com/meanwhile/meanwhile/internal/event"
 	"github.com/meanwhile/meanwhile/internal/system/proc"
@@ -69,7 +67,7 @@ func (d *daemon) postEvents(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the body must be JSON events, and "+event.ErrBatch.Error(), http.StatusBadRequest)
 		return
 	}
-	identify(events, connOf(r))
+	identify(events, peerOf(r))
 	replies, err := d.engine.HandleContext(r.Context(), events)
 	if err != nil {
 		d.Home.Logf("daemon: %v", err)
@@ -86,8 +84,7 @@ func (d *daemon) postEvents(w http.ResponseWriter, r *http.Request) {
 
 // identify fills in what a client of the socket left out about the pids that it
 // gave, and drops those that cannot be placed.
-func identify(events []event.Event, conn net.Conn) {
-	peer := sync.OnceValues(func() (proc.Space, bool) { return proc.PeerSpace(conn) })
+func identify(events []event.Event, peer peer) {
 	starts := map[proc.ID]int64{}
 	for i := range events {
 		e := &events[i]

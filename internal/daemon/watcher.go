@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/meanwhile/meanwhile/internal/core"
@@ -49,10 +48,9 @@ func (w *watcher) run(ctx context.Context, listener *socket) {
 		if last.resting {
 			rest, cancel := context.WithTimeout(ctx, restInterval)
 			w.engine.Wait(rest, last.revision)
-			// Or Go would keep for minutes what the last work took.
 			if errors.Is(rest.Err(), context.DeadlineExceeded) && freedAt != last.revision {
 				freedAt = last.revision
-				debug.FreeOSMemory()
+				proc.Rest()
 			}
 			cancel()
 		}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -36,15 +37,20 @@ func wantAfterKill(t *testing.T, dir string, want *core.Agent) int {
 func TestACommitWritesWhatHasChangedOfAnAgent(t *testing.T) {
 	dir, a := t.TempDir(), &core.Agent{ID: "a"}
 	s := open(t, dir)
-	a.Changes.Files = map[string]int64{}
+	change := func(file int, at int64) {
+		c := &a.Changes
+		i, _ := slices.BinarySearch(c.Files, fmt.Sprint("file", file))
+		c.Files, c.ChangedAt = slices.Insert(c.Files, i, fmt.Sprint("file", file)), slices.Insert(c.ChangedAt, i, at)
+	}
 	for n := range 900 {
-		a.Changes.Files[fmt.Sprint("file", n*7919)] = 1
+		change(n*7919, 1)
 	}
 	must(t, commitAgent(s, a))
 	whole := wantAfterKill(t, dir, a)
 	const commits = 100
 	for n := range int64(commits) {
-		a.Label, a.OutputTokens, a.Changes.Files[fmt.Sprint("file", n*104729)] = fmt.Sprint("Task\t", n), n*n, 2
+		a.Label, a.OutputTokens = fmt.Sprint("Task\t", n), n*n
+		change(int(n)*104729, 2)
 		must(t, commitAgent(s, a))
 	}
 	if each := (wantAfterKill(t, dir, a) - whole) / commits; each > whole/30 {

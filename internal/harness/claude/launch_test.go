@@ -52,7 +52,7 @@ func TestLaunchKeepsTheUsersArguments(t *testing.T) {
 func TestLaunchMergesTheLastSettings(t *testing.T) {
 	_, _, args := newSession(t).launch("--add-dir", "lib", "--settings", `{"lost":1}`, `--settings={"model":"x","hooks":{"Stop":[]}}`, "go")
 	settings := strings.TrimPrefix(args[4], "--settings=")
-	if got := gjson.Get(settings, "[lost,model,hooks,statusLine.refreshInterval]").Raw; got != `["x",{"Stop":[]},10]` || len(args) != 6 || args[5] != "go" {
+	if got := gjson.Get(settings, "[lost,model,hooks,statusLine.refreshInterval]").Raw; got != `["x",{"Stop":[]},20]` || len(args) != 6 || args[5] != "go" {
 		t.Errorf("the settings are %s and the arguments %q", settings, args)
 	}
 }

@@ -27,8 +27,8 @@ func TestTheStatusLineIsCalledEachSecondOnlyWhereTheModWillNotRun(t *testing.T) 
 	version("2.1.300")
 	s.Equal("on an old version", refresh(), 1.0)
 	version("2.2.0")
-	s.Equal("on a new one", refresh(), 10.0)
-	for own, want := range map[string]float64{"0.5": 1, "5": 5, "15": 7.5, "60": 10} {
+	s.Equal("on a new one", refresh(), 20.0)
+	for own, want := range map[string]float64{"0.5": 1, "5": 5, "30": 15, "60": 20} {
 		s.Equal("beside a line of the user's each "+own, refresh("--settings", `{"statusLine":{"command":"date","refreshInterval":`+own+`}}`), want)
 	}
 
@@ -38,11 +38,11 @@ func TestTheStatusLineIsCalledEachSecondOnlyWhereTheModWillNotRun(t *testing.T) 
 		}
 	}
 	session()
-	s.Equal("after a session whose plugin has no mod", refresh(), 10.0)
+	s.Equal("after a session whose plugin has no mod", refresh(), 20.0)
 	plugin, _, _ := s.launch()
 	s.Env.Environ = append(s.Env.Environ, "CLAUDE_PLUGIN_ROOT="+plugin)
 	session()
 	s.Equal("after one in which it failed", refresh(), 1.0)
 	harness.NoteHeard(s.Env.Home, "claude-mod", s.Env.Now.Add(time.Minute))
-	s.Equal("once it has run again", refresh(), 10.0)
+	s.Equal("once it has run again", refresh(), 20.0)
 }

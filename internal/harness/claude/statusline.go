@@ -90,7 +90,7 @@ func editable(setting gjson.Result) jsonObject {
 
 // slowRefresh is the most seconds between two calls where the mod is expected to draw.
 // Each call starts two processes, in every session and all day, and is then only a fallback.
-const slowRefresh = 10
+const slowRefresh = 20
 
 // refreshFor returns how often the status line is to be called, in seconds.
 func refreshFor(users harness.Chain, expectsMod bool) float64 {

@@ -16,6 +16,7 @@ import (
 	"github.com/meanwhile/meanwhile/internal/harness"
 	"github.com/meanwhile/meanwhile/internal/relay"
 	"github.com/meanwhile/meanwhile/internal/relay/payload"
+	"github.com/meanwhile/meanwhile/internal/system/proc"
 	"github.com/meanwhile/meanwhile/internal/wire"
 )
 
@@ -71,8 +72,7 @@ func Serve(ctx context.Context, adapter harness.Adapter, env harness.Env, stdin 
 		defer close(requests)
 		readErr = b.read(stdin, requests)
 	}()
-	// A bridge may wait for days, and Go would keep the megabytes that its last work took.
-	rest := time.AfterFunc(restAfter, debug.FreeOSMemory)
+	rest := time.AfterFunc(restAfter, proc.Rest)
 	defer rest.Stop()
 	// All that has queued up goes at once, so a mute daemon costs the agent
 	// one deadline and not one for each event.

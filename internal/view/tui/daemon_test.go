@@ -174,7 +174,7 @@ func BenchmarkEventToScreen(b *testing.B) {
 		// Only cells that change are written, so every one of these does.
 		word := []byte(strings.Repeat([]string{"ĀĂ", "ĒĔ"}[i%2], 4))
 		awaited.Store(&word)
-		e := meanwhile.Event{Agent: "agent-1", Kind: meanwhile.KindReport}
+		e := meanwhile.Event{Agent: "agent-0", Kind: meanwhile.KindReport}
 		e.Current, e.Next = fmt.Sprintf("Tracing the %s loader.", word), fmt.Sprintf("Verify part %d.", i)
 		start := time.Now()
 		r.send(e)
