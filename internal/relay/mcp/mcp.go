@@ -68,7 +68,7 @@ func definition(name string) *sdk.Tool {
 func Answer(ctx context.Context, message []byte, tools []string) ([]byte, error) {
 	decoded, _ := jsonrpc.DecodeMessage(message)
 	request, ok := decoded.(*jsonrpc.Request)
-	if !ok || !request.IsCall() {
+	if !ok || !request.IsCall() || request.Method == "" {
 		return nil, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
