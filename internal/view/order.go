@@ -94,17 +94,10 @@ func pressingFirst(nodes []node) iter.Seq[[]node] {
 		tree []node
 		top  pressure
 	}
-	current := func(n node) bool { return !n.over() }
 	return func(yield func([]node) bool) {
 		var all []ranked
 		for tree := range trees(nodes) {
-			top := pressure{rank: overRank}
-			for _, n := range tree {
-				if !n.over() {
-					top = slices.MinFunc([]pressure{top, pressureOf(*n.Agent)}, pressure.compare)
-				}
-			}
-			if top.rank > overRank {
+			if top, ok := topPressure(tree); ok {
 				all = append(all, ranked{tree, top})
 			}
 		}
@@ -115,9 +108,23 @@ func pressingFirst(nodes []node) iter.Seq[[]node] {
 			}
 		}
 		for tree := range trees(nodes) {
-			if !slices.ContainsFunc(tree, current) && !yield(tree) {
+			if _, ok := topPressure(tree); !ok && !yield(tree) {
 				return
 			}
 		}
 	}
+}
+
+// topPressure reports false if all of tree is over. A signal that outlives its agent
+// calls for no action, so it does not lift an ended agent over a running one.
+func topPressure(tree []node) (top pressure, ok bool) {
+	for _, n := range tree {
+		if n.over() {
+			continue
+		}
+		if p := pressureOf(*n.Agent); !ok || p.compare(top) < 0 {
+			top, ok = p, true
+		}
+	}
+	return top, ok
 }

@@ -68,24 +68,15 @@ type pressure struct {
 
 func pressureOf(a meanwhile.Agent) pressure { return pressure{rank(a), waitingSince(a)} }
 
-const overRank = -2
-
 // compare puts the higher rank first, and then the longer wait.
 func (p pressure) compare(q pressure) int { return cmp.Or(q.rank-p.rank, p.since.Compare(q.since)) }
 
-// rank extends urgency below zero. A signal that outlives its agent calls for
-// no action, so it does not lift an ended agent over a running one.
+// rank extends urgency below zero, for an agent that is not over.
 func rank(a meanwhile.Agent) int {
-	switch {
-	case YourTurn(a):
-		return urgency(a)
-	case a.State.Ended():
-		return overRank
-	case !a.StaleSince.IsZero(), Idle(a) && urgency(a) == calm:
+	if !a.StaleSince.IsZero() || Idle(a) && urgency(a) == calm {
 		return -1
-	default:
-		return urgency(a)
 	}
+	return urgency(a)
 }
 
 func needingALook(agents []meanwhile.Agent) (n int) {
